@@ -3,21 +3,22 @@ name: hoodlet
 channels:
   - conda-forge
 dependencies:
-  - gcc_linux-64=14
-  - gxx_linux-64=14
-  - cmake
-  - ninja
-  - pkg-config
+  - gcc_linux-64=14.4
+  - gxx_linux-64=14.4
+  - sysroot_linux-64=2.34
+  - cmake=4.4
+  - ninja=1.13
+  - pkg-config=0.29
   - librdkafka=2.14.1
-  - libarrow=25
-  - libparquet=25
+  - libarrow=25.0.0
+  - libparquet=25.0.0
   - simdjson=4.6.11
   - libduckdb=1.5.1
-  - jansson
-  - xxhash
-  - mimalloc
-  - libedit
-  - cmocka
-  - zlib
-  - zstd
-  - libutf8proc
+  - jansson=2.15.0
+  - xxhash=0.8.3
+  - mimalloc=3.4.1
+  - libedit=3.1.20260512
+  - cmocka=2.0.1
+  - zlib=1.3.2
+  - zstd=1.5.7
+  - libutf8proc=2.11.3

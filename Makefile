@@ -1,0 +1,57 @@
+# The front door. CMake does the building; scripts/install.py fetches what each target needs into .deps.
+#
+#   make          the optimised program, at build/hoodlet
+#   make demo     stream generated trips into a table under demo/ and query it
+#   make test     unit, end-to-end and interop tests   (PYTEST_FLAGS='-k compaction')
+#   make lint     every linter                         (FILES='src/read')
+#   make format   rewrite the code's layout            (FILES='src/read')
+#   make bench    measure Hoodlet against Spark        (BENCH_FLAGS=--help)
+#   make clean    remove what was built, but not .deps
+
+PYTHON ?= python3
+INSTALL := $(PYTHON) scripts/install.py
+VENV := .deps/venv/bin
+
+TOOLCHAIN := $(or $(realpath .deps),$(CURDIR)/.deps)/build
+WITH_TOOLCHAIN := PATH="$(TOOLCHAIN)/bin:$$PATH" CC=x86_64-conda-linux-gnu-gcc CXX=x86_64-conda-linux-gnu-g++
+CONFIGURE := $(WITH_TOOLCHAIN) cmake -S . -G Ninja --log-level=WARNING -DCMAKE_PREFIX_PATH="$(TOOLCHAIN)" $(CMAKE_FLAGS)
+BUILD := $(WITH_TOOLCHAIN) cmake --build
+
+.PHONY: all configure demo test unit-test lint format bench clean
+.NOTPARALLEL:
+
+all: configure
+	@$(BUILD) build --target hoodlet
+
+configure:
+	@$(INSTALL) build
+	@$(CONFIGURE) -B build -DCMAKE_BUILD_TYPE=Release
+
+demo: all
+	@build/hoodlet demo demo
+
+test: all unit-test
+	@$(INSTALL) peers
+	$(VENV)/pytest $(PYTEST_FLAGS)
+
+unit-test:
+	@$(INSTALL) build
+	@$(CONFIGURE) -B build/sanitize -DCMAKE_BUILD_TYPE=Debug -DHOODLET_SANITIZE=ON
+	@$(BUILD) build/sanitize --target unit_tests
+	@$(WITH_TOOLCHAIN) ctest --test-dir build/sanitize --output-on-failure --no-tests=error --parallel $$(nproc)
+
+lint: configure
+	@$(INSTALL) tools
+	@$(VENV)/python scripts/lint.py $(FILES)
+
+format:
+	@$(INSTALL) tools
+	@$(VENV)/python scripts/lint.py --fix $(FILES)
+
+bench: all
+	@$(BUILD) build --target bench_consume
+	@$(INSTALL) peers
+	@PYTHONPATH=tests $(VENV)/python -m bench $(BENCH_FLAGS)
+
+clean:
+	rm -rf build demo
