@@ -113,7 +113,17 @@ def install_jars(folder: Path, artifacts: Sequence[str], *, alone: bool) -> None
         )
         goal = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies"
         settings = [f"-Dmaven.repo.local={DEPS}/cache/maven", f"-DoutputDirectory={folder}", "-DincludeScope=runtime"]
-        run(maven, "--batch-mode", "--quiet", "--file", pom, *settings, goal, JAVA_HOME=str(java_home))
+        run(
+            maven,
+            "--batch-mode",
+            "--quiet",
+            "-Djansi.noreset=true",
+            "--file",
+            pom,
+            *settings,
+            goal,
+            JAVA_HOME=str(java_home),
+        )
 
 
 def find_java() -> Path:

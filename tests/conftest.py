@@ -1,0 +1,61 @@
+"""Fixtures for end-to-end and interop tests. A peer starts when a test first asks for it, and lasts the session."""
+
+from contextlib import ExitStack, closing
+from functools import cache
+
+import pytest
+
+from harness.hoodlet import Hoodlet
+from harness.kafka import Kafka
+from harness.process import ROOT
+from harness.spark import Spark
+
+
+@pytest.fixture
+def hoodlet(tmp_path):
+    with closing(Hoodlet(tmp_path)) as program:
+        yield program
+
+
+@pytest.fixture
+def table(tmp_path):
+    """Where to put a table; nothing is there yet."""
+    return tmp_path / "events"
+
+
+@pytest.fixture(scope="session")
+def kafka(tmp_path_factory):
+    """A broker shared by all tests: each makes its own topics, and one that stops the broker starts it again."""
+    broker = Kafka(tmp_path_factory.mktemp("kafka"))
+    try:
+        broker.start()
+        yield broker
+    finally:
+        broker.stop()
+
+
+@pytest.fixture(scope="session")
+def spark_with_hudi(tmp_path_factory):
+    """`spark_with_hudi("0.15.0")` is the session's Spark for that release of Hudi."""
+    with ExitStack() as running:
+
+        @cache
+        def start(release):
+            return running.enter_context(closing(Spark(release, tmp_path_factory.mktemp(f"spark-{release}-"))))
+
+        yield start
+
+
+@pytest.fixture(scope="session")
+def spark(spark_with_hudi):
+    """Spark with the newest Hudi."""
+    return spark_with_hudi("1.2.0")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of outside test data, such as tables written by Java Hudi, that may stand beside the repository."""
+    folder = ROOT.parent / "shared"
+    if not folder.is_dir():
+        pytest.skip(f"NOT RUN: needs the outside test data in {folder}")
+    return folder

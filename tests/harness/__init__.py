@@ -1,0 +1,1 @@
+"""What tests and benchmarks share: the program under test, and real peers to run it against."""
