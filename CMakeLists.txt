@@ -1,0 +1,69 @@
+cmake_minimum_required(VERSION 3.25)
+project(hoodlet VERSION 0.1.0 LANGUAGES C CXX)
+
+option(HOODLET_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(HOODLET_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_definitions(_GNU_SOURCE HOODLET_VERSION="${PROJECT_VERSION}")
+add_compile_options(-g1 -Wall -Wextra -Wshadow -Wformat=2 -Wvla -Wno-missing-field-initializers
+                    "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>")
+if(HOODLET_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(HOODLET_SANITIZE)
+  add_compile_options(-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+
+# Finds a library by its pkg-config name, as the target PkgConfig::<name>.
+function(hoodlet_find name)
+  pkg_check_modules(${name} REQUIRED QUIET IMPORTED_TARGET ${name})
+endfunction()
+
+set(libraries rdkafka parquet arrow simdjson jansson libxxhash libutf8proc zlib)
+foreach(library IN LISTS libraries ITEMS libedit mimalloc cmocka)
+  hoodlet_find(${library})
+endforeach()
+list(TRANSFORM libraries PREPEND PkgConfig::)
+# CMake leaves out of the run path a folder that the compiler searches by itself, as conda's does.
+add_link_options("LINKER:-rpath,${rdkafka_LIBDIR}")
+
+# Every room but the command line.
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
+list(FILTER core_sources EXCLUDE REGEX "/src/cli/[^/]*$")
+add_library(hoodlet_core STATIC ${core_sources})
+target_include_directories(hoodlet_core PUBLIC include PRIVATE src)
+target_link_libraries(hoodlet_core PUBLIC ${libraries} Threads::Threads ${CMAKE_DL_LIBS} m)
+
+# It has no include path into src/, so it can use only the public headers.
+file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
+if(cli_sources)
+  add_executable(hoodlet ${cli_sources})
+  if(NOT HOODLET_SANITIZE)
+    # First, so that it serves malloc for every library. No symbol of it is named, hence the linker flag.
+    target_link_libraries(hoodlet PRIVATE -Wl,--no-as-needed PkgConfig::mimalloc -Wl,--as-needed)
+  endif()
+  target_link_libraries(hoodlet PRIVATE hoodlet_core PkgConfig::libedit)
+endif()
+
+if(EXISTS ${PROJECT_SOURCE_DIR}/bench/consume.c)
+  add_executable(bench_consume EXCLUDE_FROM_ALL bench/consume.c)
+  target_link_libraries(bench_consume PRIVATE -Wl,--no-as-needed PkgConfig::mimalloc PkgConfig::rdkafka)
+endif()
+
+enable_testing()
+add_subdirectory(tests/unit)

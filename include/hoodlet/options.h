@@ -1,0 +1,52 @@
+#ifndef HOODLET_OPTIONS_H
+#define HOODLET_OPTIONS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "hoodlet/error.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Settings by name. Change it from one thread; any number of threads may then read it. */
+typedef struct hl_options hl_options;
+
+/* The caller owns the result. */
+HL_PUBLIC hl_options *hl_options_new(void);
+
+/* Accepts NULL. */
+HL_PUBLIC void hl_options_free(hl_options *options);
+
+/* `key` is an option's name (a flag without its dashes) or one of its Hudi or Spark spellings. A later value replaces
+ * an earlier one. A bad value, or a near miss of a real key, is HL_BAD_OPTION; any other unknown key is a warning. */
+HL_PUBLIC HL_MUST_USE hl_status hl_options_set(hl_options *options, const char *key, const char *value, hl_error *err);
+
+/* Sets every entry of a Java properties file on the local disk. */
+HL_PUBLIC HL_MUST_USE hl_status hl_options_load(hl_options *options, const char *path, hl_error *err);
+
+/* The value that was set under any spelling of the option called `name`, or NULL. Borrowed until the next change. */
+HL_PUBLIC const char *hl_options_get(const hl_options *options, const char *name);
+
+/* One row of the option table. Fields are only ever added at the end. */
+typedef struct hl_option_info {
+    const char *name;          /* A flag without its dashes, or, if it holds a dot, a key for `-o` alone. */
+    const char *group;         /* The options that a command takes are listed by group. */
+    const char *value_name;    /* For help texts; NULL for a switch, whose value is `true` or `false`. */
+    const char *default_value; /* NULL if there is none. */
+    const char *aliases;       /* Hudi's and Spark's keys for it, separated by spaces; may be NULL. */
+    const char *help;
+} hl_option_info;
+
+/* The option table, row by row; NULL past its end. */
+HL_PUBLIC const hl_option_info *hl_option_at(size_t index);
+
+/* Whether `typed` is likely a slip for `real`. */
+HL_PUBLIC bool hl_option_is_near(const char *typed, const char *real);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,25 @@
+#include "base/float_text.h"
+
+#include <charconv>
+
+namespace
+{
+
+template <typename Number> size_t print_shortest(Number value, char *out)
+{
+    char *end = std::to_chars(out, out + HL_FLOAT_TEXT_SIZE - 1, value, std::chars_format::scientific).ptr;
+    *end = '\0';
+    return static_cast<size_t>(end - out);
+}
+
+} // namespace
+
+size_t hl_double_shortest(double value, char out[HL_FLOAT_TEXT_SIZE])
+{
+    return print_shortest(value, out);
+}
+
+size_t hl_float_shortest(float value, char out[HL_FLOAT_TEXT_SIZE])
+{
+    return print_shortest(value, out);
+}

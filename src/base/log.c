@@ -1,0 +1,31 @@
+#include "base/log.h"
+
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+static pthread_mutex_t handler_lock = PTHREAD_MUTEX_INITIALIZER;
+static hl_log_handler current_handler; /* Under handler_lock. */
+static void *current_context;          /* Under handler_lock. */
+
+void hl_log_set_handler(hl_log_handler handler, void *context)
+{
+    pthread_mutex_lock(&handler_lock);
+    current_handler = handler;
+    current_context = context;
+    pthread_mutex_unlock(&handler_lock);
+}
+
+void hl_log(hl_log_level level, const char *format, ...)
+{
+    char message[4096];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+
+    pthread_mutex_lock(&handler_lock);
+    if (current_handler)
+        current_handler(current_context, level, message);
+    pthread_mutex_unlock(&handler_lock);
+}

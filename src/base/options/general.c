@@ -1,0 +1,12 @@
+#include "base/option_table.h"
+
+const hl_option_spec hl_general_options[] = {
+    {{"memory", "general", "SIZE", "512MiB", NULL, "The most memory to use; what does not fit spills to TMPDIR"},
+     .kind = HL_OPTION_BYTES,
+     .min = 128 << 20},
+    {{"threads", "general", "N", NULL, NULL, "Worker threads; by default one a core, as far as memory allows"},
+     .kind = HL_OPTION_INTEGER,
+     .min = 1,
+     .max = 1024},
+    {.info = {0}},
+};

@@ -1,0 +1,121 @@
+#include "base/pool.h"
+
+#include <pthread.h>
+#include <stdbool.h>
+
+#include "base/memory.h"
+
+/* Lives on the stack of hl_pool_run. Everything that changes is under the pool's lock. */
+typedef struct job {
+    hl_task task;
+    void *context;
+    size_t count;
+    size_t started;
+    size_t running;
+    size_t failed_index;
+    hl_status status;
+    hl_error *err;
+    struct job *older;
+} job;
+
+struct hl_pool {
+    pthread_mutex_t lock;
+    pthread_cond_t work_arrived;
+    pthread_cond_t job_ended;
+    job *newest; /* Served first, so that a commit does not queue behind a long compaction. */
+    bool closing;
+    HL_VEC(pthread_t) workers;
+};
+
+static bool has_work(const job *candidate)
+{
+    return candidate->status == HL_OK && candidate->started < candidate->count;
+}
+
+/* Called and left with the lock held. */
+static void run_next_task(hl_pool *pool, job *current)
+{
+    size_t index = current->started++;
+    current->running++;
+    pthread_mutex_unlock(&pool->lock);
+    hl_error err;
+    hl_status status = current->task(current->context, index, &err);
+    pthread_mutex_lock(&pool->lock);
+
+    if (status != HL_OK && (current->status == HL_OK || index < current->failed_index)) {
+        current->status = status;
+        current->failed_index = index;
+        *current->err = err;
+    }
+    if (--current->running == 0 && !has_work(current))
+        pthread_cond_broadcast(&pool->job_ended);
+}
+
+static void *work(void *argument)
+{
+    hl_pool *pool = argument;
+    pthread_mutex_lock(&pool->lock);
+    while (!pool->closing) {
+        job *candidate = pool->newest;
+        while (candidate && !has_work(candidate))
+            candidate = candidate->older;
+        if (candidate)
+            run_next_task(pool, candidate);
+        else
+            pthread_cond_wait(&pool->work_arrived, &pool->lock);
+    }
+    pthread_mutex_unlock(&pool->lock);
+    return NULL;
+}
+
+hl_pool *hl_pool_new(size_t threads)
+{
+    hl_pool *pool = hl_new(hl_pool);
+    pthread_mutex_init(&pool->lock, NULL);
+    pthread_cond_init(&pool->work_arrived, NULL);
+    pthread_cond_init(&pool->job_ended, NULL);
+    /* If the system refuses a thread, the others and the caller do its share. */
+    pthread_t worker;
+    for (size_t i = 1; i < threads && pthread_create(&worker, NULL, work, pool) == 0; i++)
+        hl_vec_push(&pool->workers, worker);
+    return pool;
+}
+
+hl_status hl_pool_run(hl_pool *pool, size_t count, hl_task task, void *context, hl_error *err)
+{
+    job current = {.task = task, .context = context, .count = count, .err = err};
+    pthread_mutex_lock(&pool->lock);
+    current.older = pool->newest;
+    pool->newest = &current;
+    if (count > 1)
+        pthread_cond_broadcast(&pool->work_arrived);
+
+    while (has_work(&current))
+        run_next_task(pool, &current);
+    while (current.running)
+        pthread_cond_wait(&pool->job_ended, &pool->lock);
+
+    job **link = &pool->newest;
+    while (*link != &current)
+        link = &(*link)->older;
+    *link = current.older;
+    pthread_mutex_unlock(&pool->lock);
+    return current.status;
+}
+
+void hl_pool_free(hl_pool *pool)
+{
+    if (!pool)
+        return;
+    pthread_mutex_lock(&pool->lock);
+    pool->closing = true;
+    pthread_cond_broadcast(&pool->work_arrived);
+    pthread_mutex_unlock(&pool->lock);
+    for (size_t i = 0; i < pool->workers.count; i++)
+        pthread_join(pool->workers.items[i], NULL);
+    hl_vec_free(&pool->workers);
+    pthread_cond_destroy(&pool->job_ended);
+    pthread_cond_destroy(&pool->work_arrived);
+    pthread_mutex_destroy(&pool->lock);
+    free(pool);
+}

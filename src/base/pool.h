@@ -1,0 +1,23 @@
+#ifndef HL_BASE_POOL_H
+#define HL_BASE_POOL_H
+
+#include <stddef.h>
+
+#include "base/error.h"
+
+typedef struct hl_pool hl_pool;
+
+typedef hl_status (*hl_task)(void *context, size_t index, hl_error *err);
+
+/* `threads` counts the caller of hl_pool_run, so 1 starts none. The caller owns the result. */
+hl_pool *hl_pool_new(size_t threads);
+
+/* Runs `task` for every index below `count`, on the pool and on the calling thread, and waits for them all. Indexes
+ * start in order and none starts after a failure; the failure with the lowest index is the one reported. Any thread
+ * may call it, a task too. */
+HL_MUST_USE hl_status hl_pool_run(hl_pool *pool, size_t count, hl_task task, void *context, hl_error *err);
+
+/* Accepts NULL. No run may be in progress. */
+void hl_pool_free(hl_pool *pool);
+
+#endif

@@ -1,0 +1,40 @@
+#include "base/runtime.h"
+
+#include <sched.h>
+
+#include "base/options.h"
+
+/* Every thread needs room for a row group and a merge of its own. */
+#define MEMORY_PER_THREAD (32 * HL_MIB)
+
+static size_t usable_cores(void)
+{
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
+}
+
+void hl_runtime_init(hl_runtime *runtime, const hl_options *options)
+{
+    runtime->memory_bytes = (size_t)hl_options_number(options, "memory");
+    runtime->threads = hl_options_get(options, "threads")
+                           ? (size_t)hl_options_number(options, "threads")
+                           : HL_MIN(usable_cores(), runtime->memory_bytes / MEMORY_PER_THREAD);
+    runtime->pool = hl_pool_new(runtime->threads);
+    runtime->clock = hl_system_clock();
+}
+
+size_t hl_runtime_share(const hl_runtime *runtime, hl_share share)
+{
+    /* In 32nds. What is left is for the program's own code and the allocator's slack. */
+    static const size_t parts[] = {
+        [HL_SHARE_SOURCE] = 3, [HL_SHARE_PENDING] = 6, [HL_SHARE_DIRECTORY] = 5,
+        [HL_SHARE_FILES] = 4,  [HL_SHARE_MERGE] = 3,   [HL_SHARE_SQL] = 14,
+    };
+    return runtime->memory_bytes / 32 * parts[share];
+}
+
+void hl_runtime_free(hl_runtime *runtime)
+{
+    hl_pool_free(runtime->pool);
+    runtime->pool = NULL;
+}

@@ -1,0 +1,32 @@
+#ifndef HL_BASE_RUNTIME_H
+#define HL_BASE_RUNTIME_H
+
+/* What one run may use: threads, memory and the clock. */
+
+#include "base/clock.h"
+#include "base/pool.h"
+#include "hoodlet/options.h"
+
+typedef struct hl_runtime {
+    hl_pool *pool;
+    size_t threads;
+    size_t memory_bytes;
+    hl_clock *clock;
+} hl_runtime;
+
+/* The parts of `--memory`. Each is a total over all threads. */
+typedef enum hl_share {
+    HL_SHARE_SOURCE,    /* Messages that are fetched or being decoded. */
+    HL_SHARE_PENDING,   /* Rows waiting for their commit. */
+    HL_SHARE_DIRECTORY, /* The key directory. */
+    HL_SHARE_FILES,     /* Row groups being read or written. */
+    HL_SHARE_MERGE,     /* Keys of the logs being merged. */
+    HL_SHARE_SQL,       /* DuckDB, in a query; it replaces the first three, which a query does not need. */
+} hl_share;
+
+/* From the options `threads` and `memory`. */
+void hl_runtime_init(hl_runtime *runtime, const hl_options *options);
+size_t hl_runtime_share(const hl_runtime *runtime, hl_share share);
+void hl_runtime_free(hl_runtime *runtime);
+
+#endif

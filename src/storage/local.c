@@ -1,0 +1,363 @@
+#include "storage/local.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <limits.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/local_file.h"
+#include "base/random.h"
+#include "base/text.h"
+
+typedef struct full_path {
+    char text[PATH_MAX];
+} full_path;
+
+static hl_status resolve(const hl_storage *self, const char *path, full_path *out, hl_error *err)
+{
+    if (!hl_path_is_inside(path))
+        return hl_fail(err, HL_CORRUPT, "the path %s leads out of the table %s", path, self->location);
+    if (snprintf(out->text, sizeof out->text, "%s%s%s", self->location, *path ? "/" : "", path) >= PATH_MAX)
+        return hl_fail(err, HL_IO, "a path in the table %s is too long: %s", self->location, path);
+    return HL_OK;
+}
+
+static full_path parent_of(const char *path)
+{
+    full_path parent;
+    size_t size = (size_t)(strrchr(path, '/') - path);
+    (void)snprintf(parent.text, sizeof parent.text, "%.*s", (int)HL_MAX(size, 1), path);
+    return parent;
+}
+
+static void close_keeping_errno(int fd)
+{
+    int cause = errno;
+    close(fd);
+    errno = cause;
+}
+
+/* A name survives a power cut only once its folder is synced. */
+static bool sync_parent(const char *path)
+{
+    full_path parent = parent_of(path);
+    int fd = open(parent.text, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    bool is_synced = fsync(fd) == 0;
+    close_keeping_errno(fd);
+    return is_synced;
+}
+
+static bool make_parents(const char *path)
+{
+    full_path parent = parent_of(path);
+    int result = mkdir(parent.text, 0777);
+    if (result != 0 && errno == ENOENT && make_parents(parent.text))
+        result = mkdir(parent.text, 0777);
+    return (result == 0 || errno == EEXIST) && sync_parent(parent.text);
+}
+
+static int open_creating(const char *path, int flags)
+{
+    int fd = open(path, flags | O_CREAT | O_CLOEXEC, 0666);
+    if (fd < 0 && errno == ENOENT && make_parents(path))
+        fd = open(path, flags | O_CREAT | O_CLOEXEC, 0666);
+    return fd;
+}
+
+typedef struct local_input {
+    hl_input input;
+    int fd;
+} local_input;
+
+static hl_status read_input(hl_input *self, uint64_t offset, void *out, size_t size, hl_error *err)
+{
+    if (!hl_fd_read_at(((local_input *)self)->fd, offset, out, size))
+        return hl_fail_errno(err, "cannot read %s", self->location);
+    return HL_OK;
+}
+
+static void close_input(hl_input *self)
+{
+    close(((local_input *)self)->fd);
+    free(self->location);
+    free(self);
+}
+
+static hl_status local_open(hl_storage *self, const char *path, hl_input **out, hl_error *err)
+{
+    full_path full;
+    *out = NULL;
+    hl_status status = resolve(self, path, &full, err);
+    if (status != HL_OK)
+        return status;
+    struct stat info;
+    int fd = open(full.text, O_RDONLY | O_CLOEXEC);
+    if (fd < 0 || fstat(fd, &info) != 0) {
+        status = hl_fail_errno(err, "cannot open %s", full.text);
+        if (fd >= 0)
+            close(fd);
+        return status;
+    }
+    local_input *file = hl_new(local_input);
+    *file = (local_input){{(uint64_t)info.st_size, hl_text_copy(full.text), read_input, close_input}, fd};
+    *out = &file->input;
+    return HL_OK;
+}
+
+typedef struct local_output {
+    hl_output output;
+    int fd;
+    full_path path;
+} local_output;
+
+static hl_status write_output(hl_output *self, hl_view bytes, hl_error *err)
+{
+    local_output *file = (local_output *)self;
+    if (!hl_fd_write(file->fd, bytes))
+        return hl_fail_errno(err, "cannot write %s", file->path.text);
+    self->size += bytes.size;
+    return HL_OK;
+}
+
+static hl_status finish_output(hl_output *self, hl_error *err)
+{
+    local_output *file = (local_output *)self;
+    if (fdatasync(file->fd) != 0 || !sync_parent(file->path.text))
+        return hl_fail_errno(err, "cannot sync %s", file->path.text);
+    return HL_OK;
+}
+
+static void close_output(hl_output *self)
+{
+    close(((local_output *)self)->fd);
+    free(self);
+}
+
+static hl_status local_begin(hl_storage *self, const char *path, hl_output **out, hl_error *err)
+{
+    full_path full;
+    *out = NULL;
+    hl_status status = resolve(self, path, &full, err);
+    if (status != HL_OK)
+        return status;
+    int fd = open_creating(full.text, O_WRONLY | O_EXCL);
+    if (fd < 0)
+        return hl_fail_errno(err, "cannot create %s", full.text);
+    local_output *file = hl_new(local_output);
+    *file = (local_output){{0, write_output, finish_output, close_output}, fd, full};
+    *out = &file->output;
+    return HL_OK;
+}
+
+static bool write_synced(const char *path, hl_view bytes)
+{
+    int fd = open_creating(path, O_WRONLY | O_EXCL);
+    if (fd < 0)
+        return false;
+    bool is_written = bytes.size == 0 || (hl_fd_write(fd, bytes) && fdatasync(fd) == 0);
+    close_keeping_errno(fd);
+    return is_written;
+}
+
+/* Hadoop keeps a checksum beside each local file, and refuses a file that no longer matches it. */
+static void remove_hadoop_checksum(const char *path)
+{
+    const char *name = strrchr(path, '/') + 1;
+    char *checksum = hl_format("%.*s.%s.crc", (int)(name - path), path, name);
+    unlink(checksum);
+    free(checksum);
+}
+
+/* Drafts are kept under .hoodie/.temp, which no reader lists, so that one left by a crash is never taken for part of
+ * the timeline and is easy to sweep. */
+static bool publish_draft(const hl_storage *self, const char *path, hl_view bytes, bool may_replace)
+{
+    char uuid[HL_UUID_LENGTH + 1];
+    hl_uuid_new(uuid);
+    char *draft = hl_format("%s/" HL_DRAFTS_DIR "/%s", self->location, uuid);
+    int (*put_in_place)(const char *, const char *) = may_replace ? rename : link;
+    bool is_published =
+        write_synced(draft, bytes) &&
+        (put_in_place(draft, path) == 0 || (errno == ENOENT && make_parents(path) && put_in_place(draft, path) == 0));
+    int cause = errno;
+    unlink(draft);
+    free(draft);
+    errno = cause;
+    return is_published;
+}
+
+static hl_status put(hl_storage *self, const char *path, hl_view bytes, bool may_replace, hl_error *err)
+{
+    full_path full;
+    hl_status status = resolve(self, path, &full, err);
+    if (status != HL_OK)
+        return status;
+    if (may_replace)
+        remove_hadoop_checksum(full.text);
+    /* An empty file is whole from the start. */
+    if (!(bytes.size || may_replace ? publish_draft(self, full.text, bytes, may_replace)
+                                    : write_synced(full.text, bytes)))
+        return hl_fail_errno(err, "cannot write %s", full.text);
+    if (!sync_parent(full.text))
+        return hl_fail(err, HL_OUTCOME_UNKNOWN, "cannot sync %s: %s", full.text, strerror(errno));
+    return HL_OK;
+}
+
+static hl_status local_create(hl_storage *self, const char *path, hl_view bytes, hl_error *err)
+{
+    return put(self, path, bytes, false, err);
+}
+
+static hl_status local_replace(hl_storage *self, const char *path, hl_view bytes, hl_error *err)
+{
+    return put(self, path, bytes, true, err);
+}
+
+static int compare_entries(const void *a, const void *b)
+{
+    return strcmp(((const hl_entry *)a)->name, ((const hl_entry *)b)->name);
+}
+
+static bool read_entries(DIR *dir, hl_entries *out)
+{
+    const struct dirent *child;
+    while ((errno = 0, child = readdir(dir))) {
+        struct stat info;
+        if (strcmp(child->d_name, ".") == 0 || strcmp(child->d_name, "..") == 0)
+            continue;
+        if (fstatat(dirfd(dir), child->d_name, &info, 0) == 0)
+            hl_vec_push(out,
+                        (hl_entry){hl_text_copy(child->d_name), (uint64_t)info.st_size,
+                                   info.st_mtim.tv_sec * 1000 + info.st_mtim.tv_nsec / 1000000, S_ISDIR(info.st_mode)});
+        else if (errno != ENOENT) /* A cleaner may remove files while we list. */
+            return false;
+    }
+    return errno == 0;
+}
+
+static hl_status local_list(hl_storage *self, const char *path, hl_entries *out, hl_error *err)
+{
+    full_path full;
+    hl_status status = resolve(self, path, &full, err);
+    if (status != HL_OK)
+        return status;
+    DIR *dir = opendir(full.text);
+    if (!dir)
+        return errno == ENOENT || errno == ENOTDIR ? HL_OK : hl_fail_errno(err, "cannot list %s", full.text);
+    size_t first = out->count;
+    if (!read_entries(dir, out))
+        status = hl_fail_errno(err, "cannot list %s", full.text);
+    closedir(dir);
+    if (out->count > first)
+        qsort(out->items + first, out->count - first, sizeof *out->items, compare_entries);
+    return status;
+}
+
+static hl_status local_remove(hl_storage *self, const char *path, hl_error *err)
+{
+    full_path full;
+    hl_status status = resolve(self, path, &full, err);
+    if (status != HL_OK)
+        return status;
+    remove_hadoop_checksum(full.text);
+    if ((unlink(full.text) != 0 || !sync_parent(full.text)) && errno != ENOENT)
+        return hl_fail_errno(err, "cannot remove %s", full.text);
+    return HL_OK;
+}
+
+static int remove_visited(const char *path, const struct stat *info, int kind, struct FTW *position)
+{
+    (void)info;
+    (void)kind;
+    (void)position;
+    return remove(path) != 0 && errno != ENOENT ? -1 : 0;
+}
+
+static hl_status local_remove_tree(hl_storage *self, const char *path, hl_error *err)
+{
+    full_path full;
+    hl_status status = resolve(self, path, &full, err);
+    if (status == HL_OK && nftw(full.text, remove_visited, 16, FTW_DEPTH | FTW_PHYS) != 0 && errno != ENOENT)
+        return hl_fail_errno(err, "cannot remove %s", full.text);
+    return status;
+}
+
+typedef struct local_lock {
+    hl_lock lock;
+    int fd;
+} local_lock;
+
+static void release_lock(hl_lock *self)
+{
+    close(((local_lock *)self)->fd);
+    free(self);
+}
+
+/* The kernel drops the lock with its holder, so a crash needs no unlocking. The content only informs others. */
+static hl_status local_lock_path(hl_storage *self, const char *path, hl_lock **out, hl_error *err)
+{
+    full_path full;
+    *out = NULL;
+    hl_status status = resolve(self, path, &full, err);
+    if (status != HL_OK)
+        return status;
+    int fd = open_creating(full.text, O_RDWR);
+    if (fd < 0)
+        return hl_fail_errno(err, "cannot open the lock %s", full.text);
+
+    char holder[512] = {0};
+    if (flock(fd, LOCK_EX | LOCK_NB) == 0) {
+        char host[256] = {0};
+        (void)gethostname(host, sizeof host - 1);
+        (void)snprintf(holder, sizeof holder, "process %ld on %s", (long)getpid(), host);
+        /* On a full disk the lock must still be had, to roll back and free some space. */
+        (void)(ftruncate(fd, 0) == 0 && hl_fd_write(fd, hl_view_of(holder)));
+        local_lock *held = hl_new(local_lock);
+        *held = (local_lock){{release_lock}, fd};
+        *out = &held->lock;
+        return HL_OK;
+    }
+    if (errno != EWOULDBLOCK)
+        status = hl_fail_errno(err, "cannot lock %s", full.text);
+    else
+        status = hl_fail(err, HL_CONFLICT, "the table %s is being written by %s", self->location,
+                         read(fd, holder, sizeof holder - 1) > 0 ? holder : "another process");
+    close(fd);
+    return status;
+}
+
+static void local_destroy(hl_storage *self)
+{
+    free(self->location);
+    free(self);
+}
+
+hl_status hl_local_storage_open(const char *root, hl_storage **out, hl_error *err)
+{
+    static const hl_storage_ops ops = {
+        .open = local_open,
+        .create = local_create,
+        .replace = local_replace,
+        .begin = local_begin,
+        .list = local_list,
+        .remove = local_remove,
+        .remove_tree = local_remove_tree,
+        .lock = local_lock_path,
+        .destroy = local_destroy,
+    };
+    full_path known = {{0}};
+    bool exists = realpath(root, known.text) != NULL;
+    if (!exists && *root != '/' && !getcwd(known.text, sizeof known.text))
+        return hl_fail_errno(err, "cannot find the working folder, which %s is relative to", root);
+    *out = hl_new(hl_storage);
+    (*out)->ops = &ops;
+    (*out)->location = *root == '/' && !exists ? hl_text_copy(root) : hl_path_join(known.text, exists ? "" : root);
+    return HL_OK;
+}

@@ -1,0 +1,106 @@
+#ifndef HL_STORAGE_STORAGE_H
+#define HL_STORAGE_STORAGE_H
+
+/* Where a table's files live. A storage is rooted at the table: paths are relative to it, with "" for the root. A path
+ * that could leave the root is refused. Errors name the whole location. */
+
+#include "base/buf.h"
+#include "hoodlet/options.h"
+
+/* A file being read. Any number of threads may read at once. */
+typedef struct hl_input {
+    uint64_t size;
+    char *location; /* For messages. */
+    /* The range lies within the file. Call it through hl_input_read. */
+    hl_status (*read)(struct hl_input *self, uint64_t offset, void *out, size_t size, hl_error *err);
+    void (*close)(struct hl_input *self);
+} hl_input;
+
+/* A new file being written, by one thread. Until it is finished, readers may see any part of it, or none. */
+typedef struct hl_output {
+    uint64_t size; /* Bytes written so far. */
+    hl_status (*write)(struct hl_output *self, hl_view bytes, hl_error *err);
+    /* Durable on HL_OK, its name included. */
+    hl_status (*finish)(struct hl_output *self, hl_error *err);
+    /* Frees it. An unfinished file may stay behind, for rollback to remove. */
+    void (*close)(struct hl_output *self);
+} hl_output;
+
+/* Excludes other processes until it is released or its holder dies. */
+typedef struct hl_lock {
+    void (*release)(struct hl_lock *self);
+} hl_lock;
+
+typedef struct hl_entry {
+    char *name;
+    uint64_t size;
+    int64_t modified_ms;
+    bool is_dir;
+} hl_entry;
+
+typedef HL_VEC(hl_entry) hl_entries;
+
+/* Where a storage may keep files that are not yet whole. A writer that holds the table alone may empty it. */
+#define HL_DRAFTS_DIR ".hoodie/.temp/.drafts"
+
+typedef struct hl_storage hl_storage;
+
+/* Any thread may call these; `destroy` comes last. Arguments are borrowed for the call. Folders are made as needed. */
+typedef struct hl_storage_ops {
+    /* HL_NOT_FOUND if there is no such file. The caller closes *out. */
+    hl_status (*open)(hl_storage *self, const char *path, hl_input **out, hl_error *err);
+    /* Whole or absent, and durable on HL_OK. Never replaces: HL_EXISTS if the path is in use.
+     * HL_OUTCOME_UNKNOWN means that the file may be there. */
+    hl_status (*create)(hl_storage *self, const char *path, hl_view bytes, hl_error *err);
+    /* Readers see the old content or the new; durable on HL_OK. */
+    hl_status (*replace)(hl_storage *self, const char *path, hl_view bytes, hl_error *err);
+    /* For data files, whose names are never used twice. The caller closes *out. */
+    hl_status (*begin)(hl_storage *self, const char *path, hl_output **out, hl_error *err);
+    /* Appends the direct children of `dir`, in byte order. A folder that is absent has none. */
+    hl_status (*list)(hl_storage *self, const char *dir, hl_entries *out, hl_error *err);
+    /* Durable on HL_OK. An absent file counts as removed, so an interrupted clean can run again. */
+    hl_status (*remove)(hl_storage *self, const char *path, hl_error *err);
+    /* A folder and all that it holds. After a power cut, parts of it may be back. */
+    hl_status (*remove_tree)(hl_storage *self, const char *dir, hl_error *err);
+    /* Does not wait: HL_CONFLICT, naming the holder, if it is taken. The caller releases *out. */
+    hl_status (*lock)(hl_storage *self, const char *path, hl_lock **out, hl_error *err);
+    void (*destroy)(hl_storage *self);
+} hl_storage_ops;
+
+struct hl_storage {
+    const hl_storage_ops *ops;
+    char *location; /* The root as an absolute path or URL, without a trailing slash. */
+};
+
+/* `location` is what the user typed; trailing slashes and globs are ignored. Creates nothing. The caller owns *out. */
+HL_MUST_USE hl_status hl_storage_open(const char *location, const hl_options *options, hl_storage **out, hl_error *err);
+
+/* These three accept NULL. */
+void hl_storage_free(hl_storage *storage);
+void hl_input_close(hl_input *input);
+void hl_output_close(hl_output *output);
+
+/* Appends the whole file to `out`. */
+HL_MUST_USE hl_status hl_storage_read(hl_storage *storage, const char *path, hl_buf *out, hl_error *err);
+
+/* HL_CORRUPT if the range is not within the file. */
+HL_MUST_USE hl_status hl_input_read(hl_input *input, uint64_t offset, void *out, uint64_t size, hl_error *err);
+
+/* The same, appending to `out`, which grows only once the range is known to be good. */
+HL_MUST_USE hl_status hl_input_append(hl_input *input, uint64_t offset, uint64_t size, hl_buf *out, hl_error *err);
+
+/* A part of `whole`, which it borrows, as a file of its own. The range lies within `whole`. */
+hl_input *hl_input_of_range(hl_input *whole, uint64_t offset, uint64_t size);
+
+/* Borrows `bytes`. */
+hl_input *hl_input_of_bytes(hl_view bytes, const char *location);
+
+/* Appends to `bytes`, which it borrows. */
+hl_output *hl_output_to_buf(hl_buf *bytes);
+
+/* Whether `path` stays under the root: not absolute, and without `..` segments. */
+bool hl_path_is_inside(const char *path);
+
+void hl_entries_free(hl_entries *entries);
+
+#endif
