@@ -1,0 +1,23 @@
+#ifndef HL_FORMAT_BLOOM_H
+#define HL_FORMAT_BLOOM_H
+
+/* The bloom filter and key range in a base file's footer, by which Java's bloom index finds keys. */
+
+#include "base/properties.h"
+#include "columns/column.h"
+
+typedef struct hl_bloom hl_bloom;
+
+/* Sized for at most `key_count` keys. The caller owns the result. */
+hl_bloom *hl_bloom_new(size_t key_count, double false_positive_rate);
+
+/* `keys` is a string column without nulls. */
+void hl_bloom_add(hl_bloom *bloom, const hl_column *keys);
+
+/* Sets the footer keys for the filter, its type and, if any key was added, the range in Java's string order. */
+void hl_bloom_to_footer(const hl_bloom *bloom, hl_properties *footer);
+
+/* Accepts NULL. */
+void hl_bloom_free(hl_bloom *bloom);
+
+#endif

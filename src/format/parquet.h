@@ -1,0 +1,72 @@
+#ifndef HL_FORMAT_PARQUET_H
+#define HL_FORMAT_PARQUET_H
+
+/* Parquet files, in the one dialect that every Java Hudi release can merge: fixed-length decimals, three-level lists.
+ * A reader or writer is used by one thread at a time, and starts no threads. Errors name the file. */
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#include "base/properties.h"
+#include "columns/predicate.h"
+#include "storage/storage.h"
+
+typedef struct hl_parquet_reader hl_parquet_reader;
+
+/* Reads the footer. Borrows `input`, which must outlive the reader. */
+HL_MUST_USE hl_status hl_parquet_reader_open(hl_input *input, hl_parquet_reader **out, hl_error *err);
+
+/* From the physical schema. Borrowed. */
+const hl_field *hl_parquet_reader_schema(const hl_parquet_reader *reader);
+
+/* Borrowed; `data` is NULL if the footer has no such key. */
+hl_view hl_parquet_reader_footer(const hl_parquet_reader *reader, const char *key);
+
+size_t hl_parquet_reader_rows(const hl_parquet_reader *reader);
+size_t hl_parquet_reader_groups(const hl_parquet_reader *reader);
+size_t hl_parquet_reader_group_rows(const hl_parquet_reader *reader, size_t group);
+
+/* False only if the statistics show that no row of the group meets all the predicates. */
+bool hl_parquet_reader_may_match(const hl_parquet_reader *reader, size_t group, const hl_predicate *predicates,
+                                 size_t count);
+
+/* Starts on one row group, as the schema `wanted` (see hl_column_convert), reading only those columns; with none,
+ * batches still have their length. Borrows `wanted` until the next start. Memory does not grow with the group's size.
+ */
+HL_MUST_USE hl_status hl_parquet_reader_start(hl_parquet_reader *reader, size_t group, const hl_field *wanted,
+                                              hl_error *err);
+
+/* Replaces *out, freeing what it held, by the group's next rows; none at its end. The batch may outlive the reader. */
+HL_MUST_USE hl_status hl_parquet_reader_next(hl_parquet_reader *reader, hl_batch *out, hl_error *err);
+
+/* Accepts NULL. */
+void hl_parquet_reader_free(hl_parquet_reader *reader);
+
+typedef struct hl_parquet_settings {
+    const char *codec;      /* zstd, snappy, gzip, lz4 or none. */
+    size_t row_group_bytes; /* About the most that the writer holds in memory. */
+} hl_parquet_settings;
+
+typedef struct hl_parquet_writer hl_parquet_writer;
+
+/* Borrows `output` and `schema`, which must outlive the writer. Encodings are chosen per column from the first rows. */
+HL_MUST_USE hl_status hl_parquet_writer_open(hl_output *output, const hl_field *schema,
+                                             const hl_parquet_settings *settings, hl_parquet_writer **out,
+                                             hl_error *err);
+
+/* Borrows `rows`. A string column of length 1 stands for that value in every row, as three of Hudi's meta columns do.
+ */
+HL_MUST_USE hl_status hl_parquet_writer_add(hl_parquet_writer *writer, const hl_batch *rows, hl_error *err);
+
+/* Writes what is left, and the footer with the keys of `footer`, which may be NULL. The caller finishes the output. */
+HL_MUST_USE hl_status hl_parquet_writer_finish(hl_parquet_writer *writer, const hl_properties *footer, hl_error *err);
+
+/* Accepts NULL. */
+void hl_parquet_writer_free(hl_parquet_writer *writer);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

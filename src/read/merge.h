@@ -1,0 +1,44 @@
+#ifndef HL_READ_MERGE_H
+#define HL_READ_MERGE_H
+
+/* The one merge that queries, writers and compaction share. It first settles, from keys and ordering values alone,
+ * which records of a file slice survive, and then streams those, so a superseded record is never decoded. */
+
+#include "columns/predicate.h"
+#include "table/file_view.h"
+
+typedef struct hl_source hl_source;
+
+/* It borrows everything, for as long as the merge lives. */
+typedef struct hl_merge_request {
+    hl_table *table;
+    const hl_timeline *timeline;
+    const hl_time *as_of; /* Log blocks after this time are left out; may be NULL. */
+    const hl_file_slice *slice;
+    const hl_field *stored; /* The table's schema, with the meta columns. */
+    const hl_field
+        *wanted; /* Top-level columns of `stored`, in any order; with none, batches still have their length. */
+    /* Hints for skipping row groups of the base file. They are applied after settling, so any column will do. */
+    const hl_predicate *predicates;
+    size_t predicate_count;
+    size_t memory_bytes; /* For the keys of the logs; with more keys than fit, settling takes several passes. */
+    hl_source *incoming; /* A writer's rows, which come after the logs; may be NULL. */
+} hl_merge_request;
+
+/* Used by one thread at a time. */
+typedef struct hl_merge hl_merge;
+
+/* Opens the slice's files and settles. */
+HL_MUST_USE hl_status hl_merge_open(const hl_merge_request *request, hl_merge **out, hl_error *err);
+
+/* At most this many rows will come; exactly so many if there are no predicates. */
+size_t hl_merge_rows(const hl_merge *merge);
+
+/* Replaces *out, freeing what it held, by the next rows, in no promised order; none at the end. The caller owns them.
+ */
+HL_MUST_USE hl_status hl_merge_next(hl_merge *merge, hl_batch *out, hl_error *err);
+
+/* Accepts NULL. */
+void hl_merge_free(hl_merge *merge);
+
+#endif

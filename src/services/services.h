@@ -1,0 +1,27 @@
+#ifndef HL_SERVICES_SERVICES_H
+#define HL_SERVICES_SERVICES_H
+
+/* The table's upkeep, beside a writer. The coordinator plans and completes; a thread of its own only makes files. */
+
+#include "write/writer.h"
+
+typedef struct hl_services hl_services;
+
+/* Borrows `writer`, which must outlive the result and need not have a table yet. */
+hl_services *hl_services_new(hl_writer *writer);
+
+/* Completes work that has finished and starts what is due, without waiting. Call it after each commit and now and then
+ * while idle, with no rows pending. A service that fails is logged and tried again later; only a failure to keep the
+ * timeline is returned. */
+HL_MUST_USE hl_status hl_services_step(hl_services *services, hl_error *err);
+
+/* The same, but waits until nothing is running or due, and returns a service's failure. */
+HL_MUST_USE hl_status hl_services_finish(hl_services *services, hl_error *err);
+
+/* Waits for the work that is running and completes it, but starts no more: for a run that was told to stop. */
+HL_MUST_USE hl_status hl_services_stop(hl_services *services, hl_error *err);
+
+/* Abandons running work, which the next run takes up from its plan. Accepts NULL. */
+void hl_services_free(hl_services *services);
+
+#endif

@@ -1,0 +1,41 @@
+#ifndef HL_TABLE_COMMIT_H
+#define HL_TABLE_COMMIT_H
+
+/* Commit metadata: the files that a commit wrote, and what it carries beside them. */
+
+#include "table/file_view.h"
+
+/* Hudi Streamer's keys for its position in the source. The second wins where both are there. */
+#define HL_CHECKPOINT_KEY "deltastreamer.checkpoint.key"
+#define HL_CHECKPOINT_KEY_V2 "streamer.checkpoint.key.v2"
+
+/* One written file. It borrows everything. */
+typedef struct hl_write_stat {
+    const char *partition;
+    const char *file_id;
+    const char *name;
+    uint64_t size;
+    const hl_file_slice *previous; /* The group's slice before this commit; NULL for a new group. */
+    size_t rows;                   /* In the file, carried-over ones included. */
+    size_t inserts;
+    size_t updates;
+    size_t deletes;
+} hl_write_stat;
+
+/* Metadata without files, for hl_instant_write. `operation` is Java's name, such as UPSERT or COMPACT. `extra` may be
+ * NULL. The caller owns the result. */
+json_t *hl_commit_new(const char *operation, const hl_properties *extra);
+void hl_commit_add_stat(const hl_table *table, json_t *commit, const hl_time *time, const hl_write_stat *stat);
+
+/* For a replace commit: the file group is no longer part of the table. */
+void hl_commit_add_replaced(json_t *commit, const char *partition, const char *file_id);
+
+/* Borrowed; NULL if absent. */
+const char *hl_commit_extra(const json_t *commit, const char *key);
+
+/* Adds to `out` the extra metadata of the newest completed active commit that has one of `keys`, which ends with NULL;
+ * nothing if none has. */
+HL_MUST_USE hl_status hl_timeline_find_extra(hl_table *table, const hl_timeline *timeline, const char *const *keys,
+                                             hl_properties *out, hl_error *err);
+
+#endif

@@ -1,0 +1,28 @@
+#ifndef HL_TABLE_FILE_NAME_H
+#define HL_TABLE_FILE_NAME_H
+
+#include "table/timeline.h"
+
+#define HL_PARTITION_MARKER ".hoodie_partition_metadata"
+
+/* The parts of a base or log file's name. The views borrow from it. */
+typedef struct hl_file_name {
+    bool is_log;
+    hl_view file_id;
+    hl_view token; /* Empty in the oldest logs. */
+    hl_time time;
+    int log_version;
+    hl_view extension; /* Of a base file, without the dot. */
+} hl_file_name;
+
+/* False for anything else: markers, checksums, change data capture files. */
+bool hl_file_name_parse(const char *name, hl_file_name *out);
+
+/* `task` tells apart the files of one commit, and `attempt` the tries at one compaction. The caller owns the result. */
+char *hl_base_file_name(const char *file_id, const hl_time *time, unsigned task, unsigned attempt);
+char *hl_log_file_name(const char *file_id, const hl_time *time, int version, unsigned task);
+
+/* Creates the marker by which listing readers find a partition, unless it is there. */
+HL_MUST_USE hl_status hl_partition_mark(hl_table *table, const char *partition, const hl_time *time, hl_error *err);
+
+#endif

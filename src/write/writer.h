@@ -1,0 +1,78 @@
+#ifndef HL_WRITE_WRITER_H
+#define HL_WRITE_WRITER_H
+
+/* Rows in, commits out. One thread, the coordinator, makes every call that does not say otherwise. After a failed add
+ * or commit, the writer can only be freed; the next one rolls back what it left. */
+
+#include "base/runtime.h"
+#include "columns/column.h"
+#include "table/timeline.h"
+
+typedef struct hl_writer hl_writer;
+
+/* If the table exists: takes its lock, checks the options of group `table` against it, and rolls back what a dead
+ * writer left. If not, nothing is made until there is a schema. Borrows `storage` and `runtime`; copies `options`. */
+HL_MUST_USE hl_status hl_writer_open(hl_storage *storage, const hl_options *options, const hl_runtime *runtime,
+                                     hl_writer **out, hl_error *err);
+
+/* The options given, completed by those that the table remembers. Borrowed. */
+const hl_options *hl_writer_options(const hl_writer *writer);
+
+/* NULL until the table exists. Borrowed. */
+hl_table *hl_writer_table(const hl_writer *writer);
+
+/* The active instants as this writer knows them. Borrowed. */
+const hl_timeline *hl_writer_timeline(const hl_writer *writer);
+
+/* The table's columns, without meta columns; NULL until it has a schema. Borrowed. */
+const hl_field *hl_writer_schema(const hl_writer *writer);
+
+/* Says what the input looks like, while no rows are pending. A new table is made with this schema; for an existing
+ * one it must fit. A key, ordering or partition field that is not there is HL_BAD_OPTION. From then on, batches are
+ * given in the schema that hl_writer_schema returns, which may be wider. Borrows `schema`. */
+HL_MUST_USE hl_status hl_writer_set_schema(hl_writer *writer, const hl_field *schema, hl_error *err);
+
+/* Hears of a row that cannot be stored; `reason` names the field. HL_OK drops the row, and anything else stops. */
+typedef struct hl_reject_handler {
+    hl_status (*reject)(void *context, size_t row, const char *reason, hl_error *err);
+    void *context;
+} hl_reject_handler;
+
+/* The keys, partitions and ordering values of one batch. Reused from batch to batch. */
+typedef struct hl_row_keys hl_row_keys;
+
+hl_row_keys *hl_row_keys_new(void);
+
+/* Accepts NULL. */
+void hl_row_keys_free(hl_row_keys *keys);
+
+/* Fills `keys` for `rows`. Any thread may call it, once the schema is set, even during an add or a commit. */
+HL_MUST_USE hl_status hl_writer_prepare(const hl_writer *writer, const hl_batch *rows, const hl_reject_handler *handler,
+                                        hl_row_keys *keys, hl_error *err);
+
+/* Adds prepared rows to the next commit; of rows with one key and ordering value, the one added last wins. Borrows
+ * both. Past its share of memory it spills, so a commit may be of any size. A row can still be rejected here, for a
+ * partition that does not go with those that the table has. */
+HL_MUST_USE hl_status hl_writer_add(hl_writer *writer, const hl_batch *rows, hl_row_keys *keys,
+                                    const hl_reject_handler *handler, hl_error *err);
+
+/* Whether more rows would spill. A stream with no fixed batch size commits then, which is cheaper. */
+bool hl_writer_is_full(const hl_writer *writer);
+
+typedef struct hl_commit_summary {
+    hl_time instant;
+    size_t applied; /* Rows that were added and not known to be stale, deletes included. */
+    size_t stale;   /* Rows dropped for their ordering value, and deletes of unknown keys. */
+    size_t files;
+    uint64_t bytes;
+} hl_commit_summary;
+
+/* Publishes the pending rows, if any, together with `extra`, which may be NULL, in one commit. After
+ * HL_OUTCOME_UNKNOWN, reopen and resume from whatever the table holds. */
+HL_MUST_USE hl_status hl_writer_commit(hl_writer *writer, const hl_properties *extra, hl_commit_summary *out,
+                                       hl_error *err);
+
+/* Drops uncommitted rows and releases the lock. Accepts NULL. */
+void hl_writer_free(hl_writer *writer);
+
+#endif
