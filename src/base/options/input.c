@@ -1,5 +1,26 @@
 #include "base/option_table.h"
 
 const hl_option_spec hl_input_options[] = {
+    {{"format", "input", "json", "json", NULL, "What the messages or files hold"},
+     .kind = HL_OPTION_CHOICE,
+     .synonyms = "jsonl=json ndjson=json"},
+    {{"schema", "input", "DDL|FILE", NULL, NULL,
+      "The input's columns, as 'id string, ts long' or in a file; by default the table's, or else inferred"}},
+    {{"evolve", "input", NULL, "false", NULL, "Add new fields to the table, and widen numbers that outgrow their type"},
+     .kind = HL_OPTION_BOOLEAN},
+    {{"rename-fields", "input", NULL, "false", NULL, "Respell names that Avro forbids: 'unit price' as unit_x20price"},
+     .kind = HL_OPTION_BOOLEAN},
+    {{"lenient", "input", NULL, "false", NULL,
+      "Store null for a value that does not fit, except in key, ordering and partition fields"},
+     .kind = HL_OPTION_BOOLEAN},
+    {{"timezone", "input", "ZONE", "UTC", "spark.sql.session.timeZone",
+      "The zone of times that name none, such as Asia/Shanghai or +08:00"}},
+    {{"timestamp-format", "input", "PATTERN", NULL, "timestampFormat",
+      "How timestamps are written if not year first, such as 'dd/MM/yyyy HH:mm'"}},
+    {{"date-format", "input", "PATTERN", NULL, "dateFormat",
+      "How dates are written if not year first, such as MM/dd/yyyy"}},
+    {{"timestamp-unit", "input", "s|ms|us|ns", NULL, NULL, "What a number in a timestamp column counts since 1970"},
+     .kind = HL_OPTION_CHOICE,
+     .synonyms = "seconds=s milliseconds=ms millis=ms microseconds=us micros=us nanoseconds=ns nanos=ns"},
     {.info = {0}},
 };
