@@ -24,7 +24,8 @@ typedef struct hl_predicate {
     size_t value_count;
 } hl_predicate;
 
-/* What is known of a column in some rows. A null `min` or `max` means that it is not known. */
+/* What is known of a column in some rows. A null `min` or `max` means that it is not known. As in SQL, NaN is
+ * above every number, so `max` is not known where a NaN may have been left out of it. */
 typedef struct hl_value_range {
     hl_scalar min;
     hl_scalar max;
