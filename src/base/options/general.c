@@ -8,5 +8,7 @@ const hl_option_spec hl_general_options[] = {
      .kind = HL_OPTION_INTEGER,
      .min = 1,
      .max = 1024},
+    {{"hoodie.base.path", "general", "TABLE", NULL, "path", "The table, when the command line names none"},
+     .kind = HL_OPTION_TEXT},
     {.info = {0}},
 };
