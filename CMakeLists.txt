@@ -34,7 +34,7 @@ function(hoodlet_find name)
   pkg_check_modules(${name} REQUIRED QUIET IMPORTED_TARGET ${name})
 endfunction()
 
-set(libraries rdkafka parquet arrow simdjson jansson libxxhash libutf8proc zlib)
+set(libraries rdkafka parquet arrow simdjson jansson libxxhash libutf8proc zlib libzstd libcrypto)
 foreach(library IN LISTS libraries ITEMS libedit mimalloc cmocka)
   hoodlet_find(${library})
 endforeach()

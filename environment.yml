@@ -21,4 +21,5 @@ dependencies:
   - cmocka=2.0.1
   - zlib=1.3.2
   - zstd=1.5.7
+  - openssl=3.6.5
   - libutf8proc=2.11.3
