@@ -1,0 +1,56 @@
+#ifndef HL_FORMAT_PARQUET_CHUNK_H
+#define HL_FORMAT_PARQUET_CHUNK_H
+
+/* Turns one leaf's rows in a row group into the contents of version 1 data pages. libparquet's own column writers
+ * treat every level and value singly, even in a constant column; these work a batch at a time. */
+
+#include "format/parquet/dictionary.h"
+#include "format/parquet/levels.h"
+
+typedef struct hl_chunk {
+    const hl_leaf *leaf;
+    size_t dictionary_limit; /* In bytes. */
+    hl_dictionary dictionary;
+    bool is_plain;         /* The dictionary was given up. */
+    bool needs_dictionary; /* A page refers to it. */
+    size_t level_count;    /* In the pages that have ended. */
+    size_t value_count;
+    hl_plain_range range; /* Whole only after hl_chunk_end. */
+
+    /* The open page. */
+    hl_levels levels;
+    hl_runs indices;
+    hl_buf plain;
+    size_t plain_size; /* What `indices` would take in plain encoding. */
+} hl_chunk;
+
+/* Memory that all chunks of a file share. A zeroed one is ready. */
+typedef struct hl_chunk_scratch {
+    hl_value_rows rows;
+    hl_buf values;
+} hl_chunk_scratch;
+
+/* Borrows `leaf`. */
+hl_chunk hl_chunk_make(const hl_leaf *leaf, size_t dictionary_limit);
+
+/* Adds `count` rows from `start` to the open page. After a failure the chunk can only be freed. */
+HL_MUST_USE hl_status hl_chunk_add(hl_chunk *chunk, const hl_batch *rows, size_t start, size_t count,
+                                   hl_chunk_scratch *scratch, hl_error *err);
+
+static inline size_t hl_chunk_page_levels(const hl_chunk *chunk)
+{
+    return hl_runs_count(&chunk->levels.definitions);
+}
+
+bool hl_chunk_page_is_full(const hl_chunk *chunk);
+
+/* Appends the open page, which is not empty, to `out`. It holds indices unless `is_plain` is set afterwards. */
+void hl_chunk_end_page(hl_chunk *chunk, hl_buf *out);
+
+/* After the last page. */
+void hl_chunk_end(hl_chunk *chunk);
+
+size_t hl_chunk_memory(const hl_chunk *chunk);
+void hl_chunk_free(hl_chunk *chunk);
+
+#endif

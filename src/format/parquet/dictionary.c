@@ -1,0 +1,116 @@
+#include "format/parquet/dictionary.h"
+
+#include <xxhash.h>
+
+enum {
+    SHORT = 16,
+    /* Collisions cost mispredicted branches, and slots are small, so most stay empty. */
+    SLOTS_PER_ENTRY = 8,
+};
+
+static inline hl_dictionary_entry entry_for(hl_view value)
+{
+    hl_dictionary_entry entry = {.size = (uint32_t)value.size};
+    const uint8_t *bytes = (const uint8_t *)value.data;
+    if (value.size > SHORT) {
+        entry.head = XXH3_64bits(bytes, value.size);
+    } else if (value.size >= 8) {
+        memcpy(&entry.head, bytes, 8);
+        memcpy(&entry.tail, bytes + value.size - 8, 8);
+    } else if (value.size >= 4) {
+        memcpy(&entry.head, bytes, 4);
+        memcpy(&entry.tail, bytes + value.size - 4, 4);
+    } else if (value.size) {
+        entry.head = bytes[0] | (uint64_t)bytes[value.size / 2] << 8 | (uint64_t)bytes[value.size - 1] << 16;
+    }
+    return entry;
+}
+
+/* The slot that holds the value, or else the empty one where it belongs. */
+static inline uint16_t *find_slot(const hl_dictionary *dictionary, const hl_dictionary_entry *wanted, const char *bytes)
+{
+    __extension__ unsigned __int128 product = wanted->head ^ 0x9e3779b97f4a7c15;
+    product *= (wanted->tail + wanted->size) ^ 0xbf58476d1ce4e5b9;
+    uint64_t hash = ((uint64_t)product ^ (uint64_t)(product >> 64)) * 0x94d049bb133111eb >> 32;
+    for (;; hash++) {
+        uint16_t *slot = &dictionary->slots[hash & (dictionary->slot_count - 1)];
+        if (!*slot)
+            return slot;
+        const hl_dictionary_entry *entry = &dictionary->entries.items[*slot - 1];
+        if (entry->head == wanted->head && entry->tail == wanted->tail && entry->size == wanted->size &&
+            (entry->size <= SHORT || memcmp(dictionary->plain.data + entry->start, bytes, entry->size) == 0))
+            return slot;
+    }
+}
+
+static void grow_slots(hl_dictionary *dictionary)
+{
+    free(dictionary->slots);
+    dictionary->slot_count = HL_MAX(dictionary->slot_count * 4, 512);
+    dictionary->slots = hl_alloc(dictionary->slot_count, sizeof *dictionary->slots);
+    for (size_t i = 0; i < dictionary->entries.count; i++) {
+        const hl_dictionary_entry *entry = &dictionary->entries.items[i];
+        *find_slot(dictionary, entry, dictionary->plain.data + entry->start) = (uint16_t)(i + 1);
+    }
+}
+
+static void add_entry(hl_dictionary *dictionary, hl_view value, bool has_length, uint16_t *slot)
+{
+    hl_dictionary_entry entry = entry_for(value);
+    if (has_length)
+        hl_buf_append(&dictionary->plain, &entry.size, sizeof entry.size);
+    entry.start = (uint32_t)dictionary->plain.size;
+    hl_buf_append_view(&dictionary->plain, value);
+    hl_vec_push(&dictionary->entries, entry);
+    *slot = (uint16_t)dictionary->entries.count;
+    if (dictionary->entries.count * SLOTS_PER_ENTRY > dictionary->slot_count)
+        grow_slots(dictionary);
+}
+
+size_t hl_dictionary_encode(hl_dictionary *dictionary, const hl_values *values, size_t byte_limit, hl_runs *indices)
+{
+    if (!dictionary->slots)
+        grow_slots(dictionary);
+    hl_vec_reserve(&indices->rest, indices->rest.count + values->count);
+    uint16_t *out = indices->rest.items + indices->rest.count;
+    const hl_values source = *values;
+    size_t done = 0;
+    for (; done < source.count; done++) {
+        hl_view value = hl_values_at(&source, done);
+        hl_dictionary_entry entry = entry_for(value);
+        uint16_t *slot = find_slot(dictionary, &entry, value.data);
+        if (__builtin_expect(*slot, 1)) {
+            out[done] = (uint16_t)(*slot - 1);
+            continue;
+        }
+        if (dictionary->entries.count == UINT16_MAX || dictionary->plain.size + value.size > byte_limit)
+            break;
+        out[done] = (uint16_t)dictionary->entries.count;
+        add_entry(dictionary, value, !source.width, slot);
+    }
+    indices->rest.count += done;
+    return done;
+}
+
+void hl_dictionary_decode(const hl_dictionary *dictionary, const hl_runs *indices, bool has_lengths, hl_buf *out)
+{
+    size_t prefix = has_lengths ? sizeof(uint32_t) : 0;
+    for (size_t i = 0; i < hl_runs_count(indices); i++) {
+        const hl_dictionary_entry *entry = &dictionary->entries.items[hl_runs_at(indices, i)];
+        hl_buf_append(out, dictionary->plain.data + entry->start - prefix, prefix + entry->size);
+    }
+}
+
+size_t hl_dictionary_memory(const hl_dictionary *dictionary)
+{
+    return dictionary->plain.size + dictionary->entries.count * sizeof(hl_dictionary_entry) +
+           dictionary->slot_count * sizeof *dictionary->slots;
+}
+
+void hl_dictionary_free(hl_dictionary *dictionary)
+{
+    hl_buf_free(&dictionary->plain);
+    hl_vec_free(&dictionary->entries);
+    free(dictionary->slots);
+    *dictionary = (hl_dictionary){0};
+}

@@ -1,0 +1,36 @@
+#ifndef HL_FORMAT_PARQUET_DICTIONARY_H
+#define HL_FORMAT_PARQUET_DICTIONARY_H
+
+/* The distinct values of a column chunk. */
+
+#include "format/parquet/plain.h"
+#include "format/parquet/runs.h"
+
+typedef struct hl_dictionary_entry {
+    uint64_t head; /* With `tail` and `size`, the whole of a value of up to 16 bytes. */
+    uint64_t tail;
+    uint32_t size;
+    uint32_t start; /* Of the value in `plain`. */
+} hl_dictionary_entry;
+
+/* A zeroed one is empty. */
+typedef struct hl_dictionary {
+    hl_buf plain; /* The content of the dictionary page. */
+    HL_VEC(hl_dictionary_entry) entries;
+    uint16_t *slots; /* An entry's index plus one. */
+    size_t slot_count;
+} hl_dictionary;
+
+/* Appends the values' indices, and returns for how many: it stops at one that would take it past `byte_limit`, or
+ * past what 16 bits can count. */
+size_t hl_dictionary_encode(hl_dictionary *dictionary, const hl_values *values, size_t byte_limit, hl_runs *indices);
+
+/* Appends the values in plain encoding. */
+void hl_dictionary_decode(const hl_dictionary *dictionary, const hl_runs *indices, bool has_lengths, hl_buf *out);
+
+size_t hl_dictionary_memory(const hl_dictionary *dictionary);
+
+/* Leaves it zeroed. */
+void hl_dictionary_free(hl_dictionary *dictionary);
+
+#endif

@@ -1,0 +1,319 @@
+/* libparquet decodes into Arrow's arrays, which become columns without a copy. */
+
+#include <arrow/c/bridge.h>
+#include <arrow/record_batch.h>
+#include <arrow/util/key_value_metadata.h>
+#include <parquet/arrow/reader.h>
+#include <parquet/arrow/schema.h>
+
+#include "format/parquet/bridge.hpp"
+#include "format/parquet/source.hpp"
+#include "format/parquet/statistics.hpp"
+
+extern "C" {
+#include "columns/arrow.h"
+#include "columns/convert.h"
+}
+
+using hoodlet::check;
+using hoodlet::take;
+using parquet::arrow::SchemaField;
+
+namespace
+{
+
+/* Shared among a file's columns. */
+constexpr size_t read_ahead_bytes = 8 * HL_MIB;
+/* The footer does not say how large a dictionary's values grow when they are repeated, so a few rows must show it. */
+constexpr size_t first_batch_rows = 128;
+
+void collect_leaves(const SchemaField &field, std::vector<int> *out)
+{
+    if (field.is_leaf())
+        out->push_back(field.column_index);
+    for (const SchemaField &child : field.children)
+        collect_leaves(child, out);
+}
+
+/* Arrow takes an enum for binary and INT96 for local time; Spark, which wrote them, does not. */
+void label_as_spark(const SchemaField &stored, const parquet::SchemaDescriptor &schema, hl_field *field)
+{
+    for (size_t i = 0; i < field->child_count && i < stored.children.size(); i++)
+        label_as_spark(stored.children[i], schema, &field->children[i]);
+    if (!stored.is_leaf())
+        return;
+    const parquet::ColumnDescriptor &column = *schema.Column(stored.column_index);
+    if (column.logical_type()->is_enum() && field->type == HL_TYPE_BINARY)
+        field->type = HL_TYPE_STRING;
+    if (column.physical_type() == parquet::Type::INT96 && field->type == HL_TYPE_TIMESTAMP_NTZ)
+        field->type = HL_TYPE_TIMESTAMP;
+}
+
+hl_status import_field(const SchemaField &stored, hl_field *out, hl_error *err)
+{
+    ArrowSchema exported;
+    check(arrow::ExportField(*stored.field, &exported));
+    hl_status status = hl_field_import(&exported, out, err);
+    exported.release(&exported);
+    return status;
+}
+
+/* The reading of one row group. */
+struct Scan {
+    const hl_field *wanted = nullptr;
+    std::unique_ptr<arrow::RecordBatchReader> batches; /* None if no stored column is wanted. */
+    ArrowSchema exported{};
+    hl_field stored{};
+    size_t rows_left = 0;
+    size_t most_rows = HL_BATCH_ROWS; /* In a batch, going by the footer. */
+    size_t next_rows = HL_BATCH_ROWS;
+
+    Scan() = default;
+    Scan(const Scan &) = delete;
+    Scan &operator=(const Scan &) = delete;
+
+    ~Scan()
+    {
+        if (exported.release)
+            exported.release(&exported);
+        hl_field_free(&stored);
+    }
+};
+
+size_t rows_in_batch(size_t bytes, size_t rows)
+{
+    return std::clamp<size_t>(HL_BATCH_BYTES / (bytes / HL_MAX(rows, 1) + 1), 1, HL_BATCH_ROWS);
+}
+
+} // namespace
+
+struct hl_parquet_reader {
+    const char *location = nullptr;
+    std::shared_ptr<hoodlet::Source> source;
+    std::shared_ptr<parquet::FileMetaData> metadata;
+    std::unique_ptr<parquet::arrow::FileReader> file;
+    std::vector<size_t> group_rows;
+    std::unordered_map<std::string_view, const SchemaField *> stored_fields;
+    hl_field schema = hl_schema_make(); /* Without the columns that cannot be read. */
+    std::unique_ptr<Scan> scan;
+
+    hl_parquet_reader() = default;
+    hl_parquet_reader(const hl_parquet_reader &) = delete;
+    hl_parquet_reader &operator=(const hl_parquet_reader &) = delete;
+
+    ~hl_parquet_reader()
+    {
+        hl_field_free(&schema);
+    }
+
+    void open_file()
+    {
+        parquet::ReaderProperties properties(arrow::system_memory_pool());
+        properties.set_page_checksum_verification(true);
+        metadata = parquet::ParquetFileReader::Open(source, properties)->metadata();
+        properties.enable_buffered_stream();
+        size_t share = read_ahead_bytes / std::max(metadata->num_columns(), 1);
+        properties.set_buffer_size(static_cast<int64_t>(std::clamp(share, 16 * HL_KIB, HL_MIB)));
+
+        parquet::ArrowReaderProperties arrow_properties(/*use_threads=*/false);
+        arrow_properties.set_pre_buffer(false);
+        arrow_properties.set_coerce_int96_timestamp_unit(arrow::TimeUnit::MICRO);
+        file = take(parquet::arrow::FileReader::Make(arrow::system_memory_pool(),
+                                                     parquet::ParquetFileReader::Open(source, properties, metadata),
+                                                     arrow_properties));
+    }
+
+    void count_rows()
+    {
+        int64_t rows_left = metadata->num_rows();
+        for (int group = 0; group < metadata->num_row_groups() && rows_left >= 0; group++) {
+            int64_t rows = metadata->RowGroup(group)->num_rows();
+            rows_left = rows < 0 ? -1 : rows_left - rows;
+            group_rows.push_back(rows);
+        }
+        if (rows_left != 0)
+            throw parquet::ParquetException("its row counts do not add up");
+    }
+
+    void import_schema()
+    {
+        for (const SchemaField &stored : file->manifest().schema_fields) {
+            hl_field field{};
+            hl_error reported_if_wanted;
+            if (!stored_fields.emplace(stored.field->name(), &stored).second ||
+                import_field(stored, &field, &reported_if_wanted) != HL_OK)
+                continue;
+            label_as_spark(stored, *metadata->schema(), &field);
+            hl_field_add(&schema, field);
+        }
+    }
+
+    /* NULL if every row has null for it. */
+    const SchemaField *find_stored(const char *name) const
+    {
+        auto found = stored_fields.find(name);
+        bool has_values = found != stored_fields.end() && found->second->field->type()->id() != arrow::Type::NA;
+        return has_values ? found->second : nullptr;
+    }
+
+    bool may_match(int group, const hl_predicate &predicate) const
+    {
+        const SchemaField *stored = find_stored(predicate.column);
+        if (!stored)
+            return predicate.comparison == HL_IS_NULL;
+        const hl_field *field = hl_field_child(&schema, predicate.column);
+        return !field || !stored->is_leaf() ||
+               hoodlet::chunk_may_match(*metadata, group, stored->column_index, *field, predicate);
+    }
+
+    hl_status start(int group, const hl_field *wanted, hl_error *err)
+    {
+        scan.reset();
+        auto started = std::make_unique<Scan>();
+        started->wanted = wanted;
+        started->rows_left = group_rows[group];
+        std::vector<int> leaves;
+        for (size_t i = 0; i < wanted->child_count; i++)
+            if (const SchemaField *stored = find_stored(wanted->children[i].name))
+                collect_leaves(*stored, &leaves);
+        if (leaves.empty()) {
+            started->stored = hl_schema_make();
+            scan = std::move(started);
+            return HL_OK;
+        }
+
+        auto group_metadata = metadata->RowGroup(group);
+        size_t bytes = 0;
+        bool may_expand = false;
+        for (int leaf : leaves) {
+            auto chunk = group_metadata->ColumnChunk(leaf);
+            bytes += static_cast<size_t>(chunk->total_uncompressed_size());
+            may_expand |= chunk->type() == parquet::Type::BYTE_ARRAY || chunk->num_values() > group_metadata->num_rows();
+        }
+        started->most_rows = rows_in_batch(bytes, started->rows_left);
+        started->next_rows = may_expand ? HL_MIN(started->most_rows, first_batch_rows) : started->most_rows;
+        started->batches = take(file->GetRecordBatchReader({group}, leaves));
+        check(arrow::ExportSchema(*started->batches->schema(), &started->exported));
+        hl_status status = hl_field_import(&started->exported, &started->stored, err);
+        if (status == HL_OK)
+            scan = std::move(started);
+        return status;
+    }
+
+    hl_status read_stored(size_t rows, hl_batch *out, hl_error *err)
+    {
+        file->set_batch_size(static_cast<int64_t>(rows));
+        std::shared_ptr<arrow::RecordBatch> batch = take(scan->batches->Next());
+        if (!batch || batch->num_rows() == 0 || static_cast<size_t>(batch->num_rows()) > scan->rows_left)
+            throw parquet::ParquetException("a row group does not hold the rows that the footer counts");
+        check(batch->Validate());
+        ArrowArray array;
+        check(arrow::ExportRecordBatch(*batch, &array));
+        hl_status status = hl_column_import(&array, &scan->exported, out, err);
+        scan->next_rows = std::min(scan->most_rows, rows_in_batch(hl_column_bytes(out), out->length));
+        return status;
+    }
+
+    hl_status next(hl_batch *out, hl_error *err)
+    {
+        size_t rows = std::min(scan->rows_left, scan->next_rows);
+        if (rows && scan->batches) {
+            hl_status status = read_stored(rows, out, err);
+            if (status != HL_OK)
+                return status;
+        } else {
+            *out = hl_column_make(&scan->stored);
+            out->length = rows;
+        }
+        scan->rows_left -= out->length;
+        return hl_column_convert(out, &scan->stored, scan->wanted, err);
+    }
+
+    template <typename Work> hl_status attempt(hl_error *err, Work work) const
+    {
+        source->error.status = HL_OK;
+        hl_status status = hoodlet::guard(source->error, HL_CORRUPT, err, work);
+        if (status != HL_OK && source->error.status == HL_OK)
+            hl_error_add_context(err, "%s", location);
+        return status;
+    }
+};
+
+hl_status hl_parquet_reader_open(hl_input *input, hl_parquet_reader **out, hl_error *err)
+{
+    auto reader = std::make_unique<hl_parquet_reader>();
+    reader->location = input->location;
+    reader->source = std::make_shared<hoodlet::Source>(input);
+    hl_status status = reader->attempt(err, [&] {
+        reader->open_file();
+        reader->count_rows();
+        reader->import_schema();
+        return HL_OK;
+    });
+    *out = status == HL_OK ? reader.release() : nullptr;
+    return status;
+}
+
+const hl_field *hl_parquet_reader_schema(const hl_parquet_reader *reader)
+{
+    return &reader->schema;
+}
+
+hl_view hl_parquet_reader_footer(const hl_parquet_reader *reader, const char *key)
+{
+    const auto &keys = reader->metadata->key_value_metadata();
+    int index = keys ? keys->FindKey(key) : -1;
+    if (index < 0)
+        return hl_view_at(nullptr, 0);
+    return hl_view_at(keys->value(index).data(), keys->value(index).size());
+}
+
+size_t hl_parquet_reader_rows(const hl_parquet_reader *reader)
+{
+    return static_cast<size_t>(reader->metadata->num_rows());
+}
+
+size_t hl_parquet_reader_groups(const hl_parquet_reader *reader)
+{
+    return reader->group_rows.size();
+}
+
+size_t hl_parquet_reader_group_rows(const hl_parquet_reader *reader, size_t group)
+{
+    HL_ASSERT(group < reader->group_rows.size());
+    return reader->group_rows[group];
+}
+
+bool hl_parquet_reader_may_match(const hl_parquet_reader *reader, size_t group, const hl_predicate *predicates,
+                                 size_t count)
+{
+    try {
+        for (size_t i = 0; i < count; i++)
+            if (!reader->may_match(static_cast<int>(group), predicates[i]))
+                return false;
+        return true;
+    } catch (const std::exception &) {
+        return true; /* Reading the group will report the damage. */
+    }
+}
+
+hl_status hl_parquet_reader_start(hl_parquet_reader *reader, size_t group, const hl_field *wanted, hl_error *err)
+{
+    HL_ASSERT(group < reader->group_rows.size());
+    return reader->attempt(err, [&] { return reader->start(static_cast<int>(group), wanted, err); });
+}
+
+hl_status hl_parquet_reader_next(hl_parquet_reader *reader, hl_batch *out, hl_error *err)
+{
+    HL_ASSERT(reader->scan);
+    hl_column_free(out);
+    hl_status status = reader->attempt(err, [&] { return reader->next(out, err); });
+    if (status != HL_OK)
+        hl_column_free(out);
+    return status;
+}
+
+void hl_parquet_reader_free(hl_parquet_reader *reader)
+{
+    delete reader;
+}

@@ -1,0 +1,351 @@
+/* libparquet frames the pages that chunk.c fills, and writes the footer. */
+
+#include <arrow/memory_pool.h>
+#include <arrow/util/key_value_metadata.h>
+#include <parquet/column_page.h>
+#include <parquet/column_writer.h>
+#include <parquet/file_writer.h>
+#include <zstd.h>
+
+#include "format/parquet/bridge.hpp"
+#include "format/parquet/write_schema.hpp"
+
+extern "C" {
+#include "format/parquet/chunk.h"
+#include "format/parquet/zstd_page.h"
+}
+
+using hoodlet::check;
+using hoodlet::take;
+using parquet::Compression;
+using parquet::Encoding;
+
+namespace
+{
+
+constexpr size_t dictionary_bytes = HL_MIB;
+constexpr size_t longest_statistic = 4096;
+/* Hadoop's LZ4 decompressor fails on a block of more than 256 KiB. */
+constexpr size_t lz4_block_bytes = 128 * HL_KIB;
+/* Higher levels of gzip take several times as long, for a few percent. */
+constexpr int gzip_level = 1;
+
+/* Gathers small writes, so that a small file takes one. */
+class Sink final : public arrow::io::OutputStream
+{
+  public:
+    hl_error error{};
+
+    explicit Sink(hl_output *to) : output(to)
+    {
+    }
+
+    arrow::Status Write(const void *data, int64_t size) override
+    {
+        position += size;
+        bool is_small = static_cast<size_t>(size) < gathered_bytes;
+        if (is_small)
+            gathered.append(static_cast<const char *>(data), size);
+        if (!is_small || gathered.size() >= gathered_bytes)
+            ARROW_RETURN_NOT_OK(Flush());
+        return is_small ? arrow::Status::OK() : send(hl_view_at(data, size));
+    }
+
+    arrow::Status Flush() override
+    {
+        arrow::Status status = send(hl_view_at(gathered.data(), gathered.size()));
+        gathered.clear();
+        return status;
+    }
+
+    arrow::Status Close() override
+    {
+        return Flush();
+    }
+
+    arrow::Result<int64_t> Tell() const override
+    {
+        return position;
+    }
+
+    bool closed() const override
+    {
+        return false;
+    }
+
+  private:
+    static constexpr size_t gathered_bytes = 32 * HL_KIB;
+    hl_output *output;
+    std::string gathered;
+    int64_t position = 0;
+
+    arrow::Status send(hl_view bytes)
+    {
+        if (bytes.size && output->write(output, bytes, &error) != HL_OK)
+            return arrow::Status::IOError(error.message);
+        return arrow::Status::OK();
+    }
+};
+
+struct Column {
+    hl_chunk chunk;
+    hl_zstd_habit habit;
+    std::vector<parquet::DataPageV1> pages; /* Compressed, and held until their row group ends. */
+};
+
+bool find_codec(std::string_view name, Compression::type *out)
+{
+    static constexpr std::pair<std::string_view, Compression::type> codecs[] = {
+        {"zstd", Compression::ZSTD},      {"snappy", Compression::SNAPPY},     {"gzip", Compression::GZIP},
+        {"lz4", Compression::LZ4_HADOOP}, {"none", Compression::UNCOMPRESSED},
+    };
+    for (const auto &[known, codec] : codecs) {
+        *out = codec;
+        if (known == name)
+            return true;
+    }
+    return false;
+}
+
+parquet::EncodedStatistics statistics_of(const hl_chunk &chunk)
+{
+    parquet::EncodedStatistics statistics;
+    statistics.set_null_count(static_cast<int64_t>(chunk.level_count - chunk.value_count));
+    statistics.set_is_signed(!hl_type_is_bytes(chunk.leaf->field->type));
+    const hl_plain_range &range = chunk.range;
+    /* Readers would take bounds that leave a NaN out for the whole truth. */
+    if (range.has_values && !range.has_nan && HL_MAX(range.min.size, range.max.size) <= longest_statistic)
+        statistics.set_min({range.min.data, range.min.size}).set_max({range.max.data, range.max.size});
+    return statistics;
+}
+
+} // namespace
+
+struct hl_parquet_writer {
+    std::shared_ptr<Sink> sink;
+    size_t row_group_bytes = 0;
+    Compression::type codec_type = Compression::UNCOMPRESSED;
+    arrow::util::CodecOptions codec_options;
+    std::unique_ptr<arrow::util::Codec> codec; /* For all but zstd. */
+    ZSTD_CCtx *zstd = nullptr;
+    parquet::SchemaDescriptor schema;
+    std::unique_ptr<parquet::FileMetaDataBuilder> metadata;
+    hl_leaves leaves{};
+    std::vector<Column> columns;
+    size_t group_rows = 0;
+    size_t page_bytes = 0; /* Held by all columns. */
+    bool is_usable = true;
+    hl_chunk_scratch scratch{};
+    hl_buf page{};
+    hl_buf compressed{};
+
+    hl_parquet_writer() = default;
+    hl_parquet_writer(const hl_parquet_writer &) = delete;
+    hl_parquet_writer &operator=(const hl_parquet_writer &) = delete;
+
+    ~hl_parquet_writer()
+    {
+        for (Column &column : columns)
+            hl_chunk_free(&column.chunk);
+        for (size_t i = 0; i < leaves.count; i++)
+            hl_vec_free(&leaves.items[i].path);
+        hl_vec_free(&leaves);
+        hl_vec_free(&scratch.rows);
+        hl_buf_free(&scratch.values);
+        hl_buf_free(&page);
+        hl_buf_free(&compressed);
+        ZSTD_freeCCtx(zstd);
+    }
+
+    hl_chunk make_chunk(const hl_leaf *leaf) const
+    {
+        return hl_chunk_make(leaf, codec_type == Compression::LZ4_HADOOP ? lz4_block_bytes : dictionary_bytes);
+    }
+
+    void open(const hl_field &fields)
+    {
+        schema.Init(hoodlet::to_parquet_schema(fields));
+        parquet::WriterProperties::Builder properties;
+        properties.version(parquet::ParquetVersion::PARQUET_1_0)
+            ->memory_pool(arrow::system_memory_pool())
+            ->compression(codec_type)
+            ->created_by(std::string(hoodlet::created_by_prefix) + HOODLET_VERSION);
+        metadata = parquet::FileMetaDataBuilder::Make(&schema, properties.build());
+
+        if (codec_type == Compression::GZIP)
+            codec_options.compression_level = gzip_level;
+        if (codec_type == Compression::ZSTD) {
+            zstd = ZSTD_createCCtx();
+            HL_ASSERT(zstd);
+        } else {
+            codec = take(arrow::util::Codec::Create(codec_type, codec_options));
+        }
+        hl_leaves_of(&fields, &leaves);
+        for (size_t i = 0; i < leaves.count; i++)
+            columns.push_back({make_chunk(&leaves.items[i]), {}, {}});
+        check(sink->Write(parquet::kParquetMagic, sizeof parquet::kParquetMagic));
+    }
+
+    hl_view compress_page(Column &column)
+    {
+        if (codec_type == Compression::UNCOMPRESSED)
+            return hl_buf_view(&page);
+        compressed.size = 0;
+        if (zstd) {
+            hl_zstd_page(zstd, &column.habit, hl_buf_view(&page), &compressed);
+            return hl_buf_view(&compressed);
+        }
+        size_t block = codec_type == Compression::LZ4_HADOOP ? lz4_block_bytes : page.size;
+        for (size_t start = 0; start < page.size; start += block) {
+            const auto *from = reinterpret_cast<const uint8_t *>(page.data + start);
+            auto size = static_cast<int64_t>(HL_MIN(block, page.size - start));
+            int64_t room = codec->MaxCompressedLen(size, from);
+            auto *to = reinterpret_cast<uint8_t *>(hl_buf_reserve(&compressed, room));
+            compressed.size += take(codec->Compress(size, from, room, to));
+        }
+        return hl_buf_view(&compressed);
+    }
+
+    void end_page(Column &column)
+    {
+        size_t levels = hl_chunk_page_levels(&column.chunk);
+        if (!levels)
+            return;
+        page.size = 0;
+        hl_chunk_end_page(&column.chunk, &page);
+        hl_view bytes = compress_page(column);
+        column.pages.emplace_back(arrow::Buffer::FromString({bytes.data, bytes.size}), static_cast<int32_t>(levels),
+                                  column.chunk.is_plain ? Encoding::PLAIN : Encoding::PLAIN_DICTIONARY, Encoding::RLE,
+                                  Encoding::RLE, static_cast<int64_t>(page.size));
+        page_bytes += bytes.size;
+    }
+
+    /* Returns its size before compression. */
+    int64_t write_chunk(Column &column, parquet::ColumnChunkMetaDataBuilder *chunk_metadata)
+    {
+        hl_chunk &chunk = column.chunk;
+        hl_chunk_end(&chunk);
+        /* Our zstd frames have a checksum that is cheaper than a page's CRC, but libparquet packs the dictionary. */
+        bool needs_crc = !zstd || chunk.needs_dictionary;
+        auto pages = parquet::PageWriter::Open(sink, codec_type, chunk_metadata, -1, -1, arrow::system_memory_pool(),
+                                               false, nullptr, nullptr, needs_crc, nullptr, nullptr, codec_options);
+        int64_t size = 0;
+        if (chunk.needs_dictionary) {
+            const hl_buf &plain = chunk.dictionary.plain;
+            size += pages->WriteDictionaryPage({arrow::Buffer::Wrap(plain.data, plain.size),
+                                        static_cast<int32_t>(chunk.dictionary.entries.count),
+                                        Encoding::PLAIN_DICTIONARY});
+        }
+        for (const parquet::DataPageV1 &data : column.pages)
+            size += pages->WriteDataPage(data);
+        chunk_metadata->SetStatistics(statistics_of(chunk));
+        pages->Close(chunk.needs_dictionary, chunk.needs_dictionary && chunk.is_plain);
+        column.pages.clear();
+        hl_chunk_free(&chunk);
+        chunk = make_chunk(chunk.leaf);
+        return size;
+    }
+
+    void end_group()
+    {
+        if (!group_rows)
+            return;
+        parquet::RowGroupMetaDataBuilder *group = metadata->AppendRowGroup();
+        int64_t size = 0;
+        for (Column &column : columns) {
+            end_page(column);
+            size += write_chunk(column, group->NextColumnChunk());
+        }
+        group->set_num_rows(static_cast<int64_t>(group_rows));
+        group->Finish(size);
+        group_rows = page_bytes = 0;
+    }
+
+    size_t memory() const
+    {
+        size_t bytes = page_bytes;
+        for (const Column &column : columns)
+            bytes += hl_chunk_memory(&column.chunk);
+        return bytes;
+    }
+
+    hl_status add(const hl_batch *rows, size_t start, size_t count, hl_error *err)
+    {
+        for (Column &column : columns) {
+            hl_status status = hl_chunk_add(&column.chunk, rows, start, count, &scratch, err);
+            if (status != HL_OK)
+                return status;
+            if (hl_chunk_page_is_full(&column.chunk))
+                end_page(column);
+        }
+        group_rows += count;
+        if (memory() < row_group_bytes)
+            return HL_OK;
+        /* With many columns, it is the open pages that take the room. */
+        for (Column &column : columns)
+            end_page(column);
+        if (memory() >= row_group_bytes / 4 * 3)
+            end_group();
+        return HL_OK;
+    }
+
+    void finish(const hl_properties *footer)
+    {
+        end_group();
+        auto keys = std::make_shared<arrow::KeyValueMetadata>();
+        for (size_t i = 0; footer && i < footer->count; i++)
+            keys->Append(footer->items[i].key, footer->items[i].value);
+        parquet::WriteFileMetaData(*metadata->Finish(keys), sink.get());
+        check(sink->Close());
+    }
+
+    /* Columns may be left with different rows by a failure, so nothing more is written after one. */
+    template <typename Work> hl_status attempt(hl_error *err, Work work)
+    {
+        if (!is_usable)
+            return hl_fail(err, HL_IO, "the Parquet file cannot be written after an earlier failure");
+        hl_status status = hoodlet::guard(sink->error, HL_UNSUPPORTED, err, work);
+        is_usable = status == HL_OK;
+        return status;
+    }
+};
+
+hl_status hl_parquet_writer_open(hl_output *output, const hl_field *schema, const hl_parquet_settings *settings,
+                                 hl_parquet_writer **out, hl_error *err)
+{
+    *out = nullptr;
+    return hoodlet::guard({}, HL_UNSUPPORTED, err, [&] {
+        auto writer = std::make_unique<hl_parquet_writer>();
+        if (!find_codec(settings->codec, &writer->codec_type))
+            return hl_fail(err, HL_BAD_OPTION, "Parquet codec '%s' is not one of zstd, snappy, gzip, lz4 and none",
+                           settings->codec);
+        writer->sink = std::make_shared<Sink>(output);
+        writer->row_group_bytes = settings->row_group_bytes;
+        writer->open(*schema);
+        *out = writer.release();
+        return HL_OK;
+    });
+}
+
+hl_status hl_parquet_writer_add(hl_parquet_writer *writer, const hl_batch *rows, hl_error *err)
+{
+    return writer->attempt(err, [&] {
+        hl_status status = HL_OK;
+        for (size_t start = 0; status == HL_OK && start < rows->length; start += HL_BATCH_ROWS)
+            status = writer->add(rows, start, std::min<size_t>(rows->length - start, HL_BATCH_ROWS), err);
+        return status;
+    });
+}
+
+hl_status hl_parquet_writer_finish(hl_parquet_writer *writer, const hl_properties *footer, hl_error *err)
+{
+    return writer->attempt(err, [&] {
+        writer->finish(footer);
+        return HL_OK;
+    });
+}
+
+void hl_parquet_writer_free(hl_parquet_writer *writer)
+{
+    delete writer;
+}
