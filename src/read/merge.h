@@ -5,9 +5,21 @@
  * which records of a file slice survive, and then streams those, so a superseded record is never decoded. */
 
 #include "columns/predicate.h"
+#include "read/source.h"
 #include "table/file_view.h"
 
-typedef struct hl_source hl_source;
+/* What a slice says of one key, once its logs are applied. */
+typedef struct hl_key_outcome {
+    hl_key_hash hash;
+    hl_record_kind kind; /* A row, a delete or a forced delete. */
+    hl_view ordering;    /* Of a forced delete: the base row's, which a later log record would still meet. */
+} hl_key_outcome;
+
+/* Hears of every key of a slice; twice, if the base file holds it twice. */
+typedef struct hl_key_visitor {
+    hl_status (*visit)(void *context, const hl_key_outcome *outcome, hl_error *err);
+    void *context;
+} hl_key_visitor;
 
 /* It borrows everything, for as long as the merge lives. */
 typedef struct hl_merge_request {
@@ -21,8 +33,12 @@ typedef struct hl_merge_request {
     /* Hints for skipping row groups of the base file. They are applied after settling, so any column will do. */
     const hl_predicate *predicates;
     size_t predicate_count;
+    /* For a slice without logs: only the row groups of this one of `part_count` parts. 0 parts mean all. */
+    size_t part;
+    size_t part_count;
     size_t memory_bytes; /* For the keys of the logs; with more keys than fit, settling takes several passes. */
     hl_source *incoming; /* A writer's rows, which come after the logs; may be NULL. */
+    const hl_key_visitor *visitor; /* Called while settling; may be NULL. */
 } hl_merge_request;
 
 /* Used by one thread at a time. */
@@ -40,5 +56,8 @@ HL_MUST_USE hl_status hl_merge_next(hl_merge *merge, hl_batch *out, hl_error *er
 
 /* Accepts NULL. */
 void hl_merge_free(hl_merge *merge);
+
+/* Whether the slice's logs hold a delete without an ordering value, reading nothing but their delete blocks. */
+HL_MUST_USE hl_status hl_merge_find_forced_deletes(const hl_merge_request *request, bool *out, hl_error *err);
 
 #endif

@@ -1,0 +1,160 @@
+#include "read/slice_sources.h"
+
+typedef struct located_block {
+    const char *path;
+    const hl_log_block *block;
+    bool is_dropped;
+} located_block;
+
+typedef HL_VEC(located_block) located_blocks;
+
+static bool is_of_instant(const located_block *candidate, const char *instant)
+{
+    const char *own = candidate->block->headers[HL_HEADER_INSTANT];
+    return own && instant && strcmp(own, instant) == 0;
+}
+
+static bool is_visible(const hl_merge_request *request, const hl_log_block *block)
+{
+    const char *instant = block->headers[HL_HEADER_INSTANT];
+    hl_time time;
+    if (!instant || !hl_time_parse(hl_view_of(instant), &time))
+        return false;
+    if (request->as_of && hl_time_compare(&time, request->as_of) > 0)
+        return false;
+    /* Where a log holds one commit, the file view has judged it already. */
+    return request->table->dialect.has_completion_times || hl_timeline_is_committed(request->timeline, &time);
+}
+
+/* A block made by log compaction takes the place of the first block that it stands for. A compacted block that is
+ * itself replaced has been moved by then, and is found like any other. */
+static void add_compacted(located_blocks *blocks, located_block merged)
+{
+    hl_names replaced = {0};
+    hl_names_split(merged.block->headers[HL_HEADER_COMPACTED_INSTANTS], ',', &replaced);
+    size_t place = blocks->count;
+    for (size_t i = blocks->count; i-- > 0;) {
+        const char *instant = blocks->items[i].block->headers[HL_HEADER_INSTANT];
+        if (hl_names_contain(&replaced, instant)) {
+            blocks->items[i].is_dropped = true;
+            place = i;
+        }
+    }
+    hl_names_free(&replaced);
+    while (place < blocks->count && is_of_instant(&blocks->items[place], merged.block->headers[HL_HEADER_INSTANT]))
+        place++;
+    hl_vec_push(blocks, merged);
+    memmove(&blocks->items[place + 1], &blocks->items[place], (blocks->count - 1 - place) * sizeof merged);
+    blocks->items[place] = merged;
+}
+
+static void consider(const hl_merge_request *request, located_block next, located_blocks *blocks)
+{
+    const hl_log_block *block = next.block;
+    if (block->type == HL_BLOCK_COMMAND) {
+        for (size_t i = 0; i < blocks->count; i++)
+            blocks->items[i].is_dropped |= is_of_instant(&blocks->items[i], block->headers[HL_HEADER_TARGET_INSTANT]);
+    } else if (block->type == HL_BLOCK_CDC || block->type == HL_BLOCK_CORRUPT || !is_visible(request, block)) {
+        return;
+    } else if (block->headers[HL_HEADER_COMPACTED_INSTANTS]) {
+        add_compacted(blocks, next);
+    } else {
+        hl_vec_push(blocks, next);
+    }
+}
+
+static hl_status list_blocks(const hl_merge_request *request, hl_slice_sources *sources, located_blocks *out,
+                             hl_error *err)
+{
+    const hl_file_slice *slice = request->slice;
+    for (size_t i = 0; i < slice->logs.count; i++) {
+        hl_vec_push(&sources->logs, (hl_slice_log){.path = hl_path_join(slice->partition, slice->logs.items[i].name)});
+        hl_slice_log *log = &sources->logs.items[i];
+        hl_status status = hl_open_log_switch(&sources->open_log, log->path, err);
+        if (status == HL_OK)
+            status = hl_log_list_blocks(sources->open_log.input, &log->blocks, err);
+        if (status != HL_OK)
+            return status;
+        sources->log_bytes += sources->open_log.input->size;
+        for (size_t j = 0; j < log->blocks.count; j++)
+            consider(request, (located_block){log->path, &log->blocks.items[j], false}, out);
+    }
+    return HL_OK;
+}
+
+static hl_status add_change(hl_slice_sources *sources, hl_source *source, hl_error *err)
+{
+    hl_vec_push(&sources->changes, source);
+    if (source->count > HL_MAX_SLICE_RECORDS - sources->change_count)
+        return hl_fail(err, HL_UNSUPPORTED, "its logs hold more than %zu records", HL_MAX_SLICE_RECORDS);
+    sources->change_count += source->count;
+    return HL_OK;
+}
+
+static hl_status open_block(const hl_merge_rule *rule, const located_block *located, hl_slice_sources *sources,
+                            hl_error *err)
+{
+    hl_source *source = NULL;
+    hl_status status = hl_open_log_switch(&sources->open_log, located->path, err);
+    if (status == HL_OK && located->block->type == HL_BLOCK_DELETE)
+        status = hl_delete_source_open(sources->open_log.input, located->block, &sources->keys.ordering_fields,
+                                       rule->has_weak_deletes ? HL_RECORD_WEAK_DELETE : HL_RECORD_DELETE, &source, err);
+    else if (status == HL_OK)
+        status = hl_block_source_open(&sources->open_log, located->path, located->block, &source, err);
+    return status == HL_OK ? add_change(sources, source, err) : status;
+}
+
+static hl_status open_base(const hl_merge_request *request, hl_slice_sources *sources, hl_error *err)
+{
+    hl_storage *storage = request->table->storage;
+    char *path = hl_path_join(request->slice->partition, request->slice->base.name);
+    hl_input *input = NULL;
+    hl_status status = storage->ops->open(storage, path, &input, err);
+    if (status == HL_OK)
+        status = hl_parquet_source_open(input, &sources->base, err);
+    if (status == HL_OK && sources->base->count > HL_MAX_SLICE_RECORDS)
+        status = hl_fail(err, HL_UNSUPPORTED, "%s has more than %zu rows", path, HL_MAX_SLICE_RECORDS);
+    free(path);
+    return status;
+}
+
+hl_status hl_slice_sources_open(const hl_merge_request *request, hl_slice_sources *out, hl_error *err)
+{
+    const hl_table_config *config = &request->table->config;
+    located_blocks blocks = {0};
+    *out = (hl_slice_sources){.open_log.storage = request->table->storage, .incoming = request->incoming};
+
+    hl_status status = request->slice->base.name ? open_base(request, out, err) : HL_OK;
+    if (status == HL_OK)
+        status = list_blocks(request, out, &blocks, err);
+    if (status == HL_OK && blocks.count && config->merge.unsupported)
+        status =
+            hl_fail(err, HL_UNSUPPORTED, "merging its logs needs Java code (%s); --read-optimized reads without them",
+                    config->merge.unsupported);
+    if (status == HL_OK && (blocks.count || request->incoming || request->visitor))
+        status = hl_key_reader_init(&out->keys, config, request->stored, err);
+    for (size_t i = 0; status == HL_OK && i < blocks.count; i++)
+        if (!blocks.items[i].is_dropped)
+            status = open_block(&config->merge, &blocks.items[i], out, err);
+    if (status == HL_OK && request->incoming)
+        status = add_change(out, request->incoming, err);
+    hl_vec_free(&blocks);
+    return status;
+}
+
+void hl_slice_sources_free(hl_slice_sources *sources)
+{
+    if (sources->base)
+        sources->base->destroy(sources->base);
+    for (size_t i = 0; i < sources->changes.count; i++)
+        if (sources->changes.items[i] != sources->incoming)
+            sources->changes.items[i]->destroy(sources->changes.items[i]);
+    hl_vec_free(&sources->changes);
+    hl_key_reader_free(&sources->keys);
+    hl_input_close(sources->open_log.input);
+    for (size_t i = 0; i < sources->logs.count; i++) {
+        free(sources->logs.items[i].path);
+        hl_log_blocks_free(&sources->logs.items[i].blocks);
+    }
+    hl_vec_free(&sources->logs);
+}
