@@ -113,26 +113,21 @@ def install_jars(folder: Path, artifacts: Sequence[str], *, alone: bool) -> None
         )
         goal = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies"
         settings = [f"-Dmaven.repo.local={DEPS}/cache/maven", f"-DoutputDirectory={folder}", "-DincludeScope=runtime"]
-        run(
-            maven,
-            "--batch-mode",
-            "--quiet",
-            "-Djansi.noreset=true",
-            "--file",
-            pom,
-            *settings,
-            goal,
-            JAVA_HOME=str(java_home),
-        )
+        env = {"JAVA_HOME": str(java_home)}
+        # Behind a proxy with its own authority, Java alone ignores the variable that pip and conda obey.
+        if bundle := os.environ.get("SSL_CERT_FILE"):
+            run(java_home / "bin/java", ROOT / "scripts/TrustStore.java", bundle, f"{scratch}/trust.jks")
+            env["MAVEN_OPTS"] = f"-Djavax.net.ssl.trustStore={scratch}/trust.jks {os.environ.get('MAVEN_OPTS', '')}"
+        run(maven, "--batch-mode", "--quiet", "-Djansi.noreset=true", "--file", pom, *settings, goal, **env)
 
 
 def find_java() -> Path:
-    """Returns .deps/java, a link to Java 17's home: Kafka 4 needs no less, and Spark 3 takes no more."""
+    """Returns .deps/java, a link to a JDK 17: Kafka 4 needs no less, and Spark 3 takes no more."""
     link = DEPS / "java"
     if not (link / "bin/java").exists():
         java = shutil.which("java")
         banner = subprocess.run([java, "-version"], capture_output=True, text=True, check=False).stderr if java else ""
-        if java is None or 'version "17' not in banner:
+        if java is None or 'version "17' not in banner or not Path(java).resolve().with_name("javac").exists():
             java = str(ensure("openjdk", ["openjdk=17"], install_conda) / "bin/java")
         link.unlink(missing_ok=True)
         link.symlink_to(Path(java).resolve().parent.parent)
