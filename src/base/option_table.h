@@ -33,6 +33,7 @@ extern const hl_option_spec hl_service_options[];
 extern const hl_option_spec hl_input_options[];
 extern const hl_option_spec hl_kafka_options[];
 extern const hl_option_spec hl_query_options[];
+extern const hl_option_spec hl_read_options[];
 extern const hl_option_spec hl_output_options[];
 extern const hl_option_spec hl_generate_options[];
 

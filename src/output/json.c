@@ -49,8 +49,8 @@ static inline size_t copy_plain(hl_view text, char *out)
 
 static void append_escape(unsigned char byte, hl_buf *out)
 {
-    static const char letters[] = {
-        ['\b'] = 'b', ['\t'] = 't', ['\n'] = 'n', ['\f'] = 'f', ['\r'] = 'r', ['"'] = '"', ['\\'] = '\\'};
+    static const char letters[] = {['\b'] = 'b', ['\t'] = 't', ['\n'] = 'n', ['\f'] = 'f',
+                                   ['\r'] = 'r', ['"'] = '"',  ['\\'] = '\\'};
     if (letters[byte])
         hl_buf_append(out, (char[]){'\\', letters[byte]}, 2);
     else
