@@ -26,8 +26,11 @@ typedef struct hl_written_time {
 } hl_written_time;
 
 /* False unless all of `text` fits the pattern and is a real date. What the pattern lacks is taken from 1970-01-01
- * 00:00:00. Digits of a second beyond the sixth must be zeroes. */
+ * 00:00:00. Only a pattern with more than six S takes more than six digits of a second, and drops the rest. */
 bool hl_time_pattern_parse(const hl_time_pattern *pattern, hl_view text, hl_written_time *out);
+
+/* Takes an English month name, whole or its first three letters, off the front of `text`. */
+bool hl_time_take_month_name(hl_view *text, int *month);
 
 /* `zone` applies if the text named no offset. */
 static inline int64_t hl_written_time_to_utc(const hl_written_time *time, const hl_zone *zone)

@@ -1,0 +1,105 @@
+#include "decode/decode.h"
+
+#include <stdatomic.h>
+
+#include "decode/inference.h"
+#include "decode/message_parser.h"
+#include "decode/row_builder.h"
+
+/* What a decoder and its clones have in common. */
+typedef struct shared {
+    atomic_size_t users;
+    hl_input_rules rules;
+    hl_field schema;
+    hl_notices notices;
+} shared;
+
+struct hl_decoder {
+    shared *shared;
+    hl_message_parser parser;
+    hl_row_builder *builder;
+};
+
+static hl_decoder *decoder_of(shared *common)
+{
+    hl_decoder *decoder = hl_new(hl_decoder);
+    common->users++;
+    decoder->shared = common;
+    decoder->builder = hl_row_builder_new(&common->rules, &common->schema, &common->notices);
+    return decoder;
+}
+
+hl_status hl_decoder_new(const hl_options *options, const hl_field *schema, hl_decoder **out, hl_error *err)
+{
+    shared *common = hl_new(shared);
+    hl_status status = hl_input_rules_init(options, &common->rules, err);
+    common->schema = hl_field_copy(schema);
+    hl_notices_init(&common->notices);
+    *out = decoder_of(common);
+    if (status != HL_OK) {
+        hl_decoder_free(*out);
+        *out = NULL;
+    }
+    return status;
+}
+
+hl_decoder *hl_decoder_clone(const hl_decoder *decoder)
+{
+    return decoder_of(decoder->shared);
+}
+
+void hl_decoder_free(hl_decoder *decoder)
+{
+    if (!decoder)
+        return;
+    shared *common = decoder->shared;
+    hl_row_builder_free(decoder->builder);
+    hl_message_parser_free(&decoder->parser);
+    free(decoder);
+    if (--common->users)
+        return;
+    hl_notices_free(&common->notices);
+    hl_field_free(&common->schema);
+    hl_input_rules_free(&common->rules);
+    free(common);
+}
+
+/* Asks the inference itself, so that a caller who widens the schema is sure to get past this record. */
+static bool would_widen(const shared *common, const hl_token *record)
+{
+    hl_inference *inference = hl_inference_new(&common->rules, &common->schema);
+    hl_inference_add(inference, record);
+    hl_field wider;
+    hl_error too_wide; /* The caller hears of it from hl_input_schema_widen. */
+    bool differs =
+        hl_inference_schema(inference, &wider, &too_wide) != HL_OK || !hl_field_same_type(&wider, &common->schema);
+    hl_field_free(&wider);
+    hl_inference_free(inference);
+    return differs;
+}
+
+hl_status hl_decode(hl_decoder *decoder, const hl_view *messages, size_t count, const hl_bad_message_handler *handler,
+                    hl_batch *rows, uint32_t *origins, hl_decode_result *out, hl_error *err)
+{
+    *out = (hl_decode_result){0};
+    for (; out->consumed < count; out->consumed++) {
+        size_t length = rows->length;
+        const hl_token *record = NULL;
+        hl_row_outcome outcome = {.reason = hl_message_parse(&decoder->parser, messages[out->consumed], &record)};
+        if (!outcome.reason)
+            outcome = hl_row_builder_append(decoder->builder, record, rows);
+        if (outcome.exceeds_schema && decoder->shared->rules.evolves && would_widen(decoder->shared, record)) {
+            hl_column_truncate(rows, length);
+            break;
+        }
+        out->nulled += outcome.nulled;
+        if (!outcome.reason) {
+            *origins++ = (uint32_t)out->consumed;
+            continue;
+        }
+        hl_status status = handler->reject(handler->context, out->consumed, outcome.reason, err);
+        if (status != HL_OK)
+            return status;
+    }
+    return HL_OK;
+}

@@ -1,0 +1,115 @@
+#include "decode/rules.h"
+
+#include <utf8proc.h>
+
+#include "base/options.h"
+
+static hl_status compile_pattern(const hl_options *options, const char *name, hl_time_pattern **out, hl_error *err)
+{
+    const char *text = hl_options_get(options, name);
+    hl_status status = text ? hl_time_pattern_compile(text, out, err) : HL_OK;
+    if (status != HL_OK)
+        hl_error_add_context(err, "--%s", name);
+    return status;
+}
+
+static int epoch_scale_of(const hl_options *options)
+{
+    static const char *const units[] = {"ns", "us", "ms", "s"};
+    for (int i = 0; i < (int)HL_COUNT(units); i++)
+        if (hl_options_is(options, "timestamp-unit", units[i]))
+            return 3 * i - 3;
+    return 0;
+}
+
+hl_status hl_input_rules_init(const hl_options *options, hl_input_rules *out, hl_error *err)
+{
+    const char *operation = hl_options_get(options, "op");
+    *out = (hl_input_rules){
+        .epoch_scale = epoch_scale_of(options),
+        .has_epoch_unit = hl_options_get(options, "timestamp-unit"),
+        .is_lenient = hl_options_boolean(options, "lenient"),
+        .renames_fields = hl_options_boolean(options, "rename-fields"),
+        /* A transform may need any field to work the key out. */
+        .reads_only_keys = operation && hl_text_starts_with(operation, "delete") && !hl_options_get(options, "sql"),
+    };
+    out->evolves = hl_options_boolean(options, "evolve") && !out->reads_only_keys;
+    hl_names_split(hl_options_get(options, "key"), ',', &out->key_paths);
+    hl_names_split(hl_options_get(options, "order-by"), ',', &out->ordering_paths);
+    hl_names_split(hl_options_get(options, "partition-by"), ',', &out->partition_paths);
+    for (size_t i = 0; i < out->partition_paths.count; i++)
+        *strchrnul(out->partition_paths.items[i], ':') = '\0'; /* As in day:TIMESTAMP. */
+
+    const char *zone = hl_options_get(options, "timezone");
+    hl_status status = zone ? hl_zone_open(zone, &out->zone, err) : HL_OK;
+    if (status == HL_OK)
+        status = compile_pattern(options, "timestamp-format", &out->timestamp_pattern, err);
+    if (status == HL_OK)
+        status = compile_pattern(options, "date-format", &out->date_pattern, err);
+    return status;
+}
+
+void hl_input_rules_free(hl_input_rules *rules)
+{
+    hl_zone_free(rules->zone);
+    hl_time_pattern_free(rules->timestamp_pattern);
+    hl_time_pattern_free(rules->date_pattern);
+    hl_names_free(&rules->key_paths);
+    hl_names_free(&rules->partition_paths);
+    hl_names_free(&rules->ordering_paths);
+    *rules = (hl_input_rules){0};
+}
+
+static bool leads_to_any(const char *path, const hl_names *paths)
+{
+    size_t length = strlen(path);
+    for (size_t i = 0; i < paths->count; i++)
+        if (hl_text_starts_with(paths->items[i], path) && strchr(".", paths->items[i][length]))
+            return true;
+    return false;
+}
+
+unsigned hl_input_rules_roles(const hl_input_rules *rules, const char *path)
+{
+    return (leads_to_any(path, &rules->key_paths) ? HL_ROLE_KEY : 0) |
+           (leads_to_any(path, &rules->partition_paths) ? HL_ROLE_PARTITION : 0) |
+           (leads_to_any(path, &rules->ordering_paths) ? HL_ROLE_ORDERING : 0);
+}
+
+static bool avro_allows(int32_t code, bool is_first)
+{
+    return code == '_' || (code >= 'a' && code <= 'z') || (code >= 'A' && code <= 'Z') ||
+           (code >= '0' && code <= '9' && !is_first);
+}
+
+void hl_input_rules_column_name(const hl_input_rules *rules, hl_view name, hl_buf *out)
+{
+    /* A NUL is always respelt, because names are C strings from here on. */
+    if (!rules->renames_fields && (!name.size || !memchr(name.data, '\0', name.size))) {
+        hl_buf_append_view(out, name);
+        return;
+    }
+    if (!name.size)
+        hl_buf_append_text(out, "_x");
+    for (size_t at = 0; at < name.size;) {
+        int32_t code;
+        ptrdiff_t size = utf8proc_iterate((const uint8_t *)name.data + at, (ptrdiff_t)(name.size - at), &code);
+        if (size < 0) {
+            code = (uint8_t)name.data[at];
+            size = 1;
+        }
+        /* Short and long codes are told apart, or " 20" and U+2020 would get one name. */
+        if (avro_allows(code, at == 0))
+            hl_buf_append_byte(out, code);
+        else if (code <= 0xff)
+            hl_buf_printf(out, "_x%02X", (unsigned)code);
+        else
+            hl_buf_printf(out, code <= 0xffff ? "_u%04X" : "_U%06X", (unsigned)code);
+        at += (size_t)size;
+    }
+}
+
+char *hl_field_path(const char *parent, const char *name)
+{
+    return hl_format("%s%s%s", parent, *parent ? "." : "", name);
+}

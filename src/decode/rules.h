@@ -1,0 +1,45 @@
+#ifndef HL_DECODE_RULES_H
+#define HL_DECODE_RULES_H
+
+/* The input options, checked and compiled. They do not change once made, so any thread may read them. */
+
+#include "base/text.h"
+#include "base/time_pattern.h"
+#include "hoodlet/options.h"
+
+typedef struct hl_input_rules {
+    hl_zone *zone;
+    hl_time_pattern *timestamp_pattern; /* NULL if none was declared. */
+    hl_time_pattern *date_pattern;
+    int epoch_scale; /* A number in a timestamp column times 10 to this power is microseconds. */
+    bool has_epoch_unit;
+    bool is_lenient;
+    bool evolves;
+    bool renames_fields;
+    bool reads_only_keys; /* For deletes: nothing but the key and the partition is looked at. */
+    hl_names key_paths;
+    hl_names partition_paths;
+    hl_names ordering_paths;
+} hl_input_rules;
+
+/* On failure too, the caller frees `out`. */
+HL_MUST_USE hl_status hl_input_rules_init(const hl_options *options, hl_input_rules *out, hl_error *err);
+void hl_input_rules_free(hl_input_rules *rules);
+
+typedef enum hl_role {
+    HL_ROLE_KEY = 1,
+    HL_ROLE_PARTITION = 2,
+    HL_ROLE_ORDERING = 4,
+} hl_role;
+
+/* The roles, as bits, of the field at a dotted path and of the fields inside it. */
+unsigned hl_input_rules_roles(const hl_input_rules *rules, const char *path);
+
+/* Appends the name of the column that a field of the input goes to. With `--rename-fields`, each character that Avro
+ * forbids becomes _x and its code in hex, so the result depends on nothing but the name itself. */
+void hl_input_rules_column_name(const hl_input_rules *rules, hl_view name, hl_buf *out);
+
+/* `address.city`; the caller owns it. `parent` is empty at the top. */
+char *hl_field_path(const char *parent, const char *name);
+
+#endif

@@ -1,0 +1,54 @@
+#ifndef HL_DECODE_TOKEN_H
+#define HL_DECODE_TOKEN_H
+
+/* One parsed record, whatever its format: its values in one array, each object or array followed by what it holds. */
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#include "base/buf.h"
+
+enum {
+    HL_MAX_RECORD_NESTING = 256,
+    HL_MAX_RECORD_VALUES = 1000000,
+};
+
+typedef enum hl_token_kind {
+    HL_TOKEN_NULL,
+    HL_TOKEN_BOOLEAN,
+    HL_TOKEN_INTEGER, /* `integer` is set. */
+    HL_TOKEN_REAL,    /* `real` is set, to the nearest double. */
+    HL_TOKEN_NUMBER,  /* Too large or too small for those, or NaN. */
+    HL_TOKEN_STRING,
+    HL_TOKEN_CELL, /* Text of a format without types, which may spell anything. */
+    HL_TOKEN_OBJECT,
+    HL_TOKEN_ARRAY,
+} hl_token_kind;
+
+typedef struct hl_token {
+    hl_view name; /* Within an object. */
+    hl_view text; /* A string without its escapes; any other plain value as it was written. */
+    union {
+        int64_t integer;
+        double real;
+    };
+    uint32_t span; /* This token and those inside it. */
+    hl_token_kind kind;
+} hl_token;
+
+#define HL_FOR_EACH_INSIDE(item, parent)                                                                      \
+    for (const hl_token *(item) = (parent) + 1, *item##_end = (parent) + (parent)->span; (item) < item##_end; \
+         (item) += (item)->span)
+
+/* Whether this is a number by JSON's grammar, or NaN or Infinity, which Spark takes too. */
+bool hl_token_spells_number(hl_view text);
+
+/* Appends the value as JSON without spaces. */
+void hl_token_print(const hl_token *token, hl_buf *out);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
