@@ -1,17 +1,14 @@
-/* libparquet decodes into Arrow's arrays, which become columns without a copy. */
+/* A Parquet file's footer and schema, through libparquet. */
 
 #include <arrow/c/bridge.h>
-#include <arrow/record_batch.h>
 #include <arrow/util/key_value_metadata.h>
-#include <parquet/arrow/reader.h>
-#include <parquet/arrow/schema.h>
 
 #include "format/parquet/bridge.hpp"
+#include "format/parquet/group_reader.hpp"
 #include "format/parquet/source.hpp"
 #include "format/parquet/statistics.hpp"
 
 extern "C" {
-#include "columns/arrow.h"
 #include "columns/convert.h"
 }
 
@@ -24,16 +21,6 @@ namespace
 
 /* Shared among a file's columns. */
 constexpr size_t read_ahead_bytes = 8 * HL_MIB;
-/* The footer does not say how large a dictionary's values grow when they are repeated, so a few rows must show it. */
-constexpr size_t first_batch_rows = 128;
-
-void collect_leaves(const SchemaField &field, std::vector<int> *out)
-{
-    if (field.is_leaf())
-        out->push_back(field.column_index);
-    for (const SchemaField &child : field.children)
-        collect_leaves(child, out);
-}
 
 /* Arrow takes an enum for binary and INT96 for local time; Spark, which wrote them, does not. */
 void label_as_spark(const SchemaField &stored, const parquet::SchemaDescriptor &schema, hl_field *field)
@@ -49,40 +36,23 @@ void label_as_spark(const SchemaField &stored, const parquet::SchemaDescriptor &
         field->type = HL_TYPE_TIMESTAMP;
 }
 
-hl_status import_field(const SchemaField &stored, hl_field *out, hl_error *err)
+hl_status import_field(const SchemaField &stored, const parquet::SchemaDescriptor &schema, hl_field *out, hl_error *err)
 {
     ArrowSchema exported;
     check(arrow::ExportField(*stored.field, &exported));
     hl_status status = hl_field_import(&exported, out, err);
     exported.release(&exported);
+    if (status == HL_OK)
+        label_as_spark(stored, schema, out);
     return status;
 }
 
-/* The reading of one row group. */
-struct Scan {
-    const hl_field *wanted = nullptr;
-    std::unique_ptr<arrow::RecordBatchReader> batches; /* None if no stored column is wanted. */
-    ArrowSchema exported{};
-    hl_field stored{};
-    size_t rows_left = 0;
-    size_t most_rows = HL_BATCH_ROWS; /* In a batch, going by the footer. */
-    size_t next_rows = HL_BATCH_ROWS;
-
-    Scan() = default;
-    Scan(const Scan &) = delete;
-    Scan &operator=(const Scan &) = delete;
-
-    ~Scan()
-    {
-        if (exported.release)
-            exported.release(&exported);
-        hl_field_free(&stored);
-    }
-};
-
-size_t rows_in_batch(size_t bytes, size_t rows)
+/* Gives the columns the types that label_as_spark gave their fields. */
+void relabel(const hl_field &field, hl_column *column)
 {
-    return std::clamp<size_t>(HL_BATCH_BYTES / (bytes / HL_MAX(rows, 1) + 1), 1, HL_BATCH_ROWS);
+    column->type = field.type;
+    for (size_t i = 0; i < field.child_count; i++)
+        relabel(field.children[i], &column->children[i]);
 }
 
 } // namespace
@@ -95,7 +65,8 @@ struct hl_parquet_reader {
     std::vector<size_t> group_rows;
     std::unordered_map<std::string_view, const SchemaField *> stored_fields;
     hl_field schema = hl_schema_make(); /* Without the columns that cannot be read. */
-    std::unique_ptr<Scan> scan;
+    std::unique_ptr<hoodlet::GroupReader> started;
+    const hl_field *wanted = nullptr;
 
     hl_parquet_reader() = default;
     hl_parquet_reader(const hl_parquet_reader &) = delete;
@@ -140,11 +111,9 @@ struct hl_parquet_reader {
         for (const SchemaField &stored : file->manifest().schema_fields) {
             hl_field field{};
             hl_error reported_if_wanted;
-            if (!stored_fields.emplace(stored.field->name(), &stored).second ||
-                import_field(stored, &field, &reported_if_wanted) != HL_OK)
-                continue;
-            label_as_spark(stored, *metadata->schema(), &field);
-            hl_field_add(&schema, field);
+            if (stored_fields.emplace(stored.field->name(), &stored).second &&
+                import_field(stored, *metadata->schema(), &field, &reported_if_wanted) == HL_OK)
+                hl_field_add(&schema, field);
         }
     }
 
@@ -166,67 +135,31 @@ struct hl_parquet_reader {
                hoodlet::chunk_may_match(*metadata, group, stored->column_index, *field, predicate);
     }
 
-    hl_status start(int group, const hl_field *wanted, hl_error *err)
+    hl_status start(int group, hl_error *err)
     {
-        scan.reset();
-        auto started = std::make_unique<Scan>();
-        started->wanted = wanted;
-        started->rows_left = group_rows[group];
-        std::vector<int> leaves;
-        for (size_t i = 0; i < wanted->child_count; i++)
-            if (const SchemaField *stored = find_stored(wanted->children[i].name))
-                collect_leaves(*stored, &leaves);
-        if (leaves.empty()) {
-            started->stored = hl_schema_make();
-            scan = std::move(started);
-            return HL_OK;
-        }
-
-        auto group_metadata = metadata->RowGroup(group);
-        size_t bytes = 0;
-        bool may_expand = false;
-        for (int leaf : leaves) {
-            auto chunk = group_metadata->ColumnChunk(leaf);
-            bytes += static_cast<size_t>(chunk->total_uncompressed_size());
-            may_expand |= chunk->type() == parquet::Type::BYTE_ARRAY || chunk->num_values() > group_metadata->num_rows();
-        }
-        started->most_rows = rows_in_batch(bytes, started->rows_left);
-        started->next_rows = may_expand ? HL_MIN(started->most_rows, first_batch_rows) : started->most_rows;
-        started->batches = take(file->GetRecordBatchReader({group}, leaves));
-        check(arrow::ExportSchema(*started->batches->schema(), &started->exported));
-        hl_status status = hl_field_import(&started->exported, &started->stored, err);
-        if (status == HL_OK)
-            scan = std::move(started);
-        return status;
-    }
-
-    hl_status read_stored(size_t rows, hl_batch *out, hl_error *err)
-    {
-        file->set_batch_size(static_cast<int64_t>(rows));
-        std::shared_ptr<arrow::RecordBatch> batch = take(scan->batches->Next());
-        if (!batch || batch->num_rows() == 0 || static_cast<size_t>(batch->num_rows()) > scan->rows_left)
-            throw parquet::ParquetException("a row group does not hold the rows that the footer counts");
-        check(batch->Validate());
-        ArrowArray array;
-        check(arrow::ExportRecordBatch(*batch, &array));
-        hl_status status = hl_column_import(&array, &scan->exported, out, err);
-        scan->next_rows = std::min(scan->most_rows, rows_in_batch(hl_column_bytes(out), out->length));
-        return status;
-    }
-
-    hl_status next(hl_batch *out, hl_error *err)
-    {
-        size_t rows = std::min(scan->rows_left, scan->next_rows);
-        if (rows && scan->batches) {
-            hl_status status = read_stored(rows, out, err);
+        started.reset();
+        auto rows = std::make_unique<hoodlet::GroupReader>(*file, group);
+        for (size_t i = 0; i < wanted->child_count; i++) {
+            const SchemaField *stored = find_stored(wanted->children[i].name);
+            if (!stored)
+                continue;
+            hl_field field{};
+            hl_status status = import_field(*stored, *metadata->schema(), &field, err);
             if (status != HL_OK)
                 return status;
-        } else {
-            *out = hl_column_make(&scan->stored);
-            out->length = rows;
+            rows->add_column(*stored, field);
         }
-        scan->rows_left -= out->length;
-        return hl_column_convert(out, &scan->stored, scan->wanted, err);
+        started = std::move(rows);
+        return HL_OK;
+    }
+
+    hl_status next(hl_batch *out, hl_error *err) const
+    {
+        hl_status status = started->next(out, err);
+        if (status != HL_OK)
+            return status;
+        relabel(started->schema(), out);
+        return hl_column_convert(out, &started->schema(), wanted, err);
     }
 
     template <typename Work> hl_status attempt(hl_error *err, Work work) const
@@ -300,12 +233,13 @@ bool hl_parquet_reader_may_match(const hl_parquet_reader *reader, size_t group, 
 hl_status hl_parquet_reader_start(hl_parquet_reader *reader, size_t group, const hl_field *wanted, hl_error *err)
 {
     HL_ASSERT(group < reader->group_rows.size());
-    return reader->attempt(err, [&] { return reader->start(static_cast<int>(group), wanted, err); });
+    reader->wanted = wanted;
+    return reader->attempt(err, [&] { return reader->start(static_cast<int>(group), err); });
 }
 
 hl_status hl_parquet_reader_next(hl_parquet_reader *reader, hl_batch *out, hl_error *err)
 {
-    HL_ASSERT(reader->scan);
+    HL_ASSERT(reader->started);
     hl_column_free(out);
     hl_status status = reader->attempt(err, [&] { return reader->next(out, err); });
     if (status != HL_OK)

@@ -23,6 +23,7 @@ using parquet::Encoding;
 namespace
 {
 
+constexpr std::string_view record_key_name = "_hoodie_record_key";
 constexpr size_t dictionary_bytes = HL_MIB;
 constexpr size_t longest_statistic = 4096;
 /* Hadoop's LZ4 decompressor fails on a block of more than 256 KiB. */
@@ -107,6 +108,11 @@ bool find_codec(std::string_view name, Compression::type *out)
     return false;
 }
 
+std::shared_ptr<arrow::Buffer> copy_of(hl_view bytes)
+{
+    return arrow::Buffer::FromString({bytes.data, bytes.size});
+}
+
 parquet::EncodedStatistics statistics_of(const hl_chunk &chunk)
 {
     parquet::EncodedStatistics statistics;
@@ -138,6 +144,9 @@ struct hl_parquet_writer {
     hl_chunk_scratch scratch{};
     hl_buf page{};
     hl_buf compressed{};
+    /* The record key's last page. The column that the key came from is about to make the same one. */
+    hl_buf key_page{};
+    std::shared_ptr<arrow::Buffer> compressed_key_page;
 
     hl_parquet_writer() = default;
     hl_parquet_writer(const hl_parquet_writer &) = delete;
@@ -154,6 +163,7 @@ struct hl_parquet_writer {
         hl_buf_free(&scratch.values);
         hl_buf_free(&page);
         hl_buf_free(&compressed);
+        hl_buf_free(&key_page);
         ZSTD_freeCCtx(zstd);
     }
 
@@ -213,11 +223,16 @@ struct hl_parquet_writer {
             return;
         page.size = 0;
         hl_chunk_end_page(&column.chunk, &page);
-        hl_view bytes = compress_page(column);
-        column.pages.emplace_back(arrow::Buffer::FromString({bytes.data, bytes.size}), static_cast<int32_t>(levels),
+        bool is_key_again = hl_view_equal(hl_buf_view(&page), hl_buf_view(&key_page));
+        auto bytes = is_key_again ? compressed_key_page : copy_of(compress_page(column));
+        column.pages.emplace_back(bytes, static_cast<int32_t>(levels),
                                   column.chunk.is_plain ? Encoding::PLAIN : Encoding::PLAIN_DICTIONARY, Encoding::RLE,
                                   Encoding::RLE, static_cast<int64_t>(page.size));
-        page_bytes += bytes.size;
+        page_bytes += bytes->size();
+        if (column.chunk.leaf->field->name == record_key_name) {
+            std::swap(page, key_page);
+            compressed_key_page = std::move(bytes);
+        }
     }
 
     /* Returns its size before compression. */

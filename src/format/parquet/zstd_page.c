@@ -7,7 +7,9 @@ enum {
     SAMPLE_BYTES = 8 * 1024,
     BYTES_BETWEEN_TRIALS = 2 * 1024 * 1024,
     /* A cheaper effort is taken if its result is at most this much larger. */
-    TOLERANCE_PERCENT = 7,
+    TOLERANCE_PERCENT = 8,
+    /* Level 1's own for a page. It would take a lower one for a sample, and judge by matches that no page gets. */
+    SHORTEST_MATCH = 6,
 };
 
 /* Returns the size of the frame, which lies past the end of `out`. */
@@ -16,6 +18,7 @@ static size_t compress(ZSTD_CCtx *context, hl_zstd_effort effort, hl_view bytes,
     ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, effort == HL_ZSTD_MATCH ? 1 : ZSTD_minCLevel());
     ZSTD_CCtx_setParameter(context, ZSTD_c_literalCompressionMode,
                            effort == HL_ZSTD_STORE ? ZSTD_ps_disable : ZSTD_ps_enable);
+    ZSTD_CCtx_setParameter(context, ZSTD_c_minMatch, SHORTEST_MATCH);
     ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
     size_t room = ZSTD_compressBound(bytes.size);
     size_t size = ZSTD_compress2(context, hl_buf_reserve(out, room), room, bytes.data, bytes.size);
