@@ -135,7 +135,9 @@ static inline size_t hl_avro_unscaled_size(hl_int128 value)
 /* Of the fixed that Spark stores a decimal in. */
 static inline size_t hl_avro_decimal_size(int precision)
 {
-    return hl_avro_unscaled_size(hl_avro_decimal_limit(precision) - 1);
+    /* A digit takes log2(10) bits, and the sign one more. */
+    size_t bits = (size_t)precision * 33220 / 10000 + 2;
+    return (bits + 7) / 8;
 }
 
 /* The `put` functions write where room is already reserved, and return the end. */
