@@ -33,6 +33,25 @@ void hl_commit_add_replaced(json_t *commit, const char *partition, const char *f
 /* Borrowed; NULL if absent. */
 const char *hl_commit_extra(const json_t *commit, const char *key);
 
+/* As Java names it; "" if the commit does not say. Borrowed. */
+const char *hl_commit_operation(const json_t *commit);
+
+/* Whether it only moved rows between files, as compaction and clustering do. */
+bool hl_commit_is_service(const json_t *commit);
+
+/* A file that a commit wrote. It owns its strings. */
+typedef struct hl_written_file {
+    char *partition;
+    char *name;
+    uint64_t size; /* When the commit ended; 0 if it does not say. */
+} hl_written_file;
+
+typedef HL_VEC(hl_written_file) hl_written_files;
+
+/* Appends the files that the commit wrote, and the base files that it says its logs belong to. */
+void hl_commit_list_files(const json_t *commit, hl_written_files *out);
+void hl_written_files_free(hl_written_files *files);
+
 /* Adds to `out` the extra metadata of the newest completed active commit that has one of `keys`, which ends with NULL;
  * nothing if none has. */
 HL_MUST_USE hl_status hl_timeline_find_extra(hl_table *table, const hl_timeline *timeline, const char *const *keys,

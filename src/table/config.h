@@ -55,12 +55,12 @@ typedef struct hl_table_config {
 
 /* How table versions differ. Code outside this room asks here, and never compares version numbers. */
 typedef struct hl_dialect {
-    bool has_completion_times; /* Timeline layout 2. Logs then bear their own commit's time, and rollback deletes them.
-                                */
+    /* Timeline layout 2. Logs then bear their own commit's time, and rollback deletes them. */
+    bool has_completion_times;
     bool has_kryo_deletes;
     bool has_several_ordering_fields;
-    const char *timeline_dir; /* Relative to the table. */
-    const char *archive_dir;
+    char *timeline_dir; /* Relative to the table. */
+    char *archive_dir;
 } hl_dialect;
 
 void hl_table_config_free(hl_table_config *config);

@@ -22,6 +22,9 @@ bool hl_file_name_parse(const char *name, hl_file_name *out);
 char *hl_base_file_name(const char *file_id, const hl_time *time, unsigned task, unsigned attempt);
 char *hl_log_file_name(const char *file_id, const hl_time *time, int version, unsigned task);
 
+/* A partition path from metadata as a listing spells it, without empty segments. The caller owns the result. */
+char *hl_partition_normalize(const char *partition);
+
 /* Creates the marker by which listing readers find a partition, unless it is there. */
 HL_MUST_USE hl_status hl_partition_mark(hl_table *table, const char *partition, const hl_time *time, hl_error *err);
 

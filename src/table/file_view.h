@@ -27,6 +27,7 @@ typedef HL_VEC(hl_file_slice) hl_file_slices;
 hl_file_slice hl_file_slice_copy(const hl_file_slice *slice);
 void hl_file_slice_free(hl_file_slice *slice);
 void hl_file_slices_free(hl_file_slices *slices);
+uint64_t hl_file_slice_log_bytes(const hl_file_slice *slice);
 
 /* Any thread may use it once it is open. */
 typedef struct hl_file_view hl_file_view;
@@ -40,6 +41,9 @@ HL_MUST_USE hl_status hl_file_view_open(hl_table *table, const hl_timeline *time
  * put in such a slice, and that is missing or has another size, is an error that names it. */
 HL_MUST_USE hl_status hl_file_view_latest(hl_file_view *view, const char *partition, hl_file_slices *out,
                                           hl_error *err);
+
+/* As hl_table_list_partitions, with those that active commits wrote, so that a lost folder does not go unnoticed. */
+HL_MUST_USE hl_status hl_file_view_partitions(const hl_file_view *view, hl_names *out, hl_error *err);
 
 /* Accepts NULL. */
 void hl_file_view_free(hl_file_view *view);

@@ -20,7 +20,8 @@ typedef struct hl_table {
 HL_MUST_USE hl_status hl_table_load(hl_storage *storage, hl_table **out, hl_error *err);
 
 /* Makes a table of version 5, 6, 8 or 9, spelling `config` as that version does; `config->properties` holds any further
- * keys. Of the merge rule, `ordering_fields`, `orders_base` and `fill` count. HL_EXISTS if there is a table. */
+ * keys. Of the merge rule, `ordering_fields`, `orders_base` and `fill` count; before version 8, ordering fields that
+ * order nothing are not stored, since Hudi 0.x would order logs by them. HL_EXISTS if there is a table. */
 HL_MUST_USE hl_status hl_table_create(hl_storage *storage, const hl_table_config *config, hl_table **out,
                                       hl_error *err);
 

@@ -31,7 +31,8 @@ static inline bool hl_time_is_set(const hl_time *time)
     return time->text[0] != '\0';
 }
 
-/* What an instant was requested as, whatever its completed file is called. */
+/* What an instant was requested as, whatever its completed file is called. In layout 1, a clustering that has
+ * completed is listed as the replace commit that its files name; its operation is CLUSTER. */
 typedef enum hl_action {
     HL_ACTION_COMMIT,
     HL_ACTION_DELTACOMMIT,
@@ -66,6 +67,11 @@ typedef struct hl_instant {
     bool is_completion_stored; /* Whether `completed` is part of the file's name. */
 } hl_instant;
 
+static inline bool hl_instant_is_completed_write(const hl_instant *instant)
+{
+    return instant->state == HL_STATE_COMPLETED && hl_action_writes_data(instant->action);
+}
+
 /* As its file in that state spells it, so a finished compaction is a `commit`. */
 const char *hl_action_name(const hl_table *table, hl_action action, hl_state state);
 const char *hl_state_name(hl_state state);
@@ -79,6 +85,11 @@ hl_timeline hl_timeline_copy(const hl_timeline *timeline);
 
 /* The instant that writes data at this time, else any other of this time, else NULL. */
 const hl_instant *hl_timeline_find(const hl_timeline *timeline, const hl_time *time);
+
+/* The write with which the active timeline begins: earlier ones may be in the archive. NULL if there is none. */
+const hl_instant *hl_timeline_first_write(const hl_timeline *timeline);
+
+bool hl_timeline_is_savepointed(const hl_timeline *timeline, const hl_time *time);
 
 /* Whether files and blocks that bear this time count: it is completed, or is older than the active timeline. */
 bool hl_timeline_is_committed(const hl_timeline *timeline, const hl_time *time);
@@ -96,8 +107,12 @@ HL_MUST_USE hl_status hl_timeline_next_time(const hl_table *table, const hl_time
 HL_MUST_USE hl_status hl_instant_read(hl_table *table, const hl_instant *instant, hl_state state, json_t **out,
                                       hl_error *err);
 
+/* The same from the file's bytes, as the archive keeps them. */
+HL_MUST_USE hl_status hl_instant_decode(hl_view bytes, json_t **out, hl_error *err);
+
 /* Creates the file for `instant->state`, encoded as the action and table version need; NULL content gives an empty
- * file. Members that this version's record lacks are left out. For a completed state, `completed` must be set. */
+ * file. Members that this version's record lacks are left out. For a completed state, `completed` must be set, and
+ * `is_completion_stored` must be as the dialect says. */
 HL_MUST_USE hl_status hl_instant_write(hl_table *table, const hl_instant *instant, const json_t *content,
                                        hl_error *err);
 
