@@ -32,7 +32,7 @@ static shape *shape_new(hl_inference *self, const char *name, char *path, int de
 static ptrdiff_t add_field(hl_inference *self, shape *parent, const char *name, const hl_field *known)
 {
     ptrdiff_t index = (ptrdiff_t)parent->fields.count;
-    shape *field = shape_new(self, name, hl_field_path(parent->path, name), parent->depth + 1, known);
+    shape *field = shape_new(self, name, hl_dotted_name(parent->path, name), parent->depth + 1, known);
     hl_vec_push(&parent->fields, field);
     hl_members_add(&parent->members, hl_view_of(name), index);
     return index;

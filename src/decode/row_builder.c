@@ -43,7 +43,7 @@ static void target_init(target *self, const hl_input_rules *rules, const hl_fiel
         const hl_field *child = &field->children[i];
         target *inner = &self->children[i];
         target_init(inner, rules, child,
-                    field->type == HL_TYPE_STRUCT ? hl_field_path(path, child->name) : hl_text_copy(path));
+                    field->type == HL_TYPE_STRUCT ? hl_dotted_name(path, child->name) : hl_text_copy(path));
         inner->is_ignored = rules->reads_only_keys && !(inner->roles & (HL_ROLE_KEY | HL_ROLE_PARTITION));
         if (field->type == HL_TYPE_STRUCT)
             hl_members_add(&self->members, hl_view_of(child->name), inner->is_ignored ? -1 : (ptrdiff_t)i);
@@ -124,7 +124,7 @@ static ptrdiff_t learn_name(hl_row_builder *self, target *to, hl_view name)
     hl_input_rules_column_name(self->rules, name, &self->name);
     uint32_t known = hl_members_find(&to->members, hl_buf_view(&self->name));
     if (!known && !self->rules->evolves && !self->rules->reads_only_keys) {
-        char *path = hl_field_path(to->path, hl_buf_text(&self->name));
+        char *path = hl_dotted_name(to->path, hl_buf_text(&self->name));
         hl_notices_field_is_dropped(self->notices, path);
         free(path);
     }

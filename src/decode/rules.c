@@ -109,7 +109,7 @@ void hl_input_rules_column_name(const hl_input_rules *rules, hl_view name, hl_bu
     }
 }
 
-char *hl_field_path(const char *parent, const char *name)
+char *hl_dotted_name(const char *parent, const char *name)
 {
     return hl_format("%s%s%s", parent, *parent ? "." : "", name);
 }

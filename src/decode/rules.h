@@ -40,6 +40,6 @@ unsigned hl_input_rules_roles(const hl_input_rules *rules, const char *path);
 void hl_input_rules_column_name(const hl_input_rules *rules, hl_view name, hl_buf *out);
 
 /* `address.city`; the caller owns it. `parent` is empty at the top. */
-char *hl_field_path(const char *parent, const char *name);
+char *hl_dotted_name(const char *parent, const char *name);
 
 #endif
