@@ -1,0 +1,160 @@
+"""Kafka into a table: Hoodlet, then Spark Structured Streaming, and merely consuming the topic as the limit."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from bench import trips
+from bench.measure import MIB, Cost, cost_in_process, cost_of_command, folder_bytes
+from bench.report import markdown_table
+from bench.rig import CORES, HUDI_RELEASE, SPARK_WARM_UPS, Rig
+from harness.hoodlet import Hoodlet, command_line
+from harness.process import ROOT
+from harness.spark import Spark, as_text
+
+RECORDS = 2_000_000
+RECORDS_PER_COMMIT = 200_000
+
+# Both sides get these, and each workload's `options`, under Hudi's own names.
+TABLE_OPTIONS = {
+    "hoodie.table.name": "trips",
+    "hoodie.datasource.write.recordkey.field": "uuid",
+    "hoodie.datasource.write.precombine.field": "ts",
+    "hoodie.datasource.write.partitionpath.field": "city",
+    "hoodie.parquet.compression.codec": "zstd",
+}
+
+# Spark is spared all work that the result does not need.
+SPARK_TUNING = {
+    "hoodie.metadata.enable": False,
+    "hoodie.embed.timeline.server": False,
+    "hoodie.clean.automatic": False,
+    "hoodie.archive.automatic": False,
+    "hoodie.parquet.bloom.filter.enabled": False,
+    # bulk_insert writes a bloom filter regardless, so it gets the cheapest there is.
+    "hoodie.bloom.index.filter.type": "SIMPLE",
+    "hoodie.index.bloom.num_entries": 100,
+    "hoodie.index.bloom.fpp": 0.5,
+    # Hudi cannot choose dictionaries by column, and most of these columns hardly repeat.
+    "hoodie.parquet.dictionary.enabled": False,
+    "hoodie.parquet.small.file.limit": 0,
+    "hoodie.datasource.compaction.async.enable": False,
+    "hoodie.upsert.shuffle.parallelism": CORES,
+    "hoodie.insert.shuffle.parallelism": CORES,
+}
+SPARK_KAFKA_TUNING = {
+    "kafka.max.poll.records": 10_000,
+    "kafka.receive.buffer.bytes": -1,
+}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    name: str
+    cost: Cost
+    table: Path | None = None
+
+
+@dataclass(frozen=True)
+class Ingestion:
+    title: str
+    options: Mapping[str, object]
+    keys: int | None = None
+
+    def run(self, rig: Rig) -> str:
+        topic = trips.fill_topic(rig, rig.scaled(RECORDS), self.keys and rig.scaled(self.keys))
+        consume: list[str | Path] = [ROOT / "build/bench_consume", topic.brokers, topic.name, str(topic.records)]
+        limit = Outcome("Consuming only", rig.median("Consuming only", lambda: cost_of_command(consume)))
+        writers = [self.with_hoodlet(rig, topic)]
+        checked = "The rows were not checked."
+        if rig.with_spark or rig.with_check:
+            with rig.start_spark() as spark:
+                if rig.with_spark:
+                    writers.append(self.with_spark(rig, spark, topic))
+                if rig.with_check:
+                    expected = trips.expected_digest(spark, topic)
+                    for table in filter(None, (writer.table for writer in writers)):
+                        trips.check_table(spark, table, expected)
+                    checked = f"Java Hudi found the {expected['rows']:,} expected rows in each table."
+        rig.kafka.delete_topic(topic.name)
+        keys = f" over {rig.scaled(self.keys):,} keys" if self.keys else ""
+        summary = f"{topic.records:,} trips{keys}, {rig.scaled(RECORDS_PER_COMMIT):,} a commit. {checked}"
+        return f"### {self.title}\n\n{summary}\n\n{tabulate(rig, topic.records, writers, limit)}"
+
+    def with_hoodlet(self, rig: Rig, topic: trips.Topic) -> Outcome:
+        table = rig.root / f"{topic.name}-hoodlet"
+        flags = ["--brokers", topic.brokers, "--topic", topic.name, "--schema", trips.SCHEMA, "--until-caught-up"]
+        flags += ["--max-offsets-per-trigger", str(rig.scaled(RECORDS_PER_COMMIT))]
+        for key, value in as_text({**TABLE_OPTIONS, **self.options}).items():
+            flags += ["-o", f"{key}={value}"]
+
+        def once() -> Cost:
+            return cost_of_command(command_line("ingest", rig.empty_folder(table.name), *flags))
+
+        return Outcome("Hoodlet", rig.median("Hoodlet", once), table)
+
+    def with_spark(self, rig: Rig, spark: Spark, topic: trips.Topic) -> Outcome:
+        table = rig.root / f"{topic.name}-spark"
+        source = {
+            "kafka.bootstrap.servers": topic.brokers,
+            "subscribe": topic.name,
+            "startingOffsets": "earliest",
+            # Spark rounds each partition's share down, which would leave a few records for one more commit.
+            "maxOffsetsPerTrigger": rig.scaled(RECORDS_PER_COMMIT) + trips.TOPIC_PARTITIONS,
+            **SPARK_KAFKA_TUNING,
+        }
+
+        options = {**TABLE_OPTIONS, **SPARK_TUNING, **self.options}
+
+        def once() -> Cost:
+            # The sink waits five seconds for a missing table before it makes one, so that is done off the clock.
+            spark.write(rig.empty_folder(table.name), [], trips.SCHEMA, options | {"hoodie.allow.empty.commit": False})
+            sink = as_text(options | {"checkpointLocation": rig.empty_folder("checkpoint")})
+            job = {"table": str(table), "source": as_text(source), "schema": trips.SCHEMA, "options": sink}
+            return cost_in_process(spark.request("jvm_pid"), lambda: spark.request("stream", **job))
+
+        return Outcome(f"Spark with Hudi {HUDI_RELEASE}", rig.median("Spark", once, SPARK_WARM_UPS), table)
+
+
+def tabulate(rig: Rig, records: int, writers: Sequence[Outcome], limit: Outcome) -> str:
+    """`writers` is Hoodlet, then Spark if it ran."""
+    spark = writers[1].cost if rig.with_spark else None
+
+    def rate(seconds: float, spark_seconds: float | None) -> str:
+        return f"{round(records / seconds, -2):,.0f}" + (f" ({spark_seconds / seconds:.1f}x)" if spark_seconds else "")
+
+    rows = [
+        [
+            each.name,
+            rate(each.cost.cpu_s, spark.cpu_s if spark else None),
+            rate(each.cost.wall_s, spark.wall_s if spark else None),
+            f"{each.cost.peak_bytes / MIB:,.0f}",
+            f"{folder_bytes(each.table) / MIB:,.0f}" if each.table else "",
+            str(len(Hoodlet(rig.root).commits(each.table))) if each.table else "",
+        ]
+        for each in [*writers, limit]
+    ]
+    header = ["", "Records per CPU-second", "Records per second", "Peak memory, MiB", "Table, MiB", "Commits"]
+    return markdown_table(header, rows)
+
+
+APPEND = Ingestion(
+    "Append, by bulk_insert",
+    {"hoodie.datasource.write.table.type": "COPY_ON_WRITE", "hoodie.datasource.write.operation": "bulk_insert"},
+)
+APPEND_BY_INSERT = Ingestion(
+    "Append, by insert",
+    {"hoodie.datasource.write.table.type": "COPY_ON_WRITE", "hoodie.datasource.write.operation": "insert"},
+)
+BUCKET_UPSERT = Ingestion(
+    "Merge-on-read upserts: two buckets, compacting every five commits",
+    {
+        "hoodie.datasource.write.table.type": "MERGE_ON_READ",
+        "hoodie.datasource.write.operation": "upsert",
+        "hoodie.index.type": "BUCKET",
+        "hoodie.bucket.index.num.buckets": 2,
+        "hoodie.compact.inline": True,
+        "hoodie.compact.inline.max.delta.commits": 5,
+    },
+    keys=500_000,
+)

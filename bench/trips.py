@@ -1,0 +1,52 @@
+"""The benchmarks' data: a topic of generated trips, and Java's check that a table holds what the topic implies."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from bench.rig import Rig, progress
+from harness.hoodlet import Hoodlet
+from harness.rows import Row
+from harness.spark import Spark
+
+SCHEMA = (
+    "uuid string, ts long, rider string, driver string, begin_lat double, begin_lon double, "
+    "end_lat double, end_lon double, fare double, city string, status string"
+)
+COLUMNS = ", ".join(field.split()[0] for field in SCHEMA.split(","))
+TOPIC_PARTITIONS = 4
+
+# Any lost, repeated or altered cell changes this.
+DIGEST = f"select count(*) as rows, cast(sum(cast(xxhash64({COLUMNS}) as decimal(38, 0))) as string) as hash"
+
+
+@dataclass(frozen=True)
+class Topic:
+    brokers: str
+    name: str
+    records: int
+
+
+def fill_topic(rig: Rig, records: int, keys: int | None) -> Topic:
+    """With `keys` None, every trip has a key of its own."""
+    topic = Topic(rig.kafka.brokers, rig.kafka.create_topic(partitions=TOPIC_PARTITIONS), records)
+    progress(f"Producing {records:,} trips")
+    flags = ["--seed", "1", "--brokers", topic.brokers, "--topic", topic.name, *(["--keys", str(keys)] if keys else [])]
+    Hoodlet(rig.root).run("generate", "trips", "-n", records, *flags)
+    if (held := sum(rig.kafka.end_offsets(topic.name))) != records:
+        raise AssertionError(f"the topic holds {held:,} trips, not {records:,}")
+    return topic
+
+
+def expected_digest(spark: Spark, topic: Topic) -> Row:
+    """The digest of each key's latest trip, worked out from the topic by plain Spark SQL, without Hudi."""
+    source = f"kafka.bootstrap.servers '{topic.brokers}', subscribe '{topic.name}'"
+    spark.sql(f"create or replace temporary view messages using kafka options ({source})")
+    trips = f"select from_json(cast(value as string), '{SCHEMA}') as trip, offset from messages"
+    latest = f"select max_by(trip, struct(trip.ts, offset)) as trip from ({trips}) group by trip.uuid, trip.city"
+    return spark.sql(f"{DIGEST} from (select trip.* from ({latest}))")[0]
+
+
+def check_table(spark: Spark, table: Path, expected: Row) -> None:
+    found = spark.sql(f"{DIGEST} from trips", {}, trips=table)[0]
+    if found != expected:
+        raise AssertionError(f"Java Hudi finds {found} in {table}, but the topic implies {expected}")
