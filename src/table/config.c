@@ -146,6 +146,7 @@ hl_dialect hl_config_dialect(const hl_table_config *config)
         .has_completion_times = config->version >= HL_FIRST_LAYOUT_2_VERSION,
         .has_kryo_deletes = config->version <= 5,
         .has_several_ordering_fields = config->version >= 9,
+        .has_inclusive_spark_begin = config->version == 8,
     };
     if (dialect.has_completion_times) {
         dialect.timeline_dir = folder_under(".hoodie", config, "hoodie.timeline.path", "timeline");

@@ -59,6 +59,7 @@ typedef struct hl_dialect {
     bool has_completion_times;
     bool has_kryo_deletes;
     bool has_several_ordering_fields;
+    bool has_inclusive_spark_begin; /* Hudi 1.0 alone counts the start of an incremental query in. */
     char *timeline_dir; /* Relative to the table. */
     char *archive_dir;
 } hl_dialect;

@@ -31,4 +31,8 @@ HL_MUST_USE hl_status hl_table_schema_load(hl_table *table, const hl_timeline *t
                                            hl_table_schema *out, hl_error *err);
 void hl_table_schema_free(hl_table_schema *schema);
 
+/* HL_UNSUPPORTED, naming the column, if schema on read has renamed one or given an old name to a new one: matching
+ * files' columns by name would then be wrong. */
+HL_MUST_USE hl_status hl_table_check_column_names(hl_table *table, hl_error *err);
+
 #endif

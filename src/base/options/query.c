@@ -1,5 +1,27 @@
 #include "base/option_table.h"
 
 const hl_option_spec hl_query_options[] = {
+    {{"as-of", "query", "TIME", NULL, "as.of.instant",
+      "Read the table as it was then: an instant, '2021-07-28 14:11:08.200' or a date"},
+     .kind = HL_OPTION_TEXT},
+    {{"begin", "query", "TIME", NULL, NULL, "Only the rows that commits after this time wrote"},
+     .kind = HL_OPTION_TEXT},
+    {{"end", "query", "TIME", NULL, NULL, "Leave out the commits after this time"}, .kind = HL_OPTION_TEXT},
+    {{"read-optimized", "query", NULL, "false", NULL,
+      "Read base files only, without the changes that are still in logs"},
+     .kind = HL_OPTION_BOOLEAN},
+    {{"hoodie.datasource.query.type", "query", "snapshot|incremental|read_optimized", "snapshot",
+      "hoodie.datasource.view.type", "The kind of query, as Spark names it"},
+     .kind = HL_OPTION_CHOICE,
+     .synonyms = "realtime=snapshot"},
+    {{"hoodie.datasource.read.begin.instanttime", "query", "TIME", NULL, NULL,
+      "The start of Spark's incremental query; a completion time from table version 8 on"},
+     .kind = HL_OPTION_TEXT},
+    {{"hoodie.datasource.read.end.instanttime", "query", "TIME", NULL, NULL,
+      "The end of Spark's incremental query; a completion time from table version 8 on"},
+     .kind = HL_OPTION_TEXT},
+    {{"hoodie.datasource.query.incremental.format", "query", "latest_state", "latest_state", NULL,
+      "An incremental query gives each row's latest state; change data capture is not read"},
+     .kind = HL_OPTION_CHOICE},
     {.info = {0}},
 };

@@ -1,0 +1,55 @@
+#include "read/slices.h"
+
+#include "table/partition_value.h"
+
+typedef struct listing {
+    const hl_snapshot *snapshot;
+    const hl_predicate *predicates;
+    size_t predicate_count;
+    hl_names partitions;
+    hl_file_slices *slices; /* For each partition. */
+} listing;
+
+static hl_status list_partition(void *context, size_t index, hl_error *err)
+{
+    listing *self = context;
+    const hl_snapshot *snapshot = self->snapshot;
+    const char *partition = self->partitions.items[index];
+    if (!hl_partition_may_match(snapshot->table, &snapshot->schema, partition, self->predicates, self->predicate_count))
+        return HL_OK;
+    return hl_file_view_latest(snapshot->view, partition, &self->slices[index], err);
+}
+
+/* Takes `slice`. */
+static void add_if_read(const hl_snapshot *snapshot, hl_file_slice *slice, hl_file_slices *out)
+{
+    while (snapshot->is_read_optimized && slice->logs.count > 0)
+        free(slice->logs.items[--slice->logs.count].name);
+    if ((slice->base.name || slice->logs.count > 0) &&
+        (!snapshot->is_incremental || hl_changes_has_group(&snapshot->changes, slice)))
+        hl_vec_push(out, *slice);
+    else
+        hl_file_slice_free(slice);
+}
+
+hl_status hl_snapshot_list_slices(const hl_snapshot *snapshot, const hl_predicate *predicates, size_t predicate_count,
+                                  hl_file_slices *out, hl_error *err)
+{
+    listing self = {snapshot, predicates, predicate_count};
+    hl_status status = HL_OK;
+    if (snapshot->is_incremental && !snapshot->changes.has_all_groups)
+        hl_changes_list_partitions(&snapshot->changes, &self.partitions);
+    else
+        status = hl_file_view_partitions(snapshot->view, &self.partitions, err);
+    self.slices = hl_alloc(self.partitions.count, sizeof *self.slices);
+    if (status == HL_OK)
+        status = hl_pool_run(snapshot->runtime->pool, self.partitions.count, list_partition, &self, err);
+    for (size_t i = 0; i < self.partitions.count; i++) {
+        for (size_t j = 0; j < self.slices[i].count; j++)
+            add_if_read(snapshot, &self.slices[i].items[j], out);
+        hl_vec_free(&self.slices[i]);
+    }
+    free(self.slices);
+    hl_names_free(&self.partitions);
+    return status;
+}

@@ -1,0 +1,123 @@
+#include "read/snapshot.h"
+
+#include "table/archive.h"
+#include "table/retention.h"
+#include "table/schema.h"
+
+hl_status hl_snapshot_load(hl_storage *storage, const hl_runtime *runtime, hl_snapshot **out, hl_error *err)
+{
+    hl_snapshot *snapshot = hl_new(hl_snapshot);
+    snapshot->runtime = runtime;
+    hl_status status = hl_table_load(storage, &snapshot->table, err);
+    if (status == HL_OK)
+        status = hl_timeline_load(snapshot->table, &snapshot->timeline, err);
+    if (status != HL_OK)
+        hl_snapshot_free(snapshot);
+    *out = status == HL_OK ? snapshot : NULL;
+    return status;
+}
+
+/* The table is read as it stood when the range ended, so a commit that began before that and finished later is out. */
+static void select_completed(hl_snapshot *snapshot, const hl_query *query, hl_timeline *instants)
+{
+    bool has_end = hl_time_is_set(&query->end);
+    for (size_t i = 0; i < instants->count; i++) {
+        hl_instant *instant = &instants->items[i];
+        if (!hl_instant_is_completed_write(instant))
+            continue;
+        if (has_end && hl_time_compare(&instant->completed, &query->end) > 0) {
+            instant->state = HL_STATE_INFLIGHT;
+            continue;
+        }
+        int order = hl_time_compare(&instant->completed, &query->begin);
+        if (order > 0 || (order == 0 && snapshot->table->dialect.has_inclusive_spark_begin))
+            hl_timeline_put(&snapshot->changes.commits, instant);
+        if (has_end && hl_time_compare(&instant->time, &snapshot->as_of) > 0)
+            snapshot->as_of = instant->time;
+    }
+}
+
+hl_status hl_snapshot_set_query(hl_snapshot *snapshot, const hl_query *query, hl_error *err)
+{
+    snapshot->is_read_optimized = query->is_read_optimized;
+    snapshot->is_incremental = hl_time_is_set(&query->begin);
+    if (!query->has_spark_bounds || !snapshot->table->dialect.has_completion_times) {
+        snapshot->as_of = snapshot->is_incremental ? query->end : query->as_of;
+        snapshot->changes.after = query->begin;
+        return HL_OK;
+    }
+    hl_timeline archive = {0};
+    hl_status status = hl_archive_load(snapshot->table, &archive, err);
+    select_completed(snapshot, query, &archive);
+    select_completed(snapshot, query, &snapshot->timeline);
+    hl_vec_free(&archive);
+    return status;
+}
+
+/* As in Spark, time travel shows the columns of that time, and an incremental query today's. */
+static hl_status load_schema(hl_snapshot *snapshot, hl_error *err)
+{
+    hl_table_schema schema = {0};
+    hl_status status = hl_table_check_column_names(snapshot->table, err);
+    if (status == HL_OK)
+        status = hl_table_schema_load(snapshot->table, &snapshot->timeline,
+                                      snapshot->is_incremental ? NULL : hl_snapshot_as_of(snapshot), &schema, err);
+    snapshot->schema = hl_schema_with_meta(&schema.fields);
+    hl_table_schema_free(&schema);
+    return status;
+}
+
+hl_status hl_snapshot_plan(hl_snapshot *snapshot, hl_error *err)
+{
+    hl_table *table = snapshot->table;
+    const hl_time *as_of = hl_snapshot_as_of(snapshot);
+    if (snapshot->is_incremental && !table->config.has_meta_values)
+        return hl_fail(err, HL_UNSUPPORTED,
+                       "%s does not record which commit wrote a row (hoodie.populate.meta.fields=false), so it has no "
+                       "incremental queries",
+                       table->storage->location);
+    hl_status status = as_of ? hl_timeline_check_retained(table, &snapshot->timeline, as_of, err) : HL_OK;
+    if (status == HL_OK)
+        status = load_schema(snapshot, err);
+    if (status == HL_OK)
+        status = hl_file_view_open(table, &snapshot->timeline, as_of, &snapshot->view, err);
+    if (status == HL_OK && snapshot->is_incremental)
+        status = hl_changes_locate(&snapshot->changes, table, &snapshot->timeline, as_of, err);
+    return status;
+}
+
+hl_status hl_snapshot_open(hl_storage *storage, const hl_options *options, const hl_runtime *runtime, hl_snapshot **out,
+                           hl_error *err)
+{
+    hl_query query;
+    *out = NULL;
+    hl_status status = hl_query_parse(options, &query, err);
+    if (status == HL_OK)
+        status = hl_snapshot_load(storage, runtime, out, err);
+    if (status == HL_OK)
+        status = hl_snapshot_set_query(*out, &query, err);
+    if (status == HL_OK)
+        status = hl_snapshot_plan(*out, err);
+    if (status != HL_OK) {
+        hl_snapshot_free(*out);
+        *out = NULL;
+    }
+    return status;
+}
+
+const hl_field *hl_snapshot_schema(const hl_snapshot *snapshot)
+{
+    return &snapshot->schema;
+}
+
+void hl_snapshot_free(hl_snapshot *snapshot)
+{
+    if (!snapshot)
+        return;
+    hl_changes_free(&snapshot->changes);
+    hl_file_view_free(snapshot->view);
+    hl_field_free(&snapshot->schema);
+    hl_vec_free(&snapshot->timeline);
+    hl_table_free(snapshot->table);
+    free(snapshot);
+}
