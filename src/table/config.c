@@ -140,14 +140,20 @@ static char *folder_under(const char *parent, const hl_table_config *config, con
     return hl_path_join(parent, name ? name : fallback);
 }
 
+hl_dialect hl_dialect_of(int version)
+{
+    return (hl_dialect){
+        .has_completion_times = version >= HL_FIRST_LAYOUT_2_VERSION,
+        .has_kryo_deletes = version <= 5,
+        .has_several_ordering_fields = version >= 9,
+        .names_lone_key_field = version <= 5 || version >= 9,
+        .has_inclusive_spark_begin = version == 8,
+    };
+}
+
 hl_dialect hl_config_dialect(const hl_table_config *config)
 {
-    hl_dialect dialect = {
-        .has_completion_times = config->version >= HL_FIRST_LAYOUT_2_VERSION,
-        .has_kryo_deletes = config->version <= 5,
-        .has_several_ordering_fields = config->version >= 9,
-        .has_inclusive_spark_begin = config->version == 8,
-    };
+    hl_dialect dialect = hl_dialect_of(config->version);
     if (dialect.has_completion_times) {
         dialect.timeline_dir = folder_under(".hoodie", config, "hoodie.timeline.path", "timeline");
         dialect.archive_dir = folder_under(dialect.timeline_dir, config, "hoodie.timeline.history.path", "history");

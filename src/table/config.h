@@ -59,10 +59,14 @@ typedef struct hl_dialect {
     bool has_completion_times;
     bool has_kryo_deletes;
     bool has_several_ordering_fields;
+    bool names_lone_key_field; /* The complex key generator spells a key of one field `id:1`, and not `1`. */
     bool has_inclusive_spark_begin; /* Hudi 1.0 alone counts the start of an incremental query in. */
     char *timeline_dir; /* Relative to the table. */
     char *archive_dir;
 } hl_dialect;
+
+/* For a table that does not exist yet, so without its folders. */
+hl_dialect hl_dialect_of(int version);
 
 void hl_table_config_free(hl_table_config *config);
 
