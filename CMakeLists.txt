@@ -65,5 +65,9 @@ if(EXISTS ${PROJECT_SOURCE_DIR}/bench/consume.c)
   target_link_libraries(bench_consume PRIVATE -Wl,--no-as-needed PkgConfig::mimalloc PkgConfig::rdkafka)
 endif()
 
+add_executable(option_docs EXCLUDE_FROM_ALL scripts/option_docs.c)
+target_include_directories(option_docs PRIVATE src)
+target_link_libraries(option_docs PRIVATE hoodlet_core)
+
 enable_testing()
 add_subdirectory(tests/unit)

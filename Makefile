@@ -5,6 +5,7 @@
 #   make test     unit, end-to-end and interop tests   (PYTEST_FLAGS='-k compaction')
 #   make lint     every linter                         (FILES='src/read')
 #   make format   rewrite the code's layout            (FILES='src/read')
+#   make docs     rewrite docs/options.md from the option table
 #   make bench    measure Hoodlet against Spark        (BENCH_FLAGS=--help)
 #   make clean    remove what was built, but not .deps
 
@@ -17,7 +18,7 @@ WITH_TOOLCHAIN := PATH="$(TOOLCHAIN)/bin:$$PATH" CC=x86_64-conda-linux-gnu-gcc C
 CONFIGURE := $(WITH_TOOLCHAIN) cmake -S . -G Ninja --log-level=WARNING -DCMAKE_PREFIX_PATH="$(TOOLCHAIN)" $(CMAKE_FLAGS)
 BUILD := $(WITH_TOOLCHAIN) cmake --build
 
-.PHONY: all configure demo test unit-test lint format bench clean
+.PHONY: all configure demo test unit-test lint format docs bench clean
 .NOTPARALLEL:
 
 all: configure
@@ -47,6 +48,10 @@ lint: configure
 format:
 	@$(INSTALL) tools
 	@$(VENV)/python scripts/lint.py --fix $(FILES)
+
+docs: configure
+	@$(BUILD) build --target option_docs
+	@build/option_docs > docs/options.md
 
 bench: all
 	@$(BUILD) build --target bench_consume

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "hoodlet/arrow.h"
 #include "hoodlet/error.h"
 
 #ifdef __cplusplus
@@ -20,7 +21,8 @@ HL_PUBLIC hl_options *hl_options_new(void);
 HL_PUBLIC void hl_options_free(hl_options *options);
 
 /* `key` is an option's name (a flag without its dashes) or one of its Hudi or Spark spellings. A later value replaces
- * an earlier one. A bad value, or a near miss of a real key, is HL_BAD_OPTION; any other unknown key is a warning. */
+ * an earlier one. A bad value, a refused key or a near miss of a real key is HL_BAD_OPTION; any other key that has no
+ * effect is logged. */
 HL_PUBLIC HL_MUST_USE hl_status hl_options_set(hl_options *options, const char *key, const char *value, hl_error *err);
 
 /* Sets every entry of a Java properties file on the local disk. */
@@ -41,6 +43,10 @@ typedef struct hl_option_info {
 
 /* The option table, row by row; NULL past its end. */
 HL_PUBLIC const hl_option_info *hl_option_at(size_t index);
+
+/* One row for each known key that holds `text`, which may be NULL: key, status (honoured, refused, ignored or
+ * unneeded), flag and note. The caller releases `out`. */
+HL_PUBLIC void hl_option_keys(const char *text, struct ArrowArrayStream *out);
 
 /* Whether `typed` is likely a slip for `real`. */
 HL_PUBLIC bool hl_option_is_near(const char *typed, const char *real);

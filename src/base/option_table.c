@@ -3,7 +3,12 @@
 #include <ctype.h>
 #include <strings.h>
 
+#include "base/foreign_keys.h"
 #include "base/text.h"
+
+enum {
+    MAX_EDITS = 2
+};
 
 static const hl_option_spec *const sections[] = {
     hl_kafka_options, hl_input_options,  hl_table_options,    hl_service_options, hl_query_options,
@@ -46,7 +51,7 @@ const hl_option_spec *hl_option_find(const char *key)
             if (spec->kind == HL_OPTION_PREFIX) {
                 if (hl_text_starts_with(key, spec->info.name))
                     by_prefix = spec;
-            } else if (strcmp(spec->info.name, key) == 0 || has_alias(spec, key)) {
+            } else if (strcasecmp(spec->info.name, key) == 0 || has_alias(spec, key)) {
                 return spec;
             }
         }
@@ -69,23 +74,50 @@ static bool is_within(const char *a, const char *b, int edits)
            (a[0] == b[1] && a[1] == b[0] && is_within(a + 2, b + 2, edits));
 }
 
+static int edits_allowed(const char *real)
+{
+    return strlen(real) < 8 ? 1 : MAX_EDITS;
+}
+
 bool hl_option_is_near(const char *typed, const char *real)
 {
-    return is_within(typed, real, strlen(real) < 8 ? 1 : 2);
+    return is_within(typed, real, edits_allowed(real));
+}
+
+static void add_new(hl_names *keys, const char *key)
+{
+    if (!strchr(key, '*') && !hl_names_contain(keys, key))
+        hl_names_add(keys, key);
+}
+
+void hl_option_list_keys(hl_names *out)
+{
+    hl_names listed = {0};
+    const hl_option_info *option;
+    for (size_t i = 0; (option = hl_option_at(i)); i++) {
+        hl_names_add(&listed, option->name);
+        hl_names_split(option->aliases, ' ', &listed);
+    }
+    for (hl_key_verdict verdict = HL_KEY_REFUSED; verdict <= HL_KEY_UNNEEDED; verdict++)
+        for (const hl_key_rule *rule = hl_key_rules(verdict); rule->keys; rule++)
+            hl_names_split(rule->keys, ' ', &listed);
+    for (size_t i = 0; i < listed.count; i++)
+        add_new(out, listed.items[i]);
+    for (const char *const *real = hl_real_keys; *real; real++)
+        add_new(out, *real);
+    hl_names_free(&listed);
 }
 
 char *hl_option_find_near(const char *key)
 {
+    hl_names candidates = {0};
+    hl_option_list_keys(&candidates);
+    /* The nearest, because real keys lie close together: hoodie.keep.min.commits, hoodie.keep.max.commits. */
     char *near = NULL;
-    const hl_option_spec *spec;
-    for (size_t i = 0; !near && (spec = spec_at(i)); i++) {
-        hl_names spellings = {0};
-        hl_names_add(&spellings, spec->info.name);
-        hl_names_split(spec->info.aliases, ' ', &spellings);
-        for (size_t j = 0; !near && j < spellings.count; j++)
-            if (hl_option_is_near(key, spellings.items[j]))
-                near = hl_text_copy(spellings.items[j]);
-        hl_names_free(&spellings);
-    }
+    for (int edits = 1; !near && edits <= MAX_EDITS; edits++)
+        for (size_t i = 0; !near && i < candidates.count; i++)
+            if (edits <= edits_allowed(candidates.items[i]) && is_within(key, candidates.items[i], edits))
+                near = hl_text_copy(candidates.items[i]);
+    hl_names_free(&candidates);
     return near;
 }

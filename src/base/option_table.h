@@ -5,6 +5,7 @@
 
 #include <stdint.h>
 
+#include "base/text.h"
 #include "hoodlet/options.h"
 
 typedef enum hl_option_kind {
@@ -40,7 +41,10 @@ extern const hl_option_spec hl_generate_options[];
 /* By name, alias or prefix; NULL if there is none. */
 const hl_option_spec *hl_option_find(const char *key);
 
-/* The name or alias that `key` is a slip for, which the caller owns, or NULL. */
+/* Appends every key that is known by name, whatever becomes of it; the honoured ones come first. */
+void hl_option_list_keys(hl_names *out);
+
+/* The name, alias or other real key that `key` is a slip for, which the caller owns, or NULL. */
 char *hl_option_find_near(const char *key);
 
 #endif

@@ -1,5 +1,6 @@
 #include "base/options.h"
 
+#include "base/foreign_keys.h"
 #include "base/local_file.h"
 #include "base/log.h"
 #include "base/option_value.h"
@@ -15,6 +16,7 @@ void hl_options_free(hl_options *options)
         return;
     hl_properties_free(&options->values);
     hl_properties_free(&options->spellings);
+    hl_names_free(&options->reported);
     free(options);
 }
 
@@ -29,24 +31,77 @@ hl_options *hl_options_copy(const hl_options *options)
     return copy;
 }
 
-/* Real jobs carry keys that Spark ignores too, so only a likely slip is an error. The value may be a secret. */
-static hl_status report_unknown(const char *key, hl_error *err)
+/* Keys without effect for one reason, which get one line of the log between them. */
+typedef struct idle_group {
+    const hl_key_rule *rule; /* NULL for keys that nobody knows. */
+    bool is_unneeded;
+    hl_names keys;
+} idle_group;
+
+typedef HL_VEC(idle_group) idle_keys;
+
+static void add_idle_key(idle_keys *idle, const hl_key_rule *rule, bool is_unneeded, const char *key)
 {
-    char *near = hl_option_find_near(key);
-    hl_status status = HL_OK;
-    if (near)
-        status = hl_fail(err, HL_BAD_OPTION, "unknown option %s; did you mean %s?", key, near);
-    else
-        hl_log(HL_LOG_WARNING, "unknown option %s is ignored", key);
-    free(near);
-    return status;
+    size_t i = 0;
+    while (i < idle->count && idle->items[i].rule != rule)
+        i++;
+    if (i == idle->count)
+        hl_vec_push(idle, (idle_group){rule, is_unneeded});
+    hl_names_add(&idle->items[i].keys, key);
 }
 
-hl_status hl_options_set(hl_options *options, const char *key, const char *value, hl_error *err)
+static void report_idle_keys(const idle_keys *idle)
 {
+    for (size_t i = 0; i < idle->count; i++) {
+        const idle_group *group = &idle->items[i];
+        char *keys = hl_names_join(&group->keys, ", ");
+        hl_log(group->is_unneeded ? HL_LOG_INFO : HL_LOG_WARNING, "%s %s %s: %s", keys,
+               group->keys.count == 1 ? "is" : "are", group->is_unneeded ? "unneeded" : "ignored",
+               group->rule ? group->rule->reason : "unknown option");
+        free(keys);
+    }
+}
+
+static void free_idle_keys(idle_keys *idle)
+{
+    for (size_t i = 0; i < idle->count; i++)
+        hl_names_free(&idle->items[i].keys);
+    hl_vec_free(idle);
+}
+
+/* Real jobs carry keys that Spark ignores too, so only a likely slip is an error. The value may be a secret, and is
+ * never repeated. */
+static hl_status set_foreign(hl_options *options, const char *key, const char *value, idle_keys *idle, hl_error *err)
+{
+    char *near = hl_key_is_real(key) ? NULL : hl_option_find_near(key);
+    if (near) {
+        hl_error_set(err, HL_BAD_OPTION, "unknown option %s; did you mean %s?", key, near);
+        free(near);
+        return HL_BAD_OPTION;
+    }
+    hl_key_verdict verdict = HL_KEY_IGNORED;
+    const hl_key_rule *rule = hl_key_rule_find(key, &verdict);
+    if (rule && verdict == HL_KEY_REFUSED) {
+        if (hl_key_rule_allows(rule, value))
+            return HL_OK;
+        return hl_fail(err, HL_BAD_OPTION, "%s is refused%s%s: %s", key, rule->harmless ? " unless it is " : "",
+                       rule->harmless ? rule->harmless : "", rule->reason);
+    }
+    if (hl_names_contain(&options->reported, key))
+        return HL_OK;
+    hl_names_add(&options->reported, key);
+    add_idle_key(idle, rule, rule && verdict == HL_KEY_UNNEEDED, key);
+    return HL_OK;
+}
+
+static hl_status set(hl_options *options, const char *key, const char *value, idle_keys *idle, hl_error *err)
+{
+    /* Spark passes on only settings that begin with its name, so Hudi takes its own under that prefix too. */
+    if (hl_text_starts_with(key, "spark.hoodie."))
+        key += strlen("spark.");
     const hl_option_spec *spec = hl_option_find(key);
     if (!spec)
-        return report_unknown(key, err);
+        return set_foreign(options, key, value, idle, err);
     hl_buf kept = {0};
     hl_status status = hl_option_value_check(spec, key, value, &kept, err);
     if (status == HL_OK) {
@@ -58,18 +113,31 @@ hl_status hl_options_set(hl_options *options, const char *key, const char *value
     return status;
 }
 
+hl_status hl_options_set(hl_options *options, const char *key, const char *value, hl_error *err)
+{
+    idle_keys idle = {0};
+    hl_status status = set(options, key, value, &idle, err);
+    report_idle_keys(&idle);
+    free_idle_keys(&idle);
+    return status;
+}
+
 hl_status hl_options_load(hl_options *options, const char *path, hl_error *err)
 {
     hl_buf text = {0};
     hl_properties entries = {0};
+    idle_keys idle = {0};
     hl_status status = hl_local_file_read(path, HL_MIB, &text, err);
     if (status == HL_OK) {
         status = hl_properties_parse(hl_buf_view(&text), &entries, err);
         for (size_t i = 0; status == HL_OK && i < entries.count; i++)
-            status = hl_options_set(options, entries.items[i].key, entries.items[i].value, err);
-        if (status != HL_OK)
+            status = set(options, entries.items[i].key, entries.items[i].value, &idle, err);
+        if (status == HL_OK)
+            report_idle_keys(&idle);
+        else
             hl_error_add_context(err, "%s", path);
     }
+    free_idle_keys(&idle);
     hl_properties_free(&entries);
     hl_buf_free(&text);
     return status == HL_OK ? HL_OK : (err->status = HL_BAD_OPTION);

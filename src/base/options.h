@@ -5,11 +5,13 @@
  * the option table. To tell a default from a given value, use hl_options_get. */
 
 #include "base/properties.h"
+#include "base/text.h"
 #include "hoodlet/options.h"
 
 struct hl_options {
     hl_properties values;    /* By the option's name; under a prefix, by the whole key. Choices are normalised. */
     hl_properties spellings; /* The key that each value was given under. */
+    hl_names reported;       /* Keys without effect that the log has heard of. */
 };
 
 /* The given value, else the default, else NULL. */

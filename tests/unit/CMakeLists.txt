@@ -15,3 +15,8 @@ foreach(source IN LISTS test_sources)
   set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT
                        "AWS_EC2_METADATA_DISABLED=true;AWS_ACCESS_KEY_ID=test;AWS_SECRET_ACCESS_KEY=test")
 endforeach()
+
+# `make docs` mends a failure of this one.
+add_dependencies(unit_tests option_docs)
+add_test(NAME option_docs_are_current
+         COMMAND sh -c "'$<TARGET_FILE:option_docs>' | diff '${PROJECT_SOURCE_DIR}/docs/options.md' -")

@@ -1,0 +1,17 @@
+#include "base/foreign_keys.h"
+
+const hl_key_rule hl_ignored_keys[] = {
+    {"security.protocol sasl.* ssl.* group.id client.id isolation.level max.poll.records",
+     "a Kafka client setting needs kafka. in front, or -X"},
+    {"auto.offset.reset", "--starting-offsets says where a new table starts"},
+    {"minOffsetsPerTrigger maxTriggerDelay", "each trigger commits whatever has arrived"},
+    {"includeHeaders", "the headers of messages are not read"},
+    {"spark.hadoop.* fs.*", "Hadoop's file system settings are not read"},
+    {"hoodie.metrics*", "Hudi's metrics reporters are not run"},
+    {"hoodie.write.commit.callback.* hoodie.client.init.callback.classes", "no callbacks are made"},
+    {"hoodie.datasource.hive_sync.* hoodie.*meta.sync.* hoodie.*meta_sync.*",
+     "this setting of catalog sync is not supported"},
+    {"hoodie.metadata.*", "Hoodlet does not set up or tune a metadata table"},
+    {"hoodie.index.hbase.* hoodie.hbase.*", "there is no HBase index"},
+    {0},
+};
