@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <math.h>
 #include <strings.h>
 
 #include "base/text.h"
@@ -42,16 +43,17 @@ bool hl_option_value_number(hl_option_kind kind, const char *text, int64_t *out)
 
     size_t digits = strspn(text, "0123456789.");
     char *end;
-    double amount = strtod(text, &end);
+    long double amount = strtold(text, &end); /* It holds any 64-bit integer exactly. */
     if (digits == 0 || end != text + digits)
         return false;
     const char *name = end + strspn(end, " ");
     /* A bare duration could be seconds or milliseconds, so only zero may go without a unit. */
     int64_t factor = !*name ? kind == HL_OPTION_BYTES || amount == 0
                             : factor_of(kind == HL_OPTION_BYTES ? byte_units : time_units, name);
-    if (!factor || amount * (double)factor >= 0x1p63)
+    long double total = roundl(amount * (long double)factor);
+    if (!factor || total >= 0x1p63L)
         return false;
-    *out = (int64_t)(amount * (double)factor);
+    *out = (int64_t)total;
     return true;
 }
 
@@ -62,18 +64,20 @@ static hl_status check_number(const hl_option_spec *spec, const char *key, const
         [HL_OPTION_BYTES] = "a size such as 512MiB",
         [HL_OPTION_DURATION] = "a duration such as 200ms, 10s or 7d",
     };
-    static const char *const units[] = {
-        [HL_OPTION_INTEGER] = "", [HL_OPTION_BYTES] = " bytes", [HL_OPTION_DURATION] = " ms"};
     int64_t number;
     if (!hl_option_value_number(spec->kind, value, &number))
         return hl_fail(err, HL_BAD_OPTION, "%s must be %s, not '%s'", key, wanted[spec->kind], value);
-    if (number < spec->min)
-        return hl_fail(err, HL_BAD_OPTION, "%s must be at least %" PRId64 "%s, not %s", key, spec->min,
-                       units[spec->kind], value);
-    if (spec->max && number > spec->max)
-        return hl_fail(err, HL_BAD_OPTION, "%s must be at most %" PRId64 "%s, not %s", key, spec->max,
-                       units[spec->kind], value);
-    return HL_OK;
+    bool is_low = number < spec->min;
+    if (!is_low && (!spec->max || number <= spec->max))
+        return HL_OK;
+    int64_t bound = is_low ? spec->min : spec->max;
+    const char *suffix = spec->kind == HL_OPTION_INTEGER ? "" : spec->kind == HL_OPTION_BYTES ? " bytes" : "ms";
+    if (spec->kind == HL_OPTION_BYTES && bound % (int64_t)HL_MIB == 0) {
+        bound /= (int64_t)HL_MIB;
+        suffix = "MiB";
+    }
+    return hl_fail(err, HL_BAD_OPTION, "%s must be at %s %" PRId64 "%s, not %s", key, is_low ? "least" : "most", bound,
+                   suffix, value);
 }
 
 static bool is_same_word(const char *word, const char *typed, size_t length)

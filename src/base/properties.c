@@ -121,13 +121,26 @@ static bool read_until(scanner *in, const char *stops, hl_buf *out)
     return true;
 }
 
+/* Around the separator, a continued line counts as white space. */
+static void skip_blanks(scanner *in)
+{
+    for (;;) {
+        skip(in, " \t\f");
+        scanner ahead = *in;
+        ahead.at += next_is(in, "\\");
+        if (ahead.at == in->at || !skip_line_break(&ahead))
+            return;
+        *in = ahead;
+    }
+}
+
 static bool read_entry(scanner *in, hl_buf *key, hl_buf *value)
 {
     if (!read_until(in, "=: \t\f\r\n", key))
         return false;
-    skip(in, " \t\f");
+    skip_blanks(in);
     in->at += next_is(in, "=:");
-    skip(in, " \t\f");
+    skip_blanks(in);
     return read_until(in, "\r\n", value);
 }
 
