@@ -14,7 +14,8 @@ void hl_column_export(hl_column *column, struct ArrowArray *out);
 
 /* Borrows `schema`. Arrow types without a column type of their own become the nearest one that loses nothing: small
  * and unsigned integers widen, other timestamp units become microseconds, large and fixed-size layouts become the
- * ordinary ones, dictionaries become their values. Anything else is HL_UNSUPPORTED, naming the field. */
+ * ordinary ones, dictionaries become their values, the null type becomes string. Anything else is HL_UNSUPPORTED,
+ * naming the field. */
 HL_MUST_USE hl_status hl_field_import(const struct ArrowSchema *schema, hl_field *out, hl_error *err);
 
 /* Takes `array`, even on failure, and borrows `schema`. `out` is a column for the field that hl_field_import gives. A

@@ -5,12 +5,18 @@
 static char *format_of(const hl_field *field)
 {
     static const char *const formats[] = {
-        [HL_TYPE_BOOLEAN] = "b",         [HL_TYPE_INT] = "i",
-        [HL_TYPE_LONG] = "l",            [HL_TYPE_FLOAT] = "f",
-        [HL_TYPE_DOUBLE] = "g",          [HL_TYPE_DATE] = "tdD",
-        [HL_TYPE_TIMESTAMP] = "tsu:UTC", [HL_TYPE_TIMESTAMP_NTZ] = "tsu:",
-        [HL_TYPE_STRING] = "u",          [HL_TYPE_BINARY] = "z",
-        [HL_TYPE_STRUCT] = "+s",         [HL_TYPE_ARRAY] = "+l",
+        [HL_TYPE_BOOLEAN] = "b",
+        [HL_TYPE_INT] = "i",
+        [HL_TYPE_LONG] = "l",
+        [HL_TYPE_FLOAT] = "f",
+        [HL_TYPE_DOUBLE] = "g",
+        [HL_TYPE_DATE] = "tdD",
+        [HL_TYPE_TIMESTAMP] = "tsu:UTC",
+        [HL_TYPE_TIMESTAMP_NTZ] = "tsu:",
+        [HL_TYPE_STRING] = "u",
+        [HL_TYPE_BINARY] = "z",
+        [HL_TYPE_STRUCT] = "+s",
+        [HL_TYPE_ARRAY] = "+l",
         [HL_TYPE_MAP] = "+m",
     };
     if (field->type == HL_TYPE_DECIMAL)

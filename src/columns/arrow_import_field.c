@@ -84,7 +84,7 @@ static bool parse_format(const char *format, hl_arrow_layout *out)
 static const char *describe(const char *format)
 {
     static const char *const kinds[][2] = {
-        {"tt", "a time of day"}, {"tD", "a duration"}, {"ti", "an interval"},
+        {"tt", "a time of day"}, {"tD", "a duration"},  {"ti", "an interval"},
         {"+u", "a union"},       {"e", "a half float"}, {"d:", "a decimal of this precision or scale"},
     };
     for (size_t i = 0; i < HL_COUNT(kinds); i++)

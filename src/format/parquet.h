@@ -2,7 +2,8 @@
 #define HL_FORMAT_PARQUET_H
 
 /* Parquet files, in the one dialect that every Java Hudi release can merge: fixed-length decimals, three-level lists.
- * A reader or writer is used by one thread at a time, and starts no threads. Errors name the file. */
+ * A reader or writer is used by one thread at a time, and starts no threads. A reader's errors name the file; a
+ * writer knows no name, so only those of its output do. */
 
 #ifdef __cplusplus
 extern "C" {
@@ -17,7 +18,7 @@ typedef struct hl_parquet_reader hl_parquet_reader;
 /* Reads the footer. Borrows `input`, which must outlive the reader. */
 HL_MUST_USE hl_status hl_parquet_reader_open(hl_input *input, hl_parquet_reader **out, hl_error *err);
 
-/* From the physical schema. Borrowed. */
+/* From the physical schema. Borrowed. A column of a type that we lack is left out; wanting it is HL_UNSUPPORTED. */
 const hl_field *hl_parquet_reader_schema(const hl_parquet_reader *reader);
 
 /* Borrowed; `data` is NULL if the footer has no such key. */
@@ -56,7 +57,7 @@ HL_MUST_USE hl_status hl_parquet_writer_open(hl_output *output, const hl_field *
                                              hl_error *err);
 
 /* Borrows `rows`. A string column of length 1 stands for that value in every row, as three of Hudi's meta columns do.
- */
+ * A null in a required field, or a decimal past its precision, is HL_BAD_INPUT. Any failure is final. */
 HL_MUST_USE hl_status hl_parquet_writer_add(hl_parquet_writer *writer, const hl_batch *rows, hl_error *err);
 
 /* Writes what is left, and the footer with the keys of `footer`, which may be NULL. The caller finishes the output. */

@@ -49,8 +49,9 @@ void GroupReader::add_leaves(const parquet::arrow::SchemaField &stored, bool is_
 void GroupReader::add_column(const parquet::arrow::SchemaField &stored, hl_field field)
 {
     hl_field_add(&fields, field);
-    bool is_bytes = hl_type_is_bytes(field.type) && stored.is_leaf() &&
-                    chunks->metadata()->schema()->Column(stored.column_index)->physical_type() == parquet::Type::BYTE_ARRAY;
+    bool is_bytes =
+        hl_type_is_bytes(field.type) && stored.is_leaf() &&
+        chunks->metadata()->schema()->Column(stored.column_index)->physical_type() == parquet::Type::BYTE_ARRAY;
     add_leaves(stored, !is_bytes);
     bytes_columns.push_back(
         is_bytes ? std::static_pointer_cast<parquet::ByteArrayReader>(chunks->Column(stored.column_index)) : nullptr);

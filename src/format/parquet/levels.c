@@ -93,7 +93,8 @@ hl_status hl_levels_add(hl_levels *levels, const hl_leaf *leaf, const hl_batch *
 {
     size_t index = leaf->path.items[0];
     walk state = {.levels = levels, .values = values, .has_lists = leaf->max_repetition > 0};
-    place top = {.field = &leaf->schema->children[index], .column = &rows->children[index], .path = leaf->path.items + 1};
+    place top = {
+        .field = &leaf->schema->children[index], .column = &rows->children[index], .path = leaf->path.items + 1};
     visit(&state, &top, start, start + count, 0);
     if (!state.refused)
         return HL_OK;

@@ -59,32 +59,32 @@ static void set_range(hl_plain_range *range, hl_view min, hl_view max)
 
 /* Four lanes, so that comparisons do not wait for each other. A zero bound is written as -0 below and +0 above,
  * because the two compare as equal. */
-#define DEFINE_WIDEN(type, is_nan)                                                                    \
-    static void widen_##type(hl_plain_range *range, hl_view plain)                                    \
-    {                                                                                                 \
-        typedef type number;                                                                          \
-        const number *values = (const number *)plain.data;                                            \
-        size_t last = plain.size / sizeof(number) - 1;                                                \
-        number min = range->has_values ? *(const number *)range->min.data : values[0];                \
-        number max = range->has_values ? *(const number *)range->max.data : values[0];                \
-        number mins[4] = {min, min, min, min}, maxes[4] = {max, max, max, max};                       \
-        bool has_nan = false;                                                                         \
-        for (size_t i = 0; i <= last; i += 4) {                                                       \
-            for (size_t lane = 0; lane < 4; lane++) {                                                 \
-                number value = values[HL_MIN(i + lane, last)];                                        \
-                mins[lane] = HL_MIN(mins[lane], value);                                               \
-                maxes[lane] = HL_MAX(maxes[lane], value);                                             \
-                has_nan |= (is_nan);                                                                  \
-            }                                                                                         \
-        }                                                                                             \
-        for (size_t lane = 0; lane < 4; lane++) {                                                     \
-            min = HL_MIN(min, mins[lane]);                                                            \
-            max = HL_MAX(max, maxes[lane]);                                                           \
-        }                                                                                             \
-        min = min == 0 ? (number)-0.0 : min;                                                          \
-        max = max == 0 ? 0 : max;                                                                     \
-        range->has_nan |= has_nan;                                                                    \
-        set_range(range, hl_view_at(&min, sizeof min), hl_view_at(&max, sizeof max));                 \
+#define DEFINE_WIDEN(type, is_nan)                                                     \
+    static void widen_##type(hl_plain_range *range, hl_view plain)                     \
+    {                                                                                  \
+        typedef type number;                                                           \
+        const number *values = (const number *)plain.data;                             \
+        size_t last = plain.size / sizeof(number) - 1;                                 \
+        number min = range->has_values ? *(const number *)range->min.data : values[0]; \
+        number max = range->has_values ? *(const number *)range->max.data : values[0]; \
+        number mins[4] = {min, min, min, min}, maxes[4] = {max, max, max, max};        \
+        bool has_nan = false;                                                          \
+        for (size_t i = 0; i <= last; i += 4) {                                        \
+            for (size_t lane = 0; lane < 4; lane++) {                                  \
+                number value = values[HL_MIN(i + lane, last)];                         \
+                mins[lane] = HL_MIN(mins[lane], value);                                \
+                maxes[lane] = HL_MAX(maxes[lane], value);                              \
+                has_nan |= (is_nan);                                                   \
+            }                                                                          \
+        }                                                                              \
+        for (size_t lane = 0; lane < 4; lane++) {                                      \
+            min = HL_MIN(min, mins[lane]);                                             \
+            max = HL_MAX(max, maxes[lane]);                                            \
+        }                                                                              \
+        min = min == 0 ? (number) - 0.0 : min;                                         \
+        max = max == 0 ? 0 : max;                                                      \
+        range->has_nan |= has_nan;                                                     \
+        set_range(range, hl_view_at(&min, sizeof min), hl_view_at(&max, sizeof max));  \
     }
 
 DEFINE_WIDEN(uint8_t, false)

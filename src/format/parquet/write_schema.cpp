@@ -26,7 +26,7 @@ NodeVector members_of(const hl_field &field)
         throw parquet::ParquetException("Parquet cannot hold '", field.name, "', a struct without fields");
     NodeVector members;
     for (size_t i = 0; i < field.child_count; i++)
-        members.push_back(node_of(field.children[i], field.children[i].name));
+        members.push_back(node_of(field.children[i], field.type == HL_TYPE_ARRAY ? "element" : field.children[i].name));
     return members;
 }
 
@@ -64,7 +64,7 @@ NodePtr node_of(const hl_field &field, const char *name)
     case HL_TYPE_BINARY:
         return leaf(Type::BYTE_ARRAY);
     case HL_TYPE_ARRAY:
-        return repeated("list", {node_of(field.children[0], "element")}, LogicalType::List());
+        return repeated("list", members_of(field), LogicalType::List());
     case HL_TYPE_MAP:
         return repeated("key_value", members_of(field.children[0]), LogicalType::Map());
     default:

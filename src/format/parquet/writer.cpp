@@ -248,8 +248,8 @@ struct hl_parquet_writer {
         if (chunk.needs_dictionary) {
             const hl_buf &plain = chunk.dictionary.plain;
             size += pages->WriteDictionaryPage({arrow::Buffer::Wrap(plain.data, plain.size),
-                                        static_cast<int32_t>(chunk.dictionary.entries.count),
-                                        Encoding::PLAIN_DICTIONARY});
+                                                static_cast<int32_t>(chunk.dictionary.entries.count),
+                                                Encoding::PLAIN_DICTIONARY});
         }
         for (const parquet::DataPageV1 &data : column.pages)
             size += pages->WriteDataPage(data);

@@ -1,0 +1,259 @@
+/* Our code fills the pages and libparquet decodes them, so a round trip is a check against another implementation. */
+
+#include "support/check.h"
+#include "support/parquet_files.h"
+#include "support/random_columns.h"
+
+/* Takes the batches. Returns the file's size. */
+static size_t assert_round_trip(const hl_field *schema, hl_batch *batches, size_t count, hl_parquet_settings settings)
+{
+    hl_buf bytes = parquet_of(schema, batches, count, settings);
+    hl_batch wanted = hl_column_make(schema);
+    for (size_t i = 0; i < count; i++) {
+        hl_column_append_range(&wanted, &batches[i], 0, batches[i].length);
+        hl_column_free(&batches[i]);
+    }
+    hl_batch got;
+    assert_ok(parquet_read(hl_buf_view(&bytes), schema, &got));
+    assert_int_equal(got.length, wanted.length);
+    assert_same_rows(&got, &wanted, 0);
+    size_t size = bytes.size;
+    hl_column_free(&got);
+    hl_column_free(&wanted);
+    hl_buf_free(&bytes);
+    return size;
+}
+
+static void forbid_some_nulls(hl_field *field, hl_random *random)
+{
+    field->nullable &= hl_random_below(random, 2);
+    for (size_t i = 0; i < field->child_count; i++)
+        forbid_some_nulls(&field->children[i], random);
+}
+
+static void assert_same_nullability(const hl_field *a, const hl_field *b)
+{
+    assert_int_equal(a->nullable, b->nullable);
+    for (size_t i = 0; i < a->child_count; i++)
+        assert_same_nullability(&a->children[i], &b->children[i]);
+}
+
+static void every_type_comes_back_with_nulls_at_every_level(void **state)
+{
+    (void)state;
+    static const char *const codecs[] = {"zstd", "snappy", "gzip", "lz4", "none"};
+    static const uint64_t varieties[] = {1, 3, 300, UINT64_MAX};
+    for (uint64_t seed = 0; seed < 20; seed++) {
+        hl_random random = {seed};
+        hl_field schema = schema_of_every_type();
+        if (seed % 3)
+            forbid_some_nulls(&schema, &random);
+        hl_batch batches[4];
+        for (size_t i = 0; i < HL_COUNT(batches); i++)
+            batches[i] =
+                random_batch(&schema, i % 2 ? hl_random_below(&random, 1200) : i / 2, varieties[seed % 4], &random);
+        hl_parquet_settings settings = {codecs[seed % 5], seed < 10 ? 64 * HL_MIB : 16 * HL_KIB};
+
+        hl_buf bytes = parquet_of(&schema, batches, 1, settings);
+        parquet_file file = parquet_open(&bytes);
+        assert_true(hl_field_same_type(hl_parquet_reader_schema(file.reader), &schema));
+        assert_same_nullability(hl_parquet_reader_schema(file.reader), &schema);
+        parquet_close(&file);
+        hl_buf_free(&bytes);
+
+        assert_round_trip(&schema, batches, HL_COUNT(batches), settings);
+        hl_field_free(&schema);
+    }
+}
+
+static void a_dictionary_that_overflows_gives_way_to_plain_pages(void **state)
+{
+    (void)state;
+    hl_random random = {1};
+    hl_field schema = schema_from_ddl("text string, number int");
+    static const char *const codecs[] = {"zstd", "lz4"};
+    for (size_t i = 0; i < HL_COUNT(codecs); i++) {
+        hl_batch batches[] = {random_batch(&schema, 40000, 5, &random),
+                              random_batch(&schema, 100000, UINT64_MAX, &random)};
+        assert_round_trip(&schema, batches, HL_COUNT(batches), (hl_parquet_settings){codecs[i], 64 * HL_MIB});
+    }
+    hl_field_free(&schema);
+}
+
+static void long_runs_among_mixed_values_come_back(void **state)
+{
+    (void)state;
+    hl_random random = {2};
+    hl_field schema = schema_from_ddl("number int");
+    hl_batch batch = hl_column_make(&schema);
+    for (int run = 0; run < 200; run++) {
+        uint64_t count = 1 + hl_random_below(&random, run % 3 ? 3 : 2000);
+        if (run % 7 == 0)
+            hl_column_append_nulls(batch.children, count);
+        for (; run % 7 && count > 0; count--)
+            hl_column_append_int32(batch.children, run % 11);
+    }
+    batch.length = batch.children->length;
+    assert_round_trip(&schema, &batch, 1, ONE_ZSTD_GROUP);
+    hl_field_free(&schema);
+}
+
+static void a_column_of_one_string_stands_for_every_row(void **state)
+{
+    (void)state;
+    static const char *const values[] = {"first", "first", NULL, "", "second"};
+    const size_t rows = 20000;
+    hl_field schema = schema_from_ddl("constant string");
+    hl_batch batches[HL_COUNT(values)];
+    hl_column wanted = hl_column_of(HL_TYPE_STRING);
+    for (size_t i = 0; i < HL_COUNT(values); i++) {
+        batches[i] = hl_column_make(&schema);
+        batches[i].length = rows;
+        if (values[i]) {
+            hl_column_append_view(batches[i].children, hl_view_of(values[i]));
+            hl_column_append_repeated(&wanted, hl_view_of(values[i]), rows);
+        } else {
+            hl_column_append_null(batches[i].children);
+            hl_column_append_nulls(&wanted, rows);
+        }
+    }
+    hl_buf bytes = parquet_of(&schema, batches, HL_COUNT(batches), (hl_parquet_settings){"none", HL_MIB});
+    assert_uint_in_range(bytes.size, 1, 2000);
+    hl_batch got;
+    assert_ok(parquet_read(hl_buf_view(&bytes), &schema, &got));
+    assert_int_equal(got.length, wanted.length);
+    assert_same_rows(got.children, &wanted, 0);
+
+    for (size_t i = 0; i < HL_COUNT(values); i++)
+        hl_column_free(&batches[i]);
+    hl_column_free(&got);
+    hl_column_free(&wanted);
+    hl_buf_free(&bytes);
+    hl_field_free(&schema);
+}
+
+static void keys_and_their_copies_are_compressed(void **state)
+{
+    (void)state;
+    hl_random random = {3};
+    hl_field schema = schema_from_ddl("_hoodie_record_key string, same string, other string, serial string");
+    hl_batch batch = hl_column_make(&schema);
+    for (; batch.length < 20000; batch.length++) {
+        char uuid[HL_UUID_LENGTH + 1];
+        for (size_t i = 0; i < 3; i++) {
+            if (i != 1)
+                hl_uuid_from_bits(hl_random_next(&random), hl_random_next(&random), uuid);
+            hl_column_append_view(&batch.children[i], hl_view_of(uuid));
+        }
+        hl_buf_printf(&batch.children[3].values, "20240101000000000_3_%zu", batch.length);
+        hl_column_end_bytes(&batch.children[3]);
+    }
+    /* zstd's default level takes 20.5 bytes for a UUID, and less than one for a serial number. */
+    assert_uint_in_range(assert_round_trip(&schema, &batch, 1, ONE_ZSTD_GROUP), 1, 20000 * 67);
+    hl_field_free(&schema);
+}
+
+static void row_groups_end_at_the_memory_limit(void **state)
+{
+    (void)state;
+    hl_random random = {4};
+    hl_field schema = schema_from_ddl("noise long");
+    schema.children->nullable = false;
+    hl_batch batch = random_batch(&schema, 100000, UINT64_MAX, &random);
+    hl_buf bytes = parquet_of(&schema, &batch, 1, (hl_parquet_settings){"zstd", 200000});
+    parquet_file file = parquet_open(&bytes);
+    assert_int_equal(hl_parquet_reader_rows(file.reader), 100000);
+    assert_uint_in_range(hl_parquet_reader_groups(file.reader), 4, 5);
+    assert_uint_in_range(hl_parquet_reader_group_rows(file.reader, 0), 20000, 25000 + HL_BATCH_ROWS);
+    parquet_close(&file);
+    hl_buf_free(&bytes);
+    hl_column_free(&batch);
+    hl_field_free(&schema);
+}
+
+static void a_file_without_rows_keeps_its_footer_and_nothing_of_arrow(void **state)
+{
+    (void)state;
+    hl_field schema = schema_from_ddl("id string");
+    hl_buf bytes = parquet_of(&schema, NULL, 0, ONE_ZSTD_GROUP);
+    parquet_file file = parquet_open(&bytes);
+    assert_int_equal(hl_parquet_reader_groups(file.reader), 0);
+    assert_true(hl_view_equal(hl_parquet_reader_footer(file.reader, "note"), hl_view_of("kept")));
+    assert_null(hl_parquet_reader_footer(file.reader, "ARROW:schema").data);
+    parquet_close(&file);
+    hl_buf_free(&bytes);
+    hl_field_free(&schema);
+}
+
+/* Takes the schema and the batch. */
+static void assert_refused(hl_field *schema, hl_batch *batch, const char *message)
+{
+    hl_buf bytes = {0};
+    hl_output *output = hl_output_to_buf(&bytes);
+    hl_parquet_writer *writer = NULL;
+    assert_ok(hl_parquet_writer_open(output, schema, &ONE_ZSTD_GROUP, &writer, &test_err));
+    assert_fails(hl_parquet_writer_add(writer, batch, &test_err), HL_BAD_INPUT, message);
+    assert_fails(hl_parquet_writer_finish(writer, NULL, &test_err), HL_IO, "earlier failure");
+    hl_parquet_writer_free(writer);
+    hl_output_close(output);
+    hl_buf_free(&bytes);
+    hl_column_free(batch);
+    hl_field_free(schema);
+}
+
+static void values_that_the_schema_forbids_are_refused(void **state)
+{
+    (void)state;
+    hl_random random = {5};
+    hl_field schema = schema_from_ddl("outer struct<inner:int>");
+    hl_batch batch = random_batch(&schema, 100, 10, &random);
+    schema.children->children->nullable = false;
+    assert_refused(&schema, &batch, "field inner in outer is required");
+
+    schema = schema_from_ddl("price decimal(4,2)");
+    batch = hl_column_make(&schema);
+    hl_column_append_decimal(batch.children, -10000);
+    batch.length = 1;
+    assert_refused(&schema, &batch, "field price: a value has too many digits for decimal(4,2)");
+}
+
+static hl_status fail_to_write(hl_output *self, hl_view bytes, hl_error *err)
+{
+    (void)self;
+    (void)bytes;
+    return hl_fail(err, HL_UNREACHABLE, "the store is down");
+}
+
+static void failures_keep_their_cause(void **state)
+{
+    (void)state;
+    hl_output output = {.write = fail_to_write};
+    hl_field schema = schema_from_ddl("id string");
+    hl_parquet_writer *writer = NULL;
+    assert_fails(hl_parquet_writer_open(&output, &schema, &(hl_parquet_settings){"zip", 1}, &writer, &test_err),
+                 HL_BAD_OPTION, "'zip'");
+    assert_ok(hl_parquet_writer_open(&output, &schema, &ONE_ZSTD_GROUP, &writer, &test_err));
+    assert_fails(hl_parquet_writer_finish(writer, NULL, &test_err), HL_UNREACHABLE, "the store is down");
+    hl_parquet_writer_free(writer);
+
+    hl_field_add(&schema, hl_field_make("hollow", HL_TYPE_STRUCT));
+    assert_fails(hl_parquet_writer_open(&output, &schema, &ONE_ZSTD_GROUP, &writer, &test_err), HL_UNSUPPORTED,
+                 "'hollow'");
+    hl_field_free(&schema);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_type_comes_back_with_nulls_at_every_level),
+        cmocka_unit_test(a_dictionary_that_overflows_gives_way_to_plain_pages),
+        cmocka_unit_test(long_runs_among_mixed_values_come_back),
+        cmocka_unit_test(a_column_of_one_string_stands_for_every_row),
+        cmocka_unit_test(keys_and_their_copies_are_compressed),
+        cmocka_unit_test(row_groups_end_at_the_memory_limit),
+        cmocka_unit_test(a_file_without_rows_keeps_its_footer_and_nothing_of_arrow),
+        cmocka_unit_test(values_that_the_schema_forbids_are_refused),
+        cmocka_unit_test(failures_keep_their_cause),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
