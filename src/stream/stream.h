@@ -4,6 +4,10 @@
 /* Streams of messages. The contracts are those of the public functions. */
 
 #include "hoodlet/generate.h"
+#include "hoodlet/ingest.h"
+
+HL_MUST_USE hl_status hl_stream_ingest(const char *location, const hl_options *options, hl_ingest_observer observer,
+                                       void *context, hl_error *err);
 
 HL_MUST_USE hl_status hl_stream_generate(const char *kind, const hl_options *options, hl_lines_handler handler,
                                          void *context, hl_error *err);

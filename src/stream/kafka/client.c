@@ -17,6 +17,7 @@
 struct hl_kafka_client {
     rd_kafka_t *handle;
     char *brokers;
+    size_t broker_count;
     /* Set by rd_kafka_poll, so on the owner's thread. */
     bool are_all_brokers_down;
     bool is_login_refused;
@@ -129,8 +130,10 @@ static rd_kafka_resp_err_t ask_for_brokers(hl_kafka_client *client)
 {
     const rd_kafka_metadata_t *metadata;
     rd_kafka_resp_err_t code = rd_kafka_metadata(client->handle, 0, NULL, &metadata, 1000);
-    if (!code)
+    if (!code) {
+        client->broker_count = (size_t)metadata->broker_cnt;
         rd_kafka_metadata_destroy(metadata);
+    }
     rd_kafka_poll(client->handle, 0);
     return code;
 }
@@ -154,6 +157,11 @@ hl_status hl_kafka_client_connect(hl_kafka_client *client, hl_error *err)
 rd_kafka_t *hl_kafka_handle(const hl_kafka_client *client)
 {
     return client->handle;
+}
+
+size_t hl_kafka_broker_count(const hl_kafka_client *client)
+{
+    return HL_MAX(client->broker_count, 1);
 }
 
 bool hl_kafka_is_transient(rd_kafka_resp_err_t code)

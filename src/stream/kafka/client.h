@@ -31,6 +31,9 @@ HL_MUST_USE hl_status hl_kafka_client_connect(hl_kafka_client *client, hl_error 
 
 rd_kafka_t *hl_kafka_handle(const hl_kafka_client *client);
 
+/* In the cluster, when the client connected. */
+size_t hl_kafka_broker_count(const hl_kafka_client *client);
+
 /* Fills `err` for a request that failed with `code`: HL_UNREACHABLE if a later try may work. */
 hl_status hl_kafka_fail(hl_kafka_client *client, rd_kafka_resp_err_t code, hl_error *err, const char *format, ...)
     HL_PRINTF(4, 5);

@@ -1,0 +1,33 @@
+#ifndef HL_STREAM_KAFKA_ROUND_H
+#define HL_STREAM_KAFKA_ROUND_H
+
+/* Picks the messages of one round of decoding from a fetcher's lanes. Under a limit, each partition gets an even part
+ * of the batch, as far as the memory for looking ahead allows. */
+
+#include "base/buf.h"
+#include "stream/kafka/fair_share.h"
+#include "stream/kafka/fetcher.h"
+
+typedef struct hl_round {
+    size_t target_bytes; /* Of the memory of its messages. */
+    size_t hold_bytes;   /* The most to keep in lanes. */
+    size_t max_parked;
+    size_t first_lane; /* Which gets what cannot be divided. */
+
+    HL_VEC(hl_view) values;
+    HL_VEC(hl_claim) claims; /* By lane. Once it is picked, `granted` of the lane's messages are in `values`. */
+    int64_t starved_since_us;
+} hl_round;
+
+/* Waits up to `timeout_ms` for the first message. `limit` is SIZE_MAX for none. */
+void hl_round_pick(hl_round *round, hl_fetcher *fetcher, size_t limit, int timeout_ms);
+
+/* The message behind one of `values`. Any thread. */
+const rd_kafka_message_t *hl_round_message(const hl_round *round, const hl_fetcher *fetcher, size_t index);
+
+/* Consumes the first `count` of `values`. */
+void hl_round_consume(hl_round *round, hl_fetcher *fetcher, size_t count);
+
+void hl_round_free(hl_round *round);
+
+#endif

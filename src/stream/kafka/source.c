@@ -1,0 +1,302 @@
+/* Kafka as a source. */
+
+#include "stream/source.h"
+
+#include <inttypes.h>
+#include <strings.h>
+
+#include "base/log.h"
+#include "base/options.h"
+#include "stream/kafka/mirror.h"
+#include "stream/kafka/position.h"
+#include "stream/kafka/prefetch.h"
+#include "stream/kafka/settings.h"
+
+#define FIRST_LOOK_TIMEOUT_MS 10000
+#define LOOK_TIMEOUT_MS 2000
+#define TEND_PERIOD_US 100000
+
+typedef struct kafka_source {
+    hl_source base;
+    const hl_options *options;
+    const hl_runtime *runtime;
+    hl_properties settings;
+    hl_subscription subscription;
+    hl_kafka_client *cluster;
+    hl_mirror *mirror; /* NULL if there is no group. */
+    hl_offsets topics; /* As last seen. */
+    hl_kafka_position position;
+
+    hl_prefetch prefetch;
+
+    int64_t next_tend_us;
+    int64_t next_look_us;
+    int64_t waited_us; /* Since the last message. */
+} kafka_source;
+
+static bool reads_committed(const kafka_source *source)
+{
+    const char *level = hl_properties_get(&source->settings, "isolation.level");
+    return !level || strcasecmp(level, "read_committed") == 0;
+}
+
+static hl_status place(kafka_source *source, hl_error *err)
+{
+    hl_prefetch_drop(&source->prefetch);
+    return hl_kafka_position_place(&source->position, &source->subscription, source->cluster, &source->topics,
+                                   reads_committed(source), err);
+}
+
+static void schedule_look(kafka_source *source)
+{
+    int64_t period_ms = HL_MIN(HL_MAX(hl_options_number(source->options, "trigger"), 1000), 5000);
+    source->next_look_us = hl_monotonic_us() + period_ms * 1000;
+}
+
+/* Finds added partitions, and topics that have come, gone or been made anew. */
+static hl_status look_at_topics(kafka_source *source, bool is_in_trouble, hl_error *err)
+{
+    hl_offsets topics = {0};
+    hl_status status = hl_cluster_find_topics(source->cluster, &source->subscription, LOOK_TIMEOUT_MS, &topics, err);
+    if (status == HL_OK && (is_in_trouble || !hl_kafka_position_fits(&source->position, &topics))) {
+        hl_offsets older = source->topics;
+        source->topics = topics;
+        topics = older;
+        size_t before = source->position.partitions.count;
+        status = place(source, err);
+        if (status == HL_OK && source->position.partitions.count > before && !source->subscription.has_end)
+            hl_log(HL_LOG_INFO, "now reading %zu partitions", source->position.partitions.count);
+    }
+    hl_offsets_free(&topics);
+    schedule_look(source);
+    /* The client has warned of it, and keeps trying. */
+    return status == HL_UNREACHABLE ? HL_OK : status;
+}
+
+/* Trouble waits until the messages before it are consumed. */
+static hl_status deal_with_trouble(kafka_source *source, hl_error *err)
+{
+    for (size_t i = 0; source->prefetch.fetcher && i < source->prefetch.fetcher->lanes.count; i++) {
+        const hl_lane *lane = &source->prefetch.fetcher->lanes.items[i];
+        const hl_kafka_partition *partition = lane->partition;
+        if (!lane->trouble || hl_lane_count(lane))
+            continue;
+        if (lane->trouble != RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET && lane->trouble != RD_KAFKA_RESP_ERR__LOG_TRUNCATION)
+            return hl_fail(err, HL_IO, "cannot read topic %s, partition %" PRId32 ", offset %" PRId64 ": %s",
+                           partition->topic, partition->number, partition->next, lane->trouble_text);
+        /* A new leader has dropped messages that were read, and may since have used their offsets again. */
+        hl_status status = HL_OK;
+        if (strstr(lane->trouble_text, "truncation"))
+            status = hl_kafka_report_loss(&source->subscription, err, "topic %s, partition %" PRId32 ": %s",
+                                          partition->topic, partition->number, lane->trouble_text);
+        return status == HL_OK ? look_at_topics(source, true, err) : status;
+    }
+    return HL_OK;
+}
+
+static hl_status tend(kafka_source *source, hl_error *err)
+{
+    int64_t now_us = hl_monotonic_us();
+    if (now_us < source->next_tend_us)
+        return HL_OK;
+    source->next_tend_us = now_us + TEND_PERIOD_US;
+    if (source->prefetch.fetcher)
+        hl_fetcher_tend(source->prefetch.fetcher);
+    if (source->mirror)
+        hl_mirror_step(source->mirror);
+    hl_status status = deal_with_trouble(source, err);
+    return status == HL_OK && now_us >= source->next_look_us ? look_at_topics(source, false, err) : status;
+}
+
+/* A stream waits for Kafka for as long as it takes, but a run that is to exit must do so. */
+static hl_status check_patience(kafka_source *source, int64_t waited_us, hl_error *err)
+{
+    source->waited_us += waited_us;
+    int64_t timeout_ms = hl_options_number(source->options, "kafkaConsumer.pollTimeoutMs");
+    if (!source->subscription.has_end || source->waited_us / 1000 < timeout_ms)
+        return HL_OK;
+    for (size_t i = 0; i < source->position.partitions.count; i++) {
+        const hl_kafka_partition *partition = &source->position.partitions.items[i];
+        if (partition->next < partition->stop)
+            return hl_fail(err, HL_UNREACHABLE,
+                           "Kafka has sent nothing for %" PRId64 " ms, and topic %s, partition %" PRId32
+                           " is at offset %" PRId64 " of %" PRId64,
+                           timeout_ms, partition->topic, partition->number, partition->next, partition->stop);
+    }
+    return HL_OK;
+}
+
+static hl_status kafka_peek(hl_source *self, size_t limit, int timeout_ms, hl_messages *out, hl_error *err)
+{
+    kafka_source *source = (kafka_source *)self;
+    int64_t start_us = hl_monotonic_us();
+    hl_status status = tend(source, err);
+    if (status == HL_OK)
+        status = hl_prefetch_keep_up(&source->prefetch, &source->settings, &source->position.partitions, err);
+    if (status != HL_OK)
+        return status;
+    hl_round_pick(&source->prefetch.round, source->prefetch.fetcher, limit, timeout_ms);
+    *out = (hl_messages){source->prefetch.round.values.items, source->prefetch.round.values.count};
+    if (!out->count)
+        return check_patience(source, hl_monotonic_us() - start_us, err);
+    source->waited_us = 0;
+    return HL_OK;
+}
+
+static hl_origin kafka_origin(const hl_source *self, size_t index)
+{
+    const kafka_source *source = (const kafka_source *)self;
+    const rd_kafka_message_t *message = hl_round_message(&source->prefetch.round, source->prefetch.fetcher, index);
+    return (hl_origin){rd_kafka_topic_name(message->rkt), message->partition, message->offset};
+}
+
+static void kafka_consume(hl_source *self, size_t count)
+{
+    kafka_source *source = (kafka_source *)self;
+    hl_round_consume(&source->prefetch.round, source->prefetch.fetcher, count);
+}
+
+static hl_source_state kafka_state(const hl_source *self)
+{
+    const kafka_source *source = (const kafka_source *)self;
+    bool has_end = source->subscription.has_end;
+    hl_source_state state = {.has_moved = source->position.is_unsaved, .has_end = has_end, .is_finished = has_end};
+    for (size_t i = 0; i < source->position.partitions.count; i++) {
+        const hl_kafka_partition *partition = &source->position.partitions.items[i];
+        const hl_lane *lane = source->prefetch.fetcher ? &source->prefetch.fetcher->lanes.items[i] : NULL;
+        int64_t unread = HL_MAX(HL_MIN(partition->end, partition->stop) - partition->next, 0);
+        state.lag += lane ? hl_lane_count(lane) + hl_lane_expected(lane) : (uint64_t)unread;
+        state.has_moved |= partition->next != partition->saved;
+        state.is_finished &= partition->next >= partition->stop;
+    }
+    return state;
+}
+
+static void kafka_save(hl_source *self, hl_properties *extra)
+{
+    kafka_source *source = (kafka_source *)self;
+    hl_kafka_position_record(&source->position);
+    hl_checkpoint_encode(&source->position.checkpoint, extra);
+}
+
+static void kafka_confirm(hl_source *self)
+{
+    kafka_source *source = (kafka_source *)self;
+    hl_kafka_position *position = &source->position;
+    for (size_t i = 0; i < position->partitions.count; i++) {
+        hl_kafka_partition *partition = &position->partitions.items[i];
+        source->prefetch.round.first_lane += partition->taken;
+        partition->saved = partition->next;
+        partition->taken = 0;
+    }
+    position->is_unsaved = false;
+    position->checkpoint.lost.size = 0;
+    if (source->mirror)
+        hl_mirror_show(source->mirror, &position->partitions);
+}
+
+static void log_start(const kafka_source *source, bool had_offsets)
+{
+    const hl_offsets *topics = &source->topics;
+    size_t count = source->position.partitions.count;
+    const char *from = had_offsets && !source->subscription.is_reset ? "the table's offsets" : "the starting offsets";
+    char *names = topics->count == 1 ? hl_format("topic %s", topics->items[0].name)
+                                     : hl_format("%zu topics", topics->count);
+    hl_log(HL_LOG_INFO, "reading %s (%zu partition%s) from %s, %" PRIu64 " behind", names, count, count == 1 ? "" : "s",
+           from, kafka_state(&source->base).lag);
+    free(names);
+    if (had_offsets && source->subscription.is_reset)
+        hl_log(HL_LOG_WARNING, "the table's offsets are reset; leave --reset-offsets out of the next run");
+}
+
+static hl_status kafka_start(hl_source *self, hl_table *table, const hl_timeline *timeline, hl_error *err)
+{
+    kafka_source *source = (kafka_source *)self;
+    hl_checkpoint *checkpoint = &source->position.checkpoint;
+    hl_status status = hl_checkpoint_load(table, timeline, source->subscription.is_reset, checkpoint, err);
+    bool had_offsets = false;
+    for (size_t i = 0; i < source->topics.count; i++)
+        had_offsets |= hl_offsets_find(&checkpoint->offsets, source->topics.items[i].name) != NULL;
+    if (status == HL_OK)
+        status = place(source, err);
+    if (status != HL_OK)
+        return status;
+    size_t limit = (size_t)hl_options_number(source->options, "max-offsets-per-trigger");
+    source->prefetch = hl_prefetch_make(source->runtime, hl_kafka_broker_count(source->cluster),
+                                        source->position.partitions.count, limit);
+    schedule_look(source);
+    log_start(source, had_offsets);
+    if (source->mirror && had_offsets && !source->position.is_unsaved)
+        hl_mirror_show(source->mirror, &source->position.partitions);
+    return HL_OK;
+}
+
+static void kafka_destroy(hl_source *self)
+{
+    kafka_source *source = (kafka_source *)self;
+    hl_prefetch_free(&source->prefetch);
+    hl_mirror_free(source->mirror);
+    hl_kafka_client_free(source->cluster);
+    hl_kafka_position_free(&source->position);
+    hl_offsets_free(&source->topics);
+    hl_subscription_free(&source->subscription);
+    hl_properties_free(&source->settings);
+    free(source);
+}
+
+static hl_status check_topics_exist(kafka_source *source, hl_error *err)
+{
+    const hl_subscription *subscription = &source->subscription;
+    const char *brokers = hl_options_get(source->options, "brokers");
+    if (subscription->pattern_text && !source->topics.count)
+        return hl_fail(err, HL_NOT_FOUND, "no topic at %s matches %s", brokers, subscription->pattern_text);
+    for (size_t i = 0; i < subscription->topics.count; i++) {
+        const char *name = subscription->topics.items[i];
+        if (hl_offsets_find(&source->topics, name))
+            continue;
+        char *near = hl_cluster_find_near_topic(source->cluster, name);
+        hl_error_set(err, HL_NOT_FOUND, "topic %s does not exist at %s%s%s%s", name, brokers,
+                     near ? "; did you mean " : "", near ? near : "", near ? "?" : "");
+        free(near);
+        return HL_NOT_FOUND;
+    }
+    return HL_OK;
+}
+
+static hl_mirror *open_mirror(const kafka_source *source, const char *table_location)
+{
+    const char *given = hl_options_get(source->options, "group");
+    const char *slash = strrchr(table_location, '/');
+    char *group = given ? hl_text_copy(given) : hl_format("hoodlet-%s", slash ? slash + 1 : table_location);
+    hl_mirror *mirror = *group ? hl_mirror_new(source->cluster, group) : NULL;
+    free(group);
+    return mirror;
+}
+
+hl_status hl_kafka_source_open(const hl_options *options, const hl_runtime *runtime, const char *table_location,
+                               hl_source **out, hl_error *err)
+{
+    static const hl_source_ops ops = {kafka_start, kafka_peek, kafka_origin,  kafka_consume,
+                                      kafka_state, kafka_save, kafka_confirm, kafka_destroy};
+    kafka_source *source = hl_new(kafka_source);
+    source->base.ops = &ops;
+    source->options = options;
+    source->runtime = runtime;
+
+    hl_status status = hl_kafka_settings_read(options, &source->settings, err);
+    if (status == HL_OK)
+        status = hl_subscription_read(options, &source->subscription, err);
+    if (status == HL_OK)
+        status = hl_cluster_connect(&source->settings, &source->cluster, err);
+    if (status == HL_OK)
+        status = hl_cluster_find_topics(source->cluster, &source->subscription, FIRST_LOOK_TIMEOUT_MS, &source->topics,
+                                        err);
+    if (status == HL_OK)
+        status = check_topics_exist(source, err);
+    *out = status == HL_OK ? &source->base : NULL;
+    if (status == HL_OK)
+        source->mirror = open_mirror(source, table_location);
+    else
+        kafka_destroy(&source->base);
+    return status;
+}

@@ -1,0 +1,58 @@
+#ifndef HL_STREAM_SOURCE_H
+#define HL_STREAM_SOURCE_H
+
+/* Where messages come from. One thread makes every call that does not say otherwise. */
+
+#include "base/runtime.h"
+#include "table/timeline.h"
+
+/* Lent by a source until its next call other than `origin` and `state`. Each partition's messages are in order. */
+typedef struct hl_messages {
+    const hl_view *values; /* A tombstone has NULL data. */
+    size_t count;
+} hl_messages;
+
+typedef struct hl_origin {
+    const char *topic;
+    int32_t partition;
+    int64_t offset;
+} hl_origin;
+
+typedef struct hl_source_state {
+    uint64_t lag;     /* Offsets that are known and not consumed. */
+    bool has_moved;   /* The position is not the one that the table holds. */
+    bool has_end;     /* The run is to exit at some position. */
+    bool is_finished; /* It has got there. */
+} hl_source_state;
+
+typedef struct hl_source hl_source;
+
+typedef struct hl_source_ops {
+    /* Goes to the position that the table holds, or else the one that the options name. `table` is NULL if there is
+     * none yet. */
+    hl_status (*start)(hl_source *self, hl_table *table, const hl_timeline *timeline, hl_error *err);
+    /* Lends the next messages, at most `limit` and as many as suit one round of decoding. Waits up to `timeout_ms` for
+     * the first, and may give none sooner. It gives the same ones again unless they are consumed. */
+    hl_status (*peek)(hl_source *self, size_t limit, int timeout_ms, hl_messages *out, hl_error *err);
+    /* Of a lent message. Any thread. */
+    hl_origin (*origin)(const hl_source *self, size_t message);
+    /* Moves the position past the first `count` of the lent messages. */
+    void (*consume)(hl_source *self, size_t count);
+    hl_source_state (*state)(const hl_source *self);
+    /* Adds the position to a commit's extra metadata. */
+    void (*save)(hl_source *self, hl_properties *extra);
+    /* The table now holds the position last saved. */
+    void (*confirm)(hl_source *self);
+    void (*destroy)(hl_source *self);
+} hl_source_ops;
+
+struct hl_source {
+    const hl_source_ops *ops;
+};
+
+/* Connects and checks the topics, but reads nothing. Borrows the first three. The caller destroys *out, which is NULL
+ * on failure. */
+HL_MUST_USE hl_status hl_kafka_source_open(const hl_options *options, const hl_runtime *runtime, const char *table_location,
+                                           hl_source **out, hl_error *err);
+
+#endif
