@@ -9,7 +9,7 @@
 #include "base/options.h"
 #include "stream/kafka/mirror.h"
 #include "stream/kafka/position.h"
-#include "stream/kafka/prefetch.h"
+#include "stream/kafka/intake.h"
 #include "stream/kafka/settings.h"
 
 #define FIRST_LOOK_TIMEOUT_MS 10000
@@ -27,7 +27,7 @@ typedef struct kafka_source {
     hl_offsets topics; /* As last seen. */
     hl_kafka_position position;
 
-    hl_prefetch prefetch;
+    hl_intake intake;
 
     int64_t next_tend_us;
     int64_t next_look_us;
@@ -42,7 +42,7 @@ static bool reads_committed(const kafka_source *source)
 
 static hl_status place(kafka_source *source, hl_error *err)
 {
-    hl_prefetch_drop(&source->prefetch);
+    hl_intake_drop(&source->intake);
     return hl_kafka_position_place(&source->position, &source->subscription, source->cluster, &source->topics,
                                    reads_committed(source), err);
 }
@@ -76,8 +76,8 @@ static hl_status look_at_topics(kafka_source *source, bool is_in_trouble, hl_err
 /* Trouble waits until the messages before it are consumed. */
 static hl_status deal_with_trouble(kafka_source *source, hl_error *err)
 {
-    for (size_t i = 0; source->prefetch.fetcher && i < source->prefetch.fetcher->lanes.count; i++) {
-        const hl_lane *lane = &source->prefetch.fetcher->lanes.items[i];
+    for (size_t i = 0; source->intake.fetcher && i < source->intake.fetcher->lanes.count; i++) {
+        const hl_lane *lane = &source->intake.fetcher->lanes.items[i];
         const hl_kafka_partition *partition = lane->partition;
         if (!lane->trouble || hl_lane_count(lane))
             continue;
@@ -100,8 +100,8 @@ static hl_status tend(kafka_source *source, hl_error *err)
     if (now_us < source->next_tend_us)
         return HL_OK;
     source->next_tend_us = now_us + TEND_PERIOD_US;
-    if (source->prefetch.fetcher)
-        hl_fetcher_tend(source->prefetch.fetcher);
+    if (source->intake.fetcher)
+        hl_fetcher_tend(source->intake.fetcher);
     if (source->mirror)
         hl_mirror_step(source->mirror);
     hl_status status = deal_with_trouble(source, err);
@@ -132,11 +132,11 @@ static hl_status kafka_peek(hl_source *self, size_t limit, int timeout_ms, hl_me
     int64_t start_us = hl_monotonic_us();
     hl_status status = tend(source, err);
     if (status == HL_OK)
-        status = hl_prefetch_keep_up(&source->prefetch, &source->settings, &source->position.partitions, err);
+        status = hl_intake_keep_up(&source->intake, &source->settings, &source->position.partitions, err);
     if (status != HL_OK)
         return status;
-    hl_round_pick(&source->prefetch.round, source->prefetch.fetcher, limit, timeout_ms);
-    *out = (hl_messages){source->prefetch.round.values.items, source->prefetch.round.values.count};
+    hl_round_pick(&source->intake.round, source->intake.fetcher, limit, timeout_ms);
+    *out = (hl_messages){source->intake.round.values.items, source->intake.round.values.count};
     if (!out->count)
         return check_patience(source, hl_monotonic_us() - start_us, err);
     source->waited_us = 0;
@@ -146,14 +146,14 @@ static hl_status kafka_peek(hl_source *self, size_t limit, int timeout_ms, hl_me
 static hl_origin kafka_origin(const hl_source *self, size_t index)
 {
     const kafka_source *source = (const kafka_source *)self;
-    const rd_kafka_message_t *message = hl_round_message(&source->prefetch.round, source->prefetch.fetcher, index);
+    const rd_kafka_message_t *message = hl_round_message(&source->intake.round, source->intake.fetcher, index);
     return (hl_origin){rd_kafka_topic_name(message->rkt), message->partition, message->offset};
 }
 
 static void kafka_consume(hl_source *self, size_t count)
 {
     kafka_source *source = (kafka_source *)self;
-    hl_round_consume(&source->prefetch.round, source->prefetch.fetcher, count);
+    hl_round_consume(&source->intake.round, source->intake.fetcher, count);
 }
 
 static hl_source_state kafka_state(const hl_source *self)
@@ -163,7 +163,7 @@ static hl_source_state kafka_state(const hl_source *self)
     hl_source_state state = {.has_moved = source->position.is_unsaved, .has_end = has_end, .is_finished = has_end};
     for (size_t i = 0; i < source->position.partitions.count; i++) {
         const hl_kafka_partition *partition = &source->position.partitions.items[i];
-        const hl_lane *lane = source->prefetch.fetcher ? &source->prefetch.fetcher->lanes.items[i] : NULL;
+        const hl_lane *lane = source->intake.fetcher ? &source->intake.fetcher->lanes.items[i] : NULL;
         int64_t unread = HL_MAX(HL_MIN(partition->end, partition->stop) - partition->next, 0);
         state.lag += lane ? hl_lane_count(lane) + hl_lane_expected(lane) : (uint64_t)unread;
         state.has_moved |= partition->next != partition->saved;
@@ -185,7 +185,7 @@ static void kafka_confirm(hl_source *self)
     hl_kafka_position *position = &source->position;
     for (size_t i = 0; i < position->partitions.count; i++) {
         hl_kafka_partition *partition = &position->partitions.items[i];
-        source->prefetch.round.first_lane += partition->taken;
+        source->intake.round.first_lane += partition->taken;
         partition->saved = partition->next;
         partition->taken = 0;
     }
@@ -222,7 +222,7 @@ static hl_status kafka_start(hl_source *self, hl_table *table, const hl_timeline
     if (status != HL_OK)
         return status;
     size_t limit = (size_t)hl_options_number(source->options, "max-offsets-per-trigger");
-    source->prefetch = hl_prefetch_make(source->runtime, hl_kafka_broker_count(source->cluster),
+    source->intake = hl_intake_make(source->runtime, hl_kafka_broker_count(source->cluster),
                                         source->position.partitions.count, limit);
     schedule_look(source);
     log_start(source, had_offsets);
@@ -234,7 +234,7 @@ static hl_status kafka_start(hl_source *self, hl_table *table, const hl_timeline
 static void kafka_destroy(hl_source *self)
 {
     kafka_source *source = (kafka_source *)self;
-    hl_prefetch_free(&source->prefetch);
+    hl_intake_free(&source->intake);
     hl_mirror_free(source->mirror);
     hl_kafka_client_free(source->cluster);
     hl_kafka_position_free(&source->position);

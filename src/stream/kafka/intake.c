@@ -1,4 +1,4 @@
-#include "stream/kafka/prefetch.h"
+#include "stream/kafka/intake.h"
 
 #include "base/log.h"
 
@@ -7,7 +7,7 @@
 /* librdkafka limits a queue by its payload and by its length; for small messages, the second is what counts. */
 #define QUEUE_BYTES_PER_MESSAGE 400
 
-hl_prefetch hl_prefetch_make(const hl_runtime *runtime, size_t brokers, size_t partitions, size_t batch_limit)
+hl_intake hl_intake_make(const hl_runtime *runtime, size_t brokers, size_t partitions, size_t batch_limit)
 {
     size_t memory = hl_runtime_share(runtime, HL_SHARE_SOURCE);
     size_t queue_bytes = HL_MIN(memory / 24, MAX_QUEUE_BYTES);
@@ -18,7 +18,7 @@ hl_prefetch hl_prefetch_make(const hl_runtime *runtime, size_t brokers, size_t p
         queue_messages = HL_MIN(queue_messages, batch_limit / partitions + 1);
         reply_bytes = HL_MIN(reply_bytes, HL_MAX(memory / 4 / partitions, batch_limit * 256));
     }
-    return (hl_prefetch){
+    return (hl_intake){
         .round = {.target_bytes = HL_MIN(runtime->threads * ROUND_BYTES_PER_THREAD, memory / 8),
                   .hold_bytes = memory / 3},
         .memory_bytes = memory,
@@ -38,44 +38,44 @@ static bool sets_fetch_size(const hl_properties *settings)
 }
 
 /* A parked partition fetches until its queue is full, and may overshoot by one reply. */
-static size_t count_parkable(const hl_prefetch *prefetch)
+static size_t count_parkable(const hl_intake *intake)
 {
-    size_t by_length = prefetch->limits.queue_messages * hl_fetcher_message_bytes(prefetch->fetcher);
-    size_t queue_memory = HL_MIN(by_length, 2 * prefetch->limits.queue_bytes);
-    size_t reply_memory = prefetch->gauge.reply_memory ? prefetch->gauge.reply_memory : prefetch->gauge.allowance;
-    return HL_MAX(prefetch->memory_bytes / 2 / (queue_memory + reply_memory), 1);
+    size_t by_length = intake->limits.queue_messages * hl_fetcher_message_bytes(intake->fetcher);
+    size_t queue_memory = HL_MIN(by_length, 2 * intake->limits.queue_bytes);
+    size_t reply_memory = intake->gauge.reply_memory ? intake->gauge.reply_memory : intake->gauge.allowance;
+    return HL_MAX(intake->memory_bytes / 2 / (queue_memory + reply_memory), 1);
 }
 
-hl_status hl_prefetch_keep_up(hl_prefetch *prefetch, const hl_properties *settings, hl_kafka_partitions *partitions,
+hl_status hl_intake_keep_up(hl_intake *intake, const hl_properties *settings, hl_kafka_partitions *partitions,
                               hl_error *err)
 {
-    if (prefetch->fetcher)
-        hl_fetch_gauge_update(&prefetch->gauge, hl_fetcher_totals(prefetch->fetcher));
-    size_t fetch_bytes = sets_fetch_size(settings) ? 0 : prefetch->gauge.fetch_bytes;
-    if (fetch_bytes != prefetch->limits.fetch_bytes) {
+    if (intake->fetcher)
+        hl_fetch_gauge_update(&intake->gauge, hl_fetcher_totals(intake->fetcher));
+    size_t fetch_bytes = sets_fetch_size(settings) ? 0 : intake->gauge.fetch_bytes;
+    if (fetch_bytes != intake->limits.fetch_bytes) {
         hl_log(HL_LOG_DEBUG, "fetching up to %zu KiB at a time", fetch_bytes / HL_KIB);
-        hl_prefetch_drop(prefetch);
-        prefetch->limits.fetch_bytes = fetch_bytes;
+        hl_intake_drop(intake);
+        intake->limits.fetch_bytes = fetch_bytes;
     }
     hl_status status = HL_OK;
-    if (!prefetch->fetcher)
-        status = hl_fetcher_open(settings, partitions, prefetch->limits, &prefetch->fetcher, err);
+    if (!intake->fetcher)
+        status = hl_fetcher_open(settings, partitions, intake->limits, &intake->fetcher, err);
     if (status == HL_OK)
-        prefetch->round.max_parked = count_parkable(prefetch);
+        intake->round.max_parked = count_parkable(intake);
     else
-        hl_prefetch_drop(prefetch);
+        hl_intake_drop(intake);
     return status;
 }
 
-void hl_prefetch_drop(hl_prefetch *prefetch)
+void hl_intake_drop(hl_intake *intake)
 {
-    hl_fetcher_free(prefetch->fetcher);
-    prefetch->fetcher = NULL;
-    prefetch->gauge.seen = (hl_fetch_totals){0};
+    hl_fetcher_free(intake->fetcher);
+    intake->fetcher = NULL;
+    intake->gauge.seen = (hl_fetch_totals){0};
 }
 
-void hl_prefetch_free(hl_prefetch *prefetch)
+void hl_intake_free(hl_intake *intake)
 {
-    hl_prefetch_drop(prefetch);
-    hl_round_free(&prefetch->round);
+    hl_intake_drop(intake);
+    hl_round_free(&intake->round);
 }
