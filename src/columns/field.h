@@ -34,6 +34,7 @@ typedef struct hl_field {
     bool nullable;
     int precision; /* Of decimals. */
     int scale;
+    bool is_integer; /* A decimal that stands in for an integer too wide for a long, and prints as one. */
     struct hl_field *children;
     size_t child_count;
 } hl_field;

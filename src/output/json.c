@@ -218,13 +218,14 @@ void hl_json_append_bare(const hl_column *column, const hl_field *field, size_t 
     }
 }
 
-static bool is_quoted(const hl_column *column, size_t row)
+static bool is_quoted(const hl_column *column, const hl_field *field, size_t row)
 {
     switch (column->type) {
     case HL_TYPE_FLOAT:
     case HL_TYPE_DOUBLE:
         return !isfinite(real_at(column, row)); /* JSON has no such numbers; Spark quotes them too. */
     case HL_TYPE_DECIMAL:
+        return !field->is_integer;
     case HL_TYPE_DATE:
     case HL_TYPE_TIMESTAMP:
     case HL_TYPE_TIMESTAMP_NTZ:
@@ -242,7 +243,7 @@ void hl_json_append_value(const hl_column *column, const hl_field *field, size_t
         hl_buf_append_text(out, "null");
     } else if (column->type == HL_TYPE_STRING) {
         hl_json_append_string(hl_column_view(column, row), out);
-    } else if (is_quoted(column, row)) {
+    } else if (is_quoted(column, field, row)) {
         hl_buf_append_byte(out, '"');
         hl_json_append_bare(column, field, row, scratch, out);
         hl_buf_append_byte(out, '"');
