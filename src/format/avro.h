@@ -27,7 +27,8 @@ typedef struct hl_avro_decoder hl_avro_decoder;
 HL_MUST_USE hl_status hl_avro_decoder_new(hl_view writer_json, const hl_field *wanted, hl_avro_decoder **out,
                                           hl_error *err);
 
-/* Replaces *out, which is zeroed or the result of an earlier call, by one row for each bare record. */
+/* Replaces *out, which is zeroed or the result of an earlier call, by one row for each bare record. Strings are
+ * not checked to be UTF-8, since Spark stores any bytes in them. */
 HL_MUST_USE hl_status hl_avro_decode(hl_avro_decoder *decoder, const hl_view *records, size_t count, hl_batch *out,
                                      hl_error *err);
 
@@ -35,7 +36,8 @@ HL_MUST_USE hl_status hl_avro_decode(hl_avro_decoder *decoder, const hl_view *re
 void hl_avro_decoder_free(hl_avro_decoder *decoder);
 
 /* Appends every row as a big-endian 32-bit length and a bare record under hl_avro_schema_print of `schema`, as log
- * blocks hold them. A top-level string column of length 1 stands for that value in every row. */
+ * blocks hold them. A top-level string column of length 1 stands for that value in every row. The caller has made sure
+ * that only nullable fields hold nulls, and that decimals fit their precision. */
 void hl_avro_encode(const hl_field *schema, const hl_batch *rows, hl_buf *out);
 
 /* Metadata is handled as plain JSON values: no wrappers round unions, and bytes as strings that need not be UTF-8. */

@@ -101,8 +101,8 @@ static hl_status print_repeated(const hl_field *field, const char *name, const c
                            hl_type_name(item->children[0].type));
         item = &item->children[1];
     }
-    hl_buf_append_text(out, field->type == HL_TYPE_MAP ? "{\"type\":\"map\",\"values\":"
-                                                       : "{\"type\":\"array\",\"items\":");
+    hl_buf_append_text(out,
+                       field->type == HL_TYPE_MAP ? "{\"type\":\"map\",\"values\":" : "{\"type\":\"array\",\"items\":");
     hl_status status = print_type(item, name, space, out, err);
     hl_buf_append_byte(out, '}');
     return status;

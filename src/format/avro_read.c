@@ -19,8 +19,7 @@ static void read_sized(hl_cursor *in, const hl_avro_type *type, hl_column *colum
         return;
     }
     hl_int128 value = hl_avro_read_unscaled(in, size);
-    hl_int128 limit = hl_avro_decimal_limit(type->precision);
-    if (size == 0 || value >= limit || value <= -limit)
+    if (size == 0 || value >= type->limit || value <= -type->limit)
         hl_cursor_fail(in);
     hl_column_append_decimal(column, value);
 }

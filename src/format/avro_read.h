@@ -24,7 +24,8 @@ typedef struct hl_avro_group {
     size_t empty_items_allowed;
 } hl_avro_group;
 
-/* These take the next value of every record. `column` is for hl_avro_type_to_field of `type`, and holds whole groups. */
+/* These take the next value of every record. `column` is for hl_avro_type_to_field of `type`, and holds whole groups.
+ */
 void hl_avro_group_read(hl_avro_group *group, const hl_avro_type *type, hl_column *column);
 void hl_avro_group_skip(hl_avro_group *group, const hl_avro_type *type);
 

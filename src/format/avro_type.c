@@ -78,6 +78,9 @@ static void apply_logical_type(hl_avro_type *type, const json_t *json)
         type->column_type = HL_TYPE_DECIMAL;
         type->precision = (int)precision;
         type->scale = (int)scale;
+        type->limit = 1;
+        for (int i = 0; i < HL_MIN(type->precision, HL_MAX_DECIMAL_PRECISION); i++)
+            type->limit *= 10;
     }
 }
 
@@ -237,6 +240,7 @@ static hl_status resolve(parser *p, const char *name, const char *space, const h
         return hl_fail(p->err, HL_BAD_INPUT, "there is no type named %s", name);
     if (json_is_null(position))
         return hl_fail(p->err, HL_UNSUPPORTED, "record %s is recursive, which no column can be", name);
+    HL_ASSERT(p->schema->types.items);
     *out = p->schema->types.items[json_integer_value(position)];
     return HL_OK;
 }

@@ -182,7 +182,8 @@ static hl_status write_union(const hl_avro_type *type, const json_t *value, hl_b
     for (int may_round = 0; may_round <= 1; may_round++) {
         for (size_t i = 0; i < type->member_count; i++) {
             const hl_avro_type *branch = type->members[i].type;
-            bool could_round = branch->kind == HL_AVRO_FLOAT || (branch->kind == HL_AVRO_DOUBLE && !json_is_real(value));
+            bool could_round =
+                branch->kind == HL_AVRO_FLOAT || (branch->kind == HL_AVRO_DOUBLE && !json_is_real(value));
             if (could_round != may_round || !fits(branch, value))
                 continue;
             hl_avro_append_long(out, (int64_t)i);

@@ -105,34 +105,17 @@ static inline hl_int128 hl_avro_read_unscaled(hl_cursor *in, uint64_t size)
     hl_view bytes = hl_cursor_bytes(in, size);
     hl_int128 value = bytes.size && (bytes.data[0] & 0x80) ? -1 : 0;
     for (size_t i = 0; i < bytes.size; i++) {
-        if (__builtin_mul_overflow(value, 256, &value)) {
+        hl_int128 top_bits = value >> 119; /* The byte that is about to go, and the new sign. */
+        if (top_bits != 0 && top_bits != -1) {
             hl_cursor_fail(in);
             return 0;
         }
-        value += (uint8_t)bytes.data[i];
+        value = value * 256 + (uint8_t)bytes.data[i];
     }
     return value;
 }
 
-/* The least number that has more than `precision` digits. */
-static inline hl_int128 hl_avro_decimal_limit(int precision)
-{
-    hl_int128 limit = 1;
-    while (precision-- > 0)
-        limit *= 10;
-    return limit;
-}
-
-/* The fewest bytes that hold `value` and its sign. */
-static inline size_t hl_avro_unscaled_size(hl_int128 value)
-{
-    size_t size = 1;
-    for (; value < INT8_MIN || value > INT8_MAX; value >>= 8)
-        size++;
-    return size;
-}
-
-/* Of the fixed that Spark stores a decimal in. */
+/* The fewest bytes that hold any such decimal, which is the size of the fixed that Spark stores it in. */
 static inline size_t hl_avro_decimal_size(int precision)
 {
     /* A digit takes log2(10) bits, and the sign one more. */

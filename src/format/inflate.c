@@ -18,7 +18,8 @@ hl_status hl_inflate(hl_view packed, hl_deflate_framing framing, size_t limit, h
     if (stream.total_out > limit)
         status = hl_fail(err, HL_CORRUPT, "compressed data holds more than %zu bytes", limit);
     else if (result != Z_STREAM_END)
-        status = hl_fail(err, HL_CORRUPT, "compressed data is damaged: %s", stream.msg ? stream.msg : "it is cut short");
+        status =
+            hl_fail(err, HL_CORRUPT, "compressed data is damaged: %s", stream.msg ? stream.msg : "it is cut short");
     inflateEnd(&stream);
     return status;
 }

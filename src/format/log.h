@@ -93,7 +93,8 @@ typedef struct hl_delete_batch {
     bool as_kryo; /* For table version 5, and then without ordering values. */
 } hl_delete_batch;
 
-/* Whether delete entries can carry values of these fields so that Java Hudi 1.x compares them with stored rows. */
+/* Whether delete entries can carry values of these fields so that Java Hudi 1.x compares them with stored rows. Even
+ * then, an int that is 0 reads as no value, and so deletes whatever is stored. */
 bool hl_log_deletes_can_order(const hl_field *ordering_schema);
 
 void hl_log_append_deletes(const char *instant, const char *schema_json, const hl_delete_batch *deletes, hl_buf *out);

@@ -6,7 +6,7 @@
 
 /* Most headers fit, so the read that checks the end of one block also brings the header of the next. */
 #define READ_AHEAD_BYTES (16 * HL_KIB)
-#define SEARCH_BYTES HL_MIB
+#define MAX_SEARCH_BYTES (4 * HL_MIB)
 #define MAX_HEADER_BYTES (64 * HL_MIB)
 
 enum {
@@ -63,7 +63,7 @@ static uint64_t take_be64(file_cursor *in)
     return hl_cursor_be64(&bytes);
 }
 
-/* Like Java, this takes a tail that is shorter than the magic for the end of the file. */
+/* Like Java, this counts a tail that is shorter than the magic as the end of the file. */
 static bool takes_magic_or_end(file_cursor *in)
 {
     return hl_view_equal(take(in, HL_LOG_MAGIC_SIZE), hl_view_of(HL_LOG_MAGIC)) || in->failed;
@@ -73,13 +73,16 @@ static bool takes_magic_or_end(file_cursor *in)
 static uint64_t find_magic(file_cursor *in, uint64_t from)
 {
     const uint64_t size = in->file->size;
+    /* Small at first, so that many short corrupt blocks cost no more than one long one. */
+    size_t step = HL_KIB;
     while (in->status == HL_OK && from + HL_LOG_MAGIC_SIZE <= size) {
         seek(in, from, size);
-        hl_view bytes = take(in, HL_MIN(SEARCH_BYTES, size - from));
+        hl_view bytes = take(in, HL_MIN(step, size - from));
         const char *found = memmem(bytes.data, bytes.size, HL_LOG_MAGIC, HL_LOG_MAGIC_SIZE);
         if (found)
             return from + (uint64_t)(found - bytes.data);
-        from += SEARCH_BYTES - (HL_LOG_MAGIC_SIZE - 1);
+        from += step - (HL_LOG_MAGIC_SIZE - 1);
+        step = HL_MIN(step * 4, MAX_SEARCH_BYTES);
     }
     return size;
 }
@@ -174,8 +177,8 @@ hl_status hl_log_list_blocks(hl_input *file, hl_log_blocks *out, hl_error *err)
     file_cursor in = {.file = file, .end = file->size, .err = err};
     hl_status status = HL_OK;
     if (!takes_magic_or_end(&in))
-        status = hl_fail(err, HL_CORRUPT, "%s is not a Hudi log file: byte 0 does not begin " HL_LOG_MAGIC,
-                         file->location);
+        status =
+            hl_fail(err, HL_CORRUPT, "%s is not a Hudi log file: byte 0 does not begin " HL_LOG_MAGIC, file->location);
     for (uint64_t offset = 0; status == HL_OK && offset < file->size;) {
         hl_log_block block = {.offset = offset};
         status = read_block(&in, &block);

@@ -71,8 +71,8 @@ hl_status hl_log_records_open(hl_input *file, const hl_log_block *block, hl_log_
     records->file = file;
     records->block_offset = block->offset;
     records->content = hl_input_of_range(file, block->content_offset, block->content_size);
-    hl_status status = block->type == HL_BLOCK_HFILE ? hl_hfile_open(records->content, &records->hfile, err)
-                                                     : open_avro(records, err);
+    hl_status status =
+        block->type == HL_BLOCK_HFILE ? hl_hfile_open(records->content, &records->hfile, err) : open_avro(records, err);
     if (status != HL_OK) {
         hl_log_records_free(records);
         records = NULL;
@@ -99,8 +99,9 @@ static hl_status next_avro(hl_log_records *records, hl_record_run *out, hl_error
 {
     if (records->remaining == 0) {
         bool is_at_end = records->consumed == records->window.size && records->unread_offset == records->content->size;
-        return is_at_end ? HL_OK : hl_fail(err, HL_CORRUPT, "it holds more than the %zu records that it claims",
-                                           records->total);
+        return is_at_end
+                   ? HL_OK
+                   : hl_fail(err, HL_CORRUPT, "it holds more than the %zu records that it claims", records->total);
     }
     hl_status status = fill_with_next_record(records, err);
     if (status != HL_OK)

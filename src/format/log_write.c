@@ -62,13 +62,15 @@ void hl_log_append_rows(const char *instant, const char *schema_json, const hl_f
     end_block(block, out);
 }
 
-/* HL_WRAPPER_NULL if there is none that every 1.x release compares with a stored value of this type. */
+/* What Java writes for a value of this type, if every 1.x release then orders it rightly; else HL_WRAPPER_NULL.
+ * Hudi 1.0 lets a stale string beat a logged row and throws on a decimal, and none can write a date. */
 static hl_wrapper wrapper_for(hl_type type)
 {
     switch (type) {
     case HL_TYPE_INT:
         return HL_WRAPPER_INT;
     case HL_TYPE_LONG:
+    case HL_TYPE_TIMESTAMP: /* Java compares the microseconds, and leaves the timestamp's own branch unused. */
         return HL_WRAPPER_LONG;
     case HL_TYPE_FLOAT:
         return HL_WRAPPER_FLOAT;
@@ -88,9 +90,7 @@ static void append_wrapped(const hl_column *column, size_t row, hl_buf *out)
 {
     size_t width = hl_type_width(column->type);
     hl_avro_append_long(out, wrapper_for(column->type));
-    if (column->type == HL_TYPE_STRING)
-        hl_avro_append_bytes(out, hl_column_view(column, row));
-    else if (column->type == HL_TYPE_FLOAT || column->type == HL_TYPE_DOUBLE)
+    if (column->type == HL_TYPE_FLOAT || column->type == HL_TYPE_DOUBLE)
         hl_buf_append(out, column->values.data + row * width, width);
     else
         hl_avro_append_long(out, width == 4 ? hl_column_int32(column, row) : hl_column_int64(column, row));

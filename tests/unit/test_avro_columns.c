@@ -6,8 +6,8 @@
 #include "support/bytes.h"
 #include "support/check.h"
 
-#define EVERY_TYPE                                                                                            \
-    "b boolean, i int, l long, f float, d double, s string, y binary, small decimal(2,1), "                   \
+#define EVERY_TYPE                                                                                              \
+    "b boolean, i int, l long, f float, d double, s string, y binary, small decimal(2,1), "                     \
     "wide decimal(38,10), day date, at timestamp, local timestamp_ntz, id long NOT NULL, key string NOT NULL, " \
     "tags array<string>, m map<string,array<struct<x:int,y:decimal(10,2)>>>, st struct<a:boolean,b:struct<c:double>>"
 

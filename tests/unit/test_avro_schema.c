@@ -77,7 +77,7 @@ static void bad_schemas_are_refused_with_the_reason(void **state)
     assert_fails(parse(RECORD_OF("{'type':'array'}"), NULL), HL_BAD_INPUT, "a type must be");
     assert_fails(parse(RECORD_OF("{'type':'fixed','name':'f','size':-1}"), NULL), HL_BAD_INPUT, "n.f");
     assert_fails(parse(RECORD_OF("'int'},{'name':'a','type':'int'"), NULL), HL_BAD_INPUT, "two fields named a");
-    assert_fails(parse(RECORD_OF("['null','r']"), NULL), HL_UNSUPPORTED, "n.r is recursive");
+    assert_fails(parse(RECORD_OF("['null','r']"), NULL), HL_UNSUPPORTED, "record r is recursive");
     assert_fails(parse(RECORD_OF("{'type':'bytes','logicalType':'decimal','precision':39}"), NULL), HL_UNSUPPORTED,
                  "39 digits");
 }

@@ -2,12 +2,12 @@
 #include "support/bytes.h"
 #include "support/check.h"
 
-#define PLAN_SCHEMA                                                                             \
-    "{'type':'record','name':'Plan','fields':["                                                 \
-    "{'name':'version','type':['int','null'],'default':1},"                                     \
-    "{'name':'id','type':['null','string']},"                                                   \
-    "{'name':'state','type':{'type':'enum','name':'State','symbols':['NEW','DONE']}},"          \
-    "{'name':'files','type':{'type':'array','items':'string'},'default':[]},"                   \
+#define PLAN_SCHEMA                                                                    \
+    "{'type':'record','name':'Plan','fields':["                                        \
+    "{'name':'version','type':['int','null'],'default':1},"                            \
+    "{'name':'id','type':['null','string']},"                                          \
+    "{'name':'state','type':{'type':'enum','name':'State','symbols':['NEW','DONE']}}," \
+    "{'name':'files','type':{'type':'array','items':'string'},'default':[]},"          \
     "{'name':'metrics','type':['null',{'type':'map','values':'double'}],'default':null}]}"
 #define PLAN "{'version':null,'id':'x','state':'DONE','files':['a','b'],'metrics':{'io':1.5,'rate':'NaN'}}"
 

@@ -85,7 +85,7 @@ static void corrupt_blocks_are_passed_over_as_java_does(void **state)
 static void a_magic_is_found_across_the_edge_of_a_search_window(void **state)
 {
     (void)state;
-    for (size_t gap = HL_MIB - 7; gap <= HL_MIB + 1; gap++) {
+    for (size_t gap = HL_KIB - 7; gap <= HL_KIB + 1; gap++) {
         hl_buf bytes = {0};
         hl_buf wanted = {0};
         hl_buf_append_text(&bytes, "#HUDI#");

@@ -6,18 +6,21 @@
 
 /* The Kryo bytes here are what the serialiser of Hudi 0.12.2 gave for the same objects. */
 #define MODEL "org.apache.hudi.common.model."
-#define KRYO_DELETES(count_plus_one) \
-    "0100 '[L" MODEL "DeleteRecord'bb 01" count_plus_one "0101 '" MODEL "DeleteRecor'e4 01 0102 '" MODEL "HoodieKe'f9 01"
+#define KRYO_DELETES(count_plus_one)                                                                     \
+    "0100 '[L" MODEL "DeleteRecord'bb 01" count_plus_one "0101 '" MODEL "DeleteRecor'e4 01 0102 '" MODEL \
+    "HoodieKe'f9 01"
 #define NEXT "010101 010201"
 #define X31 "xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx"
 #define NOT_ASCII "\xc3\xa9\xf0\x9f\x98\x80"
 
-static const char kryo_values[] = KRYO_DELETES("0f") "0170b1 018261 0200" NEXT "05 018262 020e" NEXT
-    "05 018263 09e807" NEXT "05 018264 09ffffffffffffffffff" NEXT "05 018265 043fc00000" NEXT
-    "05 018266 0ac004000000000000" NEXT "05 018267 0501" NEXT "05 018268 0301'sam'e5" NEXT "05 018269 031c" NEXT
-    "05 01826a 0c0103'u8'" NEXT "05 01826b 0103'java.math.BigDecima'ec 0103fb1e04" NEXT
-    "05 01826c 0104'java.time.LocalDat'e5 01e80f010f" NEXT "05 01826d 0105'java.sql.Timestam'f0 01bbacd3e3d031" NEXT
-    "05 01826e 00";
+static const char kryo_values[] =
+    KRYO_DELETES("0f") "0170b1 018261 0200" NEXT "05 018262 020e" NEXT "05 018263 09e807" NEXT
+                       "05 018264 09ffffffffffffffffff" NEXT "05 018265 043fc00000" NEXT
+                       "05 018266 0ac004000000000000" NEXT "05 018267 0501" NEXT "05 018268 0301'sam'e5" NEXT
+                       "05 018269 031c" NEXT "05 01826a 0c0103'u8'" NEXT
+                       "05 01826b 0103'java.math.BigDecima'ec 0103fb1e04" NEXT
+                       "05 01826c 0104'java.time.LocalDat'e5 01e80f010f" NEXT
+                       "05 01826d 0105'java.sql.Timestam'f0 01bbacd3e3d031" NEXT "05 01826e 00";
 
 static const char kryo_keys[] = "0100 '[L" MODEL "HoodieKey'bb 01 04 0101 '" MODEL "HoodieKe'f9 01 0170b1 016bb2"
                                 "010101 04 0184c3a9eda0bdedb880  010103";
@@ -150,12 +153,12 @@ static void ordering_values_take_the_branch_that_java_writes(void **state)
     (void)state;
     static const char *const cases[][3] = {
         /* The fields; a value as its column holds it; the entry's ordering value, or NULL if it can have none. */
-        {"o int", "04000000", "04 08"},
-        {"o long", "f401000000000000", "06 e807"},
-        {"o float", "0000c03f", "08 0000c03f"},
-        {"o double", "00000000000004c0", "0a 00000000000004c0"},
-        {"o decimal(10,2)", NULL, NULL},
-        {"o long, p long", NULL, NULL},
+        {"o int", "04000000", "04 08"},         {"o long", "f401000000000000", "06 e807"},
+        {"o float", "0000c03f", "08 0000c03f"}, {"o double", "00000000000004c0", "0a 00000000000004c0"},
+        {"o timestamp", "f401000000000000", "06 e807"},
+        {"o string", NULL, NULL},
+        {"o date", NULL, NULL},
+        {"o decimal(10,2)", NULL, NULL},        {"o long, p long", NULL, NULL},
     };
     for (size_t i = 0; i < HL_COUNT(cases); i++) {
         hl_field schema;
@@ -166,10 +169,7 @@ static void ordering_values_take_the_branch_that_java_writes(void **state)
         hl_buf wanted = {0};
         if (cases[i][2]) {
             append_spelt(&ordering.children[0].values, cases[i][1]);
-            if (ordering.children[0].type == HL_TYPE_STRING)
-                hl_column_end_bytes(&ordering.children[0]);
-            else
-                hl_column_end_row(&ordering.children[0]);
+            hl_column_end_row(&ordering.children[0]);
             hl_column_end_row(&ordering);
             hl_column_append_view(&keys, hl_view_of("k"));
             hl_buf_printf(&wanted, "02 0202'k' 0200 %s 00", cases[i][2]);
