@@ -39,7 +39,7 @@ struct hl_avro_type {
     const char *logical;     /* Its logicalType, understood or not, or NULL. */
     bool is_millis;          /* Of a timestamp. */
     int precision, scale;    /* Of a decimal. The precision may be more than a column can hold. */
-    hl_int128 limit; /* Of a decimal that a column can hold: the least number with too many digits. */
+    hl_int128 limit;         /* Of a decimal that a column can hold: the least number with too many digits. */
     size_t size;             /* Of a fixed. */
     const json_t *symbols;   /* Of an enum: an array of strings. */
     hl_avro_member *members; /* A record's fields, a union's branches, or the one item of an array or map. */

@@ -5,6 +5,10 @@
 #include "format/kryo.h"
 #include "format/log_layout.h"
 
+enum {
+    NOT_NULL = 1 /* The branch of an optional value. */
+};
+
 /* Where the two lengths go that are known only once the content is. */
 typedef struct open_block {
     size_t length_at;
@@ -62,8 +66,8 @@ void hl_log_append_rows(const char *instant, const char *schema_json, const hl_f
     end_block(block, out);
 }
 
-/* What Java writes for a value of this type, if every 1.x release then orders it rightly; else HL_WRAPPER_NULL.
- * Hudi 1.0 lets a stale string beat a logged row and throws on a decimal, and none can write a date. */
+/* What Java writes for a value of this type, or HL_WRAPPER_NULL. No release can write a date, and Hudi 1.0 throws on
+ * the decimals that it wrote. */
 static hl_wrapper wrapper_for(hl_type type)
 {
     switch (type) {
@@ -76,6 +80,8 @@ static hl_wrapper wrapper_for(hl_type type)
         return HL_WRAPPER_FLOAT;
     case HL_TYPE_DOUBLE:
         return HL_WRAPPER_DOUBLE;
+    case HL_TYPE_STRING:
+        return HL_WRAPPER_STRING;
     default:
         return HL_WRAPPER_NULL;
     }
@@ -83,37 +89,57 @@ static hl_wrapper wrapper_for(hl_type type)
 
 bool hl_log_deletes_can_order(const hl_field *ordering_schema)
 {
-    return ordering_schema->child_count == 1 && wrapper_for(ordering_schema->children[0].type) != HL_WRAPPER_NULL;
+    const size_t count = ordering_schema->child_count;
+    /* Hudi 1.0 lets a stale string beat a logged row. It cannot open a table that has several ordering fields. */
+    if (count == 0 || (count == 1 && ordering_schema->children[0].type == HL_TYPE_STRING))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (wrapper_for(ordering_schema->children[i].type) == HL_WRAPPER_NULL)
+            return false;
+    return true;
 }
 
 static void append_wrapped(const hl_column *column, size_t row, hl_buf *out)
 {
     size_t width = hl_type_width(column->type);
     hl_avro_append_long(out, wrapper_for(column->type));
-    if (column->type == HL_TYPE_FLOAT || column->type == HL_TYPE_DOUBLE)
+    if (column->type == HL_TYPE_STRING)
+        hl_avro_append_bytes(out, hl_column_view(column, row));
+    else if (column->type == HL_TYPE_FLOAT || column->type == HL_TYPE_DOUBLE)
         hl_buf_append(out, column->values.data + row * width, width);
     else
         hl_avro_append_long(out, width == 4 ? hl_column_int32(column, row) : hl_column_int64(column, row));
 }
 
+static void append_ordering(const hl_batch *ordering, size_t row, hl_buf *out)
+{
+    if (!ordering) {
+        /* Never the null branch, which Hudi 0.x dereferences. */
+        hl_avro_append_long(out, HL_WRAPPER_INT);
+        hl_avro_append_long(out, 0);
+    } else if (ordering->child_count == 1) {
+        append_wrapped(&ordering->children[0], row, out);
+    } else {
+        hl_avro_append_long(out, HL_WRAPPER_ARRAY);
+        hl_avro_append_long(out, NOT_NULL);
+        hl_avro_append_long(out, (int64_t)ordering->child_count);
+        for (size_t i = 0; i < ordering->child_count; i++)
+            append_wrapped(&ordering->children[i], row, out);
+        hl_avro_append_long(out, 0);
+    }
+}
+
 static void append_avro_deletes(const hl_delete_batch *deletes, hl_buf *out)
 {
-    const int64_t not_null = 1;
     const hl_view partition = hl_view_of(deletes->partition);
     if (deletes->keys->length)
         hl_avro_append_long(out, (int64_t)deletes->keys->length);
     for (size_t row = 0; row < deletes->keys->length; row++) {
-        hl_avro_append_long(out, not_null);
+        hl_avro_append_long(out, NOT_NULL);
         hl_avro_append_bytes(out, hl_column_view(deletes->keys, row));
-        hl_avro_append_long(out, not_null);
+        hl_avro_append_long(out, NOT_NULL);
         hl_avro_append_bytes(out, partition);
-        if (deletes->ordering) {
-            append_wrapped(&deletes->ordering->children[0], row, out);
-        } else {
-            /* Never the null branch, which Hudi 0.x dereferences. */
-            hl_avro_append_long(out, HL_WRAPPER_INT);
-            hl_avro_append_long(out, 0);
-        }
+        append_ordering(deletes->ordering, row, out);
     }
     hl_avro_append_long(out, 0);
 }

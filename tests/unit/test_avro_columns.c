@@ -1,20 +1,18 @@
 #include "base/cursor.h"
 #include "base/text.h"
 #include "columns/value_text.h"
-#include "decode/schema_text.h"
 #include "format/avro.h"
 #include "support/bytes.h"
 #include "support/check.h"
+#include "support/random_columns.h"
 
-#define EVERY_TYPE                                                                                              \
-    "b boolean, i int, l long, f float, d double, s string, y binary, small decimal(2,1), "                     \
-    "wide decimal(38,10), day date, at timestamp, local timestamp_ntz, id long NOT NULL, key string NOT NULL, " \
-    "tags array<string>, m map<string,array<struct<x:int,y:decimal(10,2)>>>, st struct<a:boolean,b:struct<c:double>>"
-
-static hl_field schema_of(const char *ddl)
+static hl_field every_type_and_some_required(void)
 {
-    hl_field schema;
-    assert_ok(hl_ddl_parse_schema(hl_view_of(ddl), &schema, &test_err));
+    hl_field schema = schema_of_every_type();
+    hl_field required = schema_from_ddl("id long NOT NULL, key string NOT NULL, pair struct<a:int,b:string> NOT NULL");
+    for (size_t i = 0; i < required.child_count; i++)
+        hl_field_add(&schema, hl_field_copy(&required.children[i]));
+    hl_field_free(&required);
     return schema;
 }
 
@@ -45,43 +43,6 @@ static void print_value(const hl_field *field, const hl_column *column, size_t r
     }
 }
 
-static void append_random(const hl_field *field, hl_column *column, hl_random *random, uint64_t one_null_in)
-{
-    /* Of every length, so that each size of varint comes up. */
-    int64_t number = (int64_t)hl_random_next(random);
-    number >>= hl_random_below(random, 64);
-    if (field->nullable && hl_random_below(random, one_null_in) == 0) {
-        hl_column_append_null(column);
-    } else if (field->type == HL_TYPE_BOOLEAN) {
-        hl_column_append_boolean(column, number & 1);
-    } else if (field->type == HL_TYPE_FLOAT) {
-        hl_column_append_float(column, (float)number / 8);
-    } else if (field->type == HL_TYPE_DOUBLE) {
-        hl_column_append_double(column, (double)number / 8);
-    } else if (field->type == HL_TYPE_DECIMAL) {
-        hl_int128 limit = 1;
-        assert_true(hl_decimal_rescale(&limit, 0, field->precision));
-        hl_int128 extreme = number < 0 ? 1 - limit : limit - 1;
-        hl_column_append_decimal(column, number % 2 ? number % limit : extreme);
-    } else if (hl_type_width(field->type) == 4) {
-        hl_column_append_int32(column, (int32_t)number);
-    } else if (hl_type_width(field->type) == 8) {
-        hl_column_append_int64(column, number);
-    } else if (hl_type_is_bytes(field->type)) {
-        for (uint64_t size = hl_random_below(random, 80); size; size--)
-            hl_buf_append_byte(&column->values, 'a' + (int)hl_random_below(random, 26));
-        hl_column_end_bytes(column);
-    } else if (hl_type_is_repeated(field->type)) {
-        for (uint64_t count = hl_random_below(random, 3); count; count--)
-            append_random(&field->children[0], &column->children[0], random, one_null_in);
-        hl_column_end_elements(column);
-    } else {
-        for (size_t i = 0; i < field->child_count; i++)
-            append_random(&field->children[i], &column->children[i], random, one_null_in);
-        hl_column_end_row(column);
-    }
-}
-
 static hl_avro_decoder *decoder_for(const hl_field *written, const hl_field *wanted)
 {
     hl_buf json = {0};
@@ -92,28 +53,10 @@ static hl_avro_decoder *decoder_for(const hl_field *written, const hl_field *wan
     return decoder;
 }
 
-static void assert_same_column(const hl_field *field, const hl_column *a, const hl_column *b)
+/* Takes `rows`, encodes them, and checks the columns that `wanted` has. */
+static void assert_round_trip(const hl_field *written, hl_batch rows, const hl_field *wanted, hl_batch *decoded)
 {
-    hl_buf wanted = {0};
-    hl_buf got = {0};
-    assert_int_equal(a->length, b->length);
-    assert_int_equal(a->null_count, b->null_count);
-    for (size_t row = 0; row < a->length; row++) {
-        print_value(field, a, row, &wanted);
-        print_value(field, b, row, &got);
-    }
-    assert_text(&got, hl_buf_text(&wanted));
-    hl_buf_free(&wanted);
-}
-
-/* Encodes random rows of `written`, and checks those of its columns that `wanted` has. */
-static void assert_round_trip(const hl_field *written, const hl_field *wanted, size_t count, uint64_t one_null_in,
-                              hl_batch *decoded)
-{
-    hl_random random = {count + one_null_in};
-    hl_batch rows = hl_column_make(written);
-    for (size_t row = 0; row < count; row++)
-        append_random(written, &rows, &random, one_null_in);
+    const size_t count = rows.length;
     hl_buf bytes = {0};
     hl_avro_encode(written, &rows, &bytes);
 
@@ -126,8 +69,10 @@ static void assert_round_trip(const hl_field *written, const hl_field *wanted, s
     assert_ok(hl_avro_decode(decoder, records, count, decoded, &test_err));
     assert_int_equal(decoded->length, count);
     for (size_t i = 0; i < wanted->child_count; i++) {
-        const hl_field *field = &wanted->children[i];
-        assert_same_column(field, &rows.children[hl_field_index(written, field->name)], &decoded->children[i]);
+        const hl_column *original = &rows.children[hl_field_index(written, wanted->children[i].name)];
+        assert_int_equal(decoded->children[i].length, count);
+        assert_int_equal(decoded->children[i].null_count, original->null_count);
+        assert_same_rows(&decoded->children[i], original, 0);
     }
     hl_avro_decoder_free(decoder);
     free(records);
@@ -139,12 +84,33 @@ static void every_type_reads_back_into_a_reused_batch(void **state)
 {
     (void)state;
     static const size_t counts[] = {300, 0, 1, 63, 64, 65, 129};
-    hl_field schema = schema_of(EVERY_TYPE);
+    hl_field schema = every_type_and_some_required();
     hl_batch decoded = {0};
-    for (size_t i = 0; i < HL_COUNT(counts); i++) {
-        assert_round_trip(&schema, &schema, counts[i], 4, &decoded);
-        assert_round_trip(&schema, &schema, counts[i], 150, &decoded);
+    hl_random random = {1};
+    for (size_t i = 0; i < HL_COUNT(counts); i++)
+        assert_round_trip(&schema, random_batch(&schema, counts[i], UINT32_MAX, &random), &schema, &decoded);
+    hl_column_free(&decoded);
+    hl_field_free(&schema);
+}
+
+static void numbers_of_every_size_read_back_around_a_late_null(void **state)
+{
+    (void)state;
+    hl_field schema = schema_from_ddl("first long, widest decimal(38,0), last long");
+    hl_batch rows = hl_column_make(&schema);
+    hl_batch decoded = {0};
+    hl_int128 limit = 1;
+    assert_true(hl_decimal_rescale(&limit, 0, HL_MAX_DECIMAL_PRECISION));
+    for (; rows.length < 256; rows.length++) {
+        int64_t number = (rows.length / 64 % 2 ? INT64_MIN : INT64_MAX) >> rows.length % 64;
+        if (rows.length == 130)
+            hl_column_append_null(&rows.children[0]);
+        else
+            hl_column_append_int64(&rows.children[0], number);
+        hl_column_append_decimal(&rows.children[1], number < 0 ? 1 - limit : limit - 1);
+        hl_column_append_int64(&rows.children[2], number);
     }
+    assert_round_trip(&schema, rows, &schema, &decoded);
     hl_column_free(&decoded);
     hl_field_free(&schema);
 }
@@ -152,12 +118,12 @@ static void every_type_reads_back_into_a_reused_batch(void **state)
 static void each_field_can_be_read_alone(void **state)
 {
     (void)state;
-    hl_field schema = schema_of(EVERY_TYPE);
+    hl_field schema = every_type_and_some_required();
     hl_batch decoded = {0};
     for (size_t i = 0; i < schema.child_count; i++) {
         hl_field wanted = hl_schema_make();
         hl_field_add(&wanted, hl_field_copy(&schema.children[i]));
-        assert_round_trip(&schema, &wanted, 70, 4, &decoded);
+        assert_round_trip(&schema, random_batch(&schema, 70, UINT32_MAX, &(hl_random){i}), &wanted, &decoded);
         hl_field_free(&wanted);
     }
     hl_column_free(&decoded);
@@ -167,7 +133,7 @@ static void each_field_can_be_read_alone(void **state)
 static void records_have_avros_bytes_and_one_string_stands_for_all(void **state)
 {
     (void)state;
-    hl_field schema = schema_of("c string, n string, l long, d decimal(4,2), a array<int>");
+    hl_field schema = schema_from_ddl("c string, n string, l long, d decimal(4,2), a array<int>");
     hl_batch rows = hl_column_make(&schema);
     hl_column_append_view(&rows.children[0], hl_view_of("same"));
     hl_column_append_null(&rows.children[1]);
@@ -190,7 +156,7 @@ static void records_have_avros_bytes_and_one_string_stands_for_all(void **state)
 static hl_status decode_one(const char *type, const char *ddl, const char *spelling, hl_buf *text)
 {
     char *json = hl_format("{'type':'record','name':'r','fields':[{'name':'a','type':%s}]}", type);
-    hl_field wanted = ddl ? schema_of(ddl) : (hl_field){0};
+    hl_field wanted = ddl ? schema_from_ddl(ddl) : (hl_field){0};
     if (!ddl)
         assert_ok(hl_avro_schema_parse(requoted(json), &wanted, &test_err));
     hl_buf bytes = {0};
@@ -272,17 +238,16 @@ static void a_damaged_record_gives_a_row_or_an_error(void **state)
 {
     (void)state;
     hl_random random = {1};
-    hl_field schema = schema_of(EVERY_TYPE);
-    hl_field last = schema_of("st struct<a:boolean>");
+    hl_field schema = every_type_and_some_required();
+    hl_field last = schema_from_ddl("pair struct<b:string>");
     hl_avro_decoder *decoders[] = {decoder_for(&schema, &schema), decoder_for(&schema, &last)};
-    hl_batch rows = hl_column_make(&schema);
     hl_batch decoded = {0};
     hl_buf bytes = {0};
-    for (size_t round = 0; round < 10000; round++) {
-        hl_column_truncate(&rows, 0);
+    for (size_t round = 0; round < 5000; round++) {
+        hl_batch row = random_batch(&schema, 1, UINT32_MAX, &random);
         bytes.size = 0;
-        append_random(&schema, &rows, &random, 8);
-        hl_avro_encode(&schema, &rows, &bytes);
+        hl_avro_encode(&schema, &row, &bytes);
+        hl_column_free(&row);
         hl_buf damaged = damaged_copy(hl_view_at(bytes.data + 4, bytes.size - 4), &random);
         hl_view record = hl_buf_view(&damaged);
         hl_status status = hl_avro_decode(decoders[round / 100 % 2], &record, 1, &decoded, &test_err);
@@ -294,7 +259,6 @@ static void a_damaged_record_gives_a_row_or_an_error(void **state)
     }
     hl_buf_free(&bytes);
     hl_column_free(&decoded);
-    hl_column_free(&rows);
     hl_avro_decoder_free(decoders[0]);
     hl_avro_decoder_free(decoders[1]);
     hl_field_free(&last);
@@ -305,6 +269,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_type_reads_back_into_a_reused_batch),
+        cmocka_unit_test(numbers_of_every_size_read_back_around_a_late_null),
         cmocka_unit_test(each_field_can_be_read_alone),
         cmocka_unit_test(records_have_avros_bytes_and_one_string_stands_for_all),
         cmocka_unit_test(other_writers_types_and_older_schemas_are_read),

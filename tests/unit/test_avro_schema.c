@@ -1,7 +1,7 @@
-#include "decode/schema_text.h"
 #include "format/avro.h"
 #include "support/bytes.h"
 #include "support/check.h"
+#include "support/random_columns.h"
 
 #define RECORD_OF(type) "{'type':'record','name':'r','namespace':'n','fields':[{'name':'a','type':" type "}]}"
 
@@ -19,8 +19,7 @@ static hl_status parse(const char *json, hl_buf *ddl)
 
 static hl_status print(const char *ddl, const char *table_name, hl_buf *out)
 {
-    hl_field schema;
-    assert_ok(hl_ddl_parse_schema(hl_view_of(ddl), &schema, &test_err));
+    hl_field schema = schema_from_ddl(ddl);
     hl_status status = hl_avro_schema_print(&schema, table_name, out, &test_err);
     hl_field_free(&schema);
     return status;

@@ -1,8 +1,8 @@
 #include "columns/value_text.h"
-#include "decode/schema_text.h"
 #include "format/log.h"
 #include "support/bytes.h"
 #include "support/check.h"
+#include "support/random_columns.h"
 
 /* The Kryo bytes here are what the serialiser of Hudi 0.12.2 gave for the same objects. */
 #define MODEL "org.apache.hudi.common.model."
@@ -152,24 +152,30 @@ static void ordering_values_take_the_branch_that_java_writes(void **state)
 {
     (void)state;
     static const char *const cases[][3] = {
-        /* The fields; a value as its column holds it; the entry's ordering value, or NULL if it can have none. */
-        {"o int", "04000000", "04 08"},         {"o long", "f401000000000000", "06 e807"},
-        {"o float", "0000c03f", "08 0000c03f"}, {"o double", "00000000000004c0", "0a 00000000000004c0"},
+        /* The fields; the last one's value in its column; the entry's ordering value, or NULL if it can have none. */
+        {"o int", "04000000", "04 08"},
+        {"o long", "f401000000000000", "06 e807"},
+        {"o float", "0000c03f", "08 0000c03f"},
+        {"o double", "00000000000004c0", "0a 00000000000004c0"},
         {"o timestamp", "f401000000000000", "06 e807"},
         {"o string", NULL, NULL},
         {"o date", NULL, NULL},
-        {"o decimal(10,2)", NULL, NULL},        {"o long, p long", NULL, NULL},
+        {"o decimal(10,2)", NULL, NULL},
+        {"o long, p date", NULL, NULL},
+        {"o string, p long", "0100000000000000", "18 02 04 0e02'x' 0602 00"},
     };
     for (size_t i = 0; i < HL_COUNT(cases); i++) {
-        hl_field schema;
-        assert_ok(hl_ddl_parse_schema(hl_view_of(cases[i][0]), &schema, &test_err));
+        hl_field schema = schema_from_ddl(cases[i][0]);
         assert_int_equal(hl_log_deletes_can_order(&schema), cases[i][2] != NULL);
         hl_batch ordering = hl_column_make(&schema);
         hl_column keys = hl_column_of(HL_TYPE_STRING);
         hl_buf wanted = {0};
         if (cases[i][2]) {
-            append_spelt(&ordering.children[0].values, cases[i][1]);
-            hl_column_end_row(&ordering.children[0]);
+            hl_column *last = &ordering.children[ordering.child_count - 1];
+            if (ordering.child_count > 1)
+                hl_column_append_view(&ordering.children[0], hl_view_of("x"));
+            append_spelt(&last->values, cases[i][1]);
+            hl_column_end_row(last);
             hl_column_end_row(&ordering);
             hl_column_append_view(&keys, hl_view_of("k"));
             hl_buf_printf(&wanted, "02 0202'k' 0200 %s 00", cases[i][2]);
