@@ -17,6 +17,9 @@ enum {
 size_t hl_double_shortest(double value, char out[HL_FLOAT_TEXT_SIZE]);
 size_t hl_float_shortest(float value, char out[HL_FLOAT_TEXT_SIZE]);
 
+/* The same digits without an exponent, for zero or a magnitude from 1e-4 to 1e16. */
+size_t hl_double_shortest_plain(double value, char out[HL_FLOAT_TEXT_SIZE]);
+
 #ifdef __cplusplus
 }
 #endif

@@ -92,7 +92,7 @@ static bool read_code_point(scanner *in, hl_buf *out)
         int32_t low = read_unit(in);
         point = low >= 0xdc00 && low < 0xe000 ? 0x10000 + ((point - 0xd800) << 10) + (low - 0xdc00) : -1;
     }
-    if (point <= 0)
+    if (point <= 0 || !utf8proc_codepoint_valid(point))
         return false;
     out->size += (size_t)utf8proc_encode_char(point, (utf8proc_uint8_t *)hl_buf_reserve(out, 4));
     return true;

@@ -115,8 +115,10 @@ static hl_status identify(const cli_command *command, const char *spelling, flag
 static hl_status read_flag(const cli_command *command, cli_words arguments, size_t *position, flag *out, hl_error *err)
 {
     const char *word = arguments.items[*position];
-    /* As in `-n100` and `-okey=value`. */
-    bool is_short = word[1] != '-' && (!isalpha((unsigned char)word[2]) || strchr(word, '='));
+    /* As in `-n100` and `-okey=value`, but not `-limit=3`, which has lost a dash. */
+    char *name = must(strndup(word + 1, strcspn(word + 1, "=")));
+    bool is_short = word[1] != '-' && (!isalpha((unsigned char)word[2]) || (strchr(word, '=') && !option_named(name)));
+    free(name);
     size_t length = is_short ? 2 : strcspn(word, "=");
     char *spelling = must(strndup(word, length));
     hl_status status = identify(command, spelling, out, err);

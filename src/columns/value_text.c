@@ -65,23 +65,24 @@ void hl_print_integer(int64_t value, hl_buf *out)
     hl_print_decimal(value, 0, out);
 }
 
-static void print_real(double value, bool is_float, bool as_java, hl_buf *out)
+static bool print_if_not_finite(double value, hl_buf *out)
 {
-    if (signbit(value) && !isnan(value))
-        hl_buf_append_byte(out, '-');
-    if (!isfinite(value)) {
-        hl_buf_append_text(out, isnan(value) ? "NaN" : "Infinity");
+    if (!isfinite(value))
+        hl_buf_append_text(out, isnan(value) ? "NaN" : value < 0 ? "-Infinity" : "Infinity");
+    return !isfinite(value);
+}
+
+static void print_java_real(double value, bool is_float, hl_buf *out)
+{
+    if (print_if_not_finite(value, out))
         return;
-    }
+    if (signbit(value))
+        hl_buf_append_byte(out, '-');
     char text[HL_FLOAT_TEXT_SIZE];
     (void)(is_float ? hl_float_shortest(fabsf((float)value), text) : hl_double_shortest(fabs(value), text));
     const char *mark = strchrnul(text, 'e');
     long exponent = strtol(mark + 1, NULL, 10);
-    bool is_plain = as_java ? exponent >= -3 && exponent < 7 : exponent >= -4 && exponent < 16;
-    if (!is_plain && !as_java) {
-        hl_buf_append_text(out, text);
-        return;
-    }
+    bool is_plain = exponent >= -3 && exponent < 7;
     hl_view digits = hl_view_at(text, 1);
     if (text[1] == '.') {
         text[1] = text[0];
@@ -97,7 +98,16 @@ static void print_real(double value, bool is_float, bool as_java, hl_buf *out)
 
 void hl_print_double(double value, hl_buf *out)
 {
-    print_real(value, false, false, out);
+    if (print_if_not_finite(value, out))
+        return;
+    char *text = hl_buf_reserve(out, HL_FLOAT_TEXT_SIZE);
+    if (value != 0 && (fabs(value) < 1e-4 || fabs(value) >= 1e16)) {
+        out->size += hl_double_shortest(value, text);
+        return;
+    }
+    out->size += hl_double_shortest_plain(value, text);
+    if (value == (double)(int64_t)value)
+        hl_buf_append_text(out, ".0");
 }
 
 static void print_civil_date(const hl_civil_time *time, hl_buf *out)
@@ -151,7 +161,7 @@ void hl_print_as_java(const hl_scalar *value, hl_buf *out)
         break;
     case HL_TYPE_FLOAT:
     case HL_TYPE_DOUBLE:
-        print_real(value->real, value->type == HL_TYPE_FLOAT, true, out);
+        print_java_real(value->real, value->type == HL_TYPE_FLOAT, out);
         break;
     case HL_TYPE_DECIMAL:
         print_java_decimal(value->integer, value->scale, out);

@@ -28,8 +28,8 @@ static void times_agree_with_the_c_library_and_convert_back(void **state)
 static void days_and_hours_that_do_not_exist_are_invalid(void **state)
 {
     (void)state;
-    static const hl_civil_time bad[] = {{1900, 2, 29}, {2023, 2, 29},    {2024, 4, 31},       {2024, 0, 1},
-                                        {2024, 13, 1}, {2024, 1, 0},     {2024, 1, 1, 24},    {2024, 1, 1, 0, 60},
+    static const hl_civil_time bad[] = {{1900, 2, 29}, {2023, 2, 29},    {2024, 4, 31},         {2024, 0, 1},
+                                        {2024, 13, 1}, {2024, 1, 0},     {2024, 1, 1, 24},      {2024, 1, 1, 0, 60},
                                         {2024, 2, 30}, {2024, 1, 1, -1}, {2024, 1, 1, 0, 0, 60}};
     for (size_t i = 0; i < HL_COUNT(bad); i++)
         assert_false(hl_civil_is_valid(&bad[i]));

@@ -68,7 +68,10 @@ static void what_cannot_be_read_names_the_cause(void **state)
     assert_refused(hl_view_of("a=\\u12"), "line 1");
     assert_refused(hl_view_of("a=\\u0000"), "line 1");
     assert_refused(hl_view_of("a=\\uD83Dx"), "line 1");
-    assert_refused(hl_view_at("\xff\xfe" "a\0=\0", 6), "UTF-16");
+    assert_refused(hl_view_at("\xff\xfe"
+                              "a\0=\0",
+                              6),
+                   "UTF-16");
 }
 
 static void printing_escapes_as_java_does_and_reads_back(void **state)

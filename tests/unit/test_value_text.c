@@ -90,10 +90,8 @@ static void keys_are_spelt_as_java_spells_them(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(integers_and_decimals_are_exact),
-        cmocka_unit_test(doubles_are_as_short_as_they_can_be),
-        cmocka_unit_test(any_double_reads_back_the_same),
-        cmocka_unit_test(dates_and_times_follow_iso_8601),
+        cmocka_unit_test(integers_and_decimals_are_exact),    cmocka_unit_test(doubles_are_as_short_as_they_can_be),
+        cmocka_unit_test(any_double_reads_back_the_same),     cmocka_unit_test(dates_and_times_follow_iso_8601),
         cmocka_unit_test(keys_are_spelt_as_java_spells_them),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
