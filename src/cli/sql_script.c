@@ -25,13 +25,21 @@ static void *need(void *memory)
     return memory;
 }
 
-static hl_status run_statement(const cli_script *script, const char *statement, hl_error *err)
+static hl_status run_statement(cli_script *script, const char *statement, hl_error *err)
 {
     if (cli_script_signal)
         return cli_fail(err, HL_CANCELLED, "the statement was cancelled");
     struct ArrowArrayStream rows;
     hl_status status = hl_sql_execute(script->sql, statement, &rows, err);
-    return status == HL_OK && rows.release ? hl_rows_print(&rows, script->options, STDOUT_FILENO, err) : status;
+    if (status != HL_OK || !rows.release)
+        return status;
+    const char *format = hl_options_get(script->options, "output");
+    if (script->has_printed && format && (strcmp(format, "parquet") == 0 || strcmp(format, "arrow") == 0)) {
+        rows.release(&rows);
+        return cli_fail(err, HL_BAD_OPTION, "--output %s holds one result, so the run stops after this second one", format);
+    }
+    script->has_printed = true;
+    return hl_rows_print(&rows, script->options, STDOUT_FILENO, err);
 }
 
 static void put_quoted(const char *text, size_t size, char mark, FILE *out)
@@ -76,7 +84,7 @@ static hl_status put_all_descriptions(const cli_script *script, FILE *query, hl_
     return status;
 }
 
-static hl_status show_schema(const cli_script *script, const char *name, size_t name_size, hl_error *err)
+static hl_status show_schema(cli_script *script, const char *name, size_t name_size, hl_error *err)
 {
     char *text = NULL;
     size_t size = 0;

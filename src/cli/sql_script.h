@@ -15,6 +15,7 @@ typedef struct cli_script {
     size_t pending_size;
     size_t pending_line; /* Where that statement starts; after a failure, where the failed one did. */
     size_t lines_read;
+    bool has_printed;
     bool has_quit;
 } cli_script;
 

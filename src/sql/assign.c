@@ -2,6 +2,7 @@
 
 #include <strings.h>
 
+#include "base/calendar.h"
 #include "base/float_text.h"
 #include "columns/value_text.h"
 #include "decode/numeral.h"
@@ -102,10 +103,10 @@ static bool reads_back(hl_view text, const hl_column *column, const hl_field *fi
 }
 
 /* Through text, by the rules that messages and files are held to. */
-static hl_status convert_values(const hl_column *column, const hl_field *from, const hl_field *to, hl_column *out,
+static hl_status convert_values(const hl_column *column, const hl_field *from, const hl_field *to, hl_zone *zone, hl_column *out,
                                 hl_error *err)
 {
-    static const hl_input_rules plain_rules = {0};
+    const hl_input_rules rules = {.zone = zone};
     hl_buf scratch = {0};
     hl_status status = HL_OK;
     for (size_t row = 0; status == HL_OK && row < column->length; row++) {
@@ -114,10 +115,12 @@ static hl_status convert_values(const hl_column *column, const hl_field *from, c
             hl_column_append_null(out);
             continue;
         }
-        if (value.type == HL_TYPE_TIMESTAMP && to->type != HL_TYPE_STRING)
-            value.type = HL_TYPE_TIMESTAMP_NTZ; /* The session's zone is UTC. */
+        if (value.type == HL_TYPE_TIMESTAMP && to->type != HL_TYPE_STRING) {
+            value.type = HL_TYPE_TIMESTAMP_NTZ;
+            value.integer += hl_zone_offset_seconds(zone, (int64_t)value.integer) * HL_MICROS_PER_SECOND;
+        }
         hl_view text = spell(&value, &scratch);
-        const char *reason = hl_value_append(&plain_rules, to, text, out);
+        const char *reason = hl_value_append(&rules, to, text, out);
         if (!reason && is_real(to->type) && !reads_back(text, out, to))
             reason = "it would be rounded";
         if (reason)
@@ -127,7 +130,7 @@ static hl_status convert_values(const hl_column *column, const hl_field *from, c
     return status;
 }
 
-static hl_status assign_plain(hl_column *column, const hl_field *from, const hl_field *to, hl_error *err)
+static hl_status assign_plain(hl_column *column, const hl_field *from, const hl_field *to, hl_zone *zone, hl_error *err)
 {
     hl_status status = check_finite(column, from, err);
     if (status != HL_OK || hl_field_same_type(from, to))
@@ -142,13 +145,13 @@ static hl_status assign_plain(hl_column *column, const hl_field *from, const hl_
         return refuse_type(from, to, err);
 
     hl_column converted = hl_column_make(to);
-    status = convert_values(column, from, to, &converted, err);
+    status = convert_values(column, from, to, zone, &converted, err);
     hl_column_free(column);
     *column = converted;
     return status;
 }
 
-static hl_status assign_members(hl_column *column, const hl_field *from, const hl_field *to, hl_error *err)
+static hl_status assign_members(hl_column *column, const hl_field *from, const hl_field *to, hl_zone *zone, hl_error *err)
 {
     hl_column *members = hl_alloc(to->child_count, sizeof *members);
     bool *is_given = hl_alloc(to->child_count, sizeof *is_given);
@@ -163,7 +166,7 @@ static hl_status assign_members(hl_column *column, const hl_field *from, const h
         is_given[place] = true;
         members[place] = column->children[i];
         column->children[i] = (hl_column){0};
-        status = hl_column_assign(&members[place], &from->children[i], target, err);
+        status = hl_column_assign(&members[place], &from->children[i], target, zone, err);
         if (status != HL_OK)
             hl_error_add_context(err, "field %s", target->name);
     }
@@ -182,7 +185,7 @@ static hl_status assign_members(hl_column *column, const hl_field *from, const h
     return status;
 }
 
-hl_status hl_column_assign(hl_column *column, const hl_field *from, const hl_field *to, hl_error *err)
+hl_status hl_column_assign(hl_column *column, const hl_field *from, const hl_field *to, hl_zone *zone, hl_error *err)
 {
     /* SQL's NULL, and the elements of its [], come with a type that means nothing. */
     if (column->null_count == column->length) {
@@ -193,9 +196,9 @@ hl_status hl_column_assign(hl_column *column, const hl_field *from, const hl_fie
         return HL_OK;
     }
     if (!hl_type_is_nested(from->type) && !hl_type_is_nested(to->type))
-        return assign_plain(column, from, to, err);
+        return assign_plain(column, from, to, zone, err);
     if (from->type != to->type)
         return refuse_type(from, to, err);
-    return to->type == HL_TYPE_STRUCT ? assign_members(column, from, to, err)
-                                      : hl_column_assign(column->children, from->children, to->children, err);
+    return to->type == HL_TYPE_STRUCT ? assign_members(column, from, to, zone, err)
+                                      : hl_column_assign(column->children, from->children, to->children, zone, err);
 }

@@ -2,13 +2,13 @@
 
 import json
 import signal
-import zipfile
 from datetime import UTC, datetime
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from harness.java_tables import unzip
 from harness.rows import META_COLUMNS, parse_jsonl, sorted_rows
 
 TRIPS = [
@@ -108,8 +108,7 @@ def test_tables_written_by_java_give_their_expected_rows(hoodlet, shared, tmp_pa
     bindings, script, expected = [], "", []
     for answer in answers:
         name = answer.name.removesuffix(".expected.jsonl")
-        with zipfile.ZipFile(answer.with_name(f"{name}.zip")) as archive:
-            archive.extractall(tmp_path / name)
+        unzip(name, tmp_path / name)
         bindings += ["-t", name]
         script += f"select '{name}' as _table, * from {name};\n"
         expected += [{"_table": name} | row for row in parse_jsonl(answer.read_text())]
@@ -272,9 +271,9 @@ def test_a_sort_larger_than_memory_spills_and_leaves_nothing(hoodlet, tmp_path):
     spill.mkdir()
     statement = (
         "create table wide as select range n, repeat('x', 100) || range s from range(1000000);"
-        "select count(*) > 0 has_spilled from duckdb_temporary_files() where starts_with(path, $$%s$$);"
+        f"select count(*) > 0 has_spilled from duckdb_temporary_files() where starts_with(path, '{spill}');"
         "select n from (select n, s from wide order by s desc offset 999999)"
-    ) % spill
+    )
     output = hoodlet.run("sql", "--memory", "192MiB", "--threads", "1", statement, env={"TMPDIR": str(spill)}).stdout
     assert parse_jsonl(output) == [{"has_spilled": True}, {"n": 0}]
     assert list(spill.iterdir()) == []
@@ -312,3 +311,7 @@ def test_a_script_needs_no_last_semicolon_and_may_quit(hoodlet):
     assert json.loads(hoodlet.run("sql", stdin="select\n1 n").stdout) == {"n": 1}
     assert hoodlet.run("sql", stdin=".quit\nselect 1;").stdout == ""
     assert "UTF-16" in hoodlet.run("sql", stdin="s\0e\0l\0", status=1).stderr
+
+
+def test_a_parquet_file_cannot_take_two_results(hoodlet):
+    assert "one result" in hoodlet.run("sql", "select 1; select 2", "--output", "parquet", status=2).stderr
