@@ -5,6 +5,10 @@
 #include "base/log.h"
 #include "base/option_value.h"
 
+enum {
+    MAX_KEYS_IN_FILE = 1000
+};
+
 hl_options *hl_options_new(void)
 {
     return hl_new(hl_options);
@@ -130,6 +134,9 @@ hl_status hl_options_load(hl_options *options, const char *path, hl_error *err)
     hl_status status = hl_local_file_read(path, HL_MIB, &text, err);
     if (status == HL_OK) {
         status = hl_properties_parse(hl_buf_view(&text), &entries, err);
+        if (status == HL_OK && entries.count > MAX_KEYS_IN_FILE)
+            status =
+                hl_fail(err, HL_BAD_OPTION, "it has more than %d keys; is it a properties file?", MAX_KEYS_IN_FILE);
         for (size_t i = 0; status == HL_OK && i < entries.count; i++)
             status = set(options, entries.items[i].key, entries.items[i].value, &idle, err);
         if (status == HL_OK)

@@ -246,9 +246,11 @@ hl_status cli_flags_parse(const cli_command *command, cli_words arguments, cli_c
             flags_ended = true;
         else if (flags_ended || !looks_like_flag(word))
             out->operands.items[out->operands.count++] = word;
-        else if ((status = read_flag(command, arguments, &i, &flags[flag_count], err)) == HL_OK)
-            warn_if_repeated(flags, flag_count++);
+        else
+            status = read_flag(command, arguments, &i, &flags[flag_count++], err);
     }
+    for (size_t i = 0; status == HL_OK && i < flag_count; i++)
+        warn_if_repeated(flags, i);
     for (flag_kind kind = 0; kind < FLAG_KINDS; kind++)
         for (size_t i = 0; status == HL_OK && i < flag_count; i++)
             if (flags[i].kind == kind)

@@ -13,6 +13,7 @@ import subprocess
 import termios
 import unicodedata
 from contextlib import suppress
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -160,6 +161,12 @@ def test_keys_without_effect_are_reported_without_their_values(hoodlet, tmp_path
     assert hoodlet.run("options", "--config", "job.properties", "--quiet").stderr == warning
 
 
+def test_a_data_file_given_as_settings_is_refused_unread(hoodlet, tmp_path):
+    (tmp_path / "rows.csv").write_text("".join(f"{number},private\n" for number in range(1001)))
+    result = hoodlet.run("options", "--config", "rows.csv", status=2)
+    assert result.stderr == "error: rows.csv: it has more than 1000 keys; is it a properties file?\n"
+
+
 def test_options_tells_what_becomes_of_a_key(hoodlet):
     rows = {row["key"]: row for row in hoodlet.jsonl("options")}
     assert (rows["subscribe"]["status"], rows["subscribe"]["flag"]) == ("honoured", "--topic")
@@ -225,10 +232,10 @@ def test_a_damaged_file_fails_the_read_unless_a_limit_stops_before_it(hoodlet, t
 def test_a_closed_pipe_ends_quietly_and_a_full_disk_does_not(rides, output):
     reading, writing = os.pipe()
     os.close(reading)
-    with open(writing, "wb") as pipe:
+    with os.fdopen(writing, "wb") as pipe:
         closed = run_to(pipe, "read", rides, "--output", output, "--threads", 3)
     assert (closed.returncode, closed.stderr) == (0, b"")
-    with open("/dev/full", "wb") as disk:
+    with Path("/dev/full").open("wb") as disk:
         full = run_to(disk, "read", rides, "--output", output, "--threads", 3)
     assert (full.returncode, full.stderr) == (1, b"error: cannot write the output: No space left on device\n")
 

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "support/check.h"
 #include "support/json_rows.h"
+#include "support/random_columns.h"
 
 static const char every_layout[] = "b boolean, i int, l long, d decimal(20,1), s string, t struct<x:int,y:string>, "
                                    "a array<array<boolean>>, m map<string,long>";
@@ -67,7 +68,7 @@ static void take_random_step(hl_random *random, const hl_batch *source, hl_batch
 static void any_copying_and_truncating_keeps_every_row_whole(void **state)
 {
     (void)state;
-    hl_field schema = schema_of_ddl(every_layout);
+    hl_field schema = schema_from_ddl(every_layout);
     model expected = {0};
     for (uint32_t i = 0; i < 40; i++)
         hl_vec_push(&expected, (uint32_t)(i % HL_COUNT(samples)));
@@ -96,7 +97,7 @@ static void any_copying_and_truncating_keeps_every_row_whole(void **state)
 static void truncating_drops_a_row_that_was_never_ended(void **state)
 {
     (void)state;
-    hl_field schema = schema_of_ddl("s string, a array<int>");
+    hl_field schema = schema_from_ddl("s string, a array<int>");
     hl_batch rows = batch_of_json(&schema, "{'s':'one','a':[1]}");
     size_t bytes = hl_column_bytes(&rows);
     hl_column_append_null(&rows.children[0]);

@@ -1,12 +1,13 @@
 #include "columns/convert.h"
 #include "support/check.h"
 #include "support/json_rows.h"
+#include "support/random_columns.h"
 
 /* `wanted` is the rows, or else the message of the refusal. */
 static void assert_read_as(const char *stored_ddl, const char *lines, const char *read_ddl, const char *wanted)
 {
-    hl_field stored = schema_of_ddl(stored_ddl);
-    hl_field read = schema_of_ddl(read_ddl);
+    hl_field stored = schema_from_ddl(stored_ddl);
+    hl_field read = schema_from_ddl(read_ddl);
     hl_batch rows = batch_of_json(&stored, lines);
     if (wanted[0] == '{') {
         assert_ok(hl_column_convert(&rows, &stored, &read, &test_err));

@@ -7,6 +7,7 @@
 #include "output/printable.h"
 #include "support/check.h"
 #include "support/json_rows.h"
+#include "support/random_columns.h"
 
 /* `settings` is `key=value,key=value`; a width of 0 is a pipe. */
 static hl_status print(struct ArrowArrayStream *rows, const char *settings, size_t width, hl_buf *out)
@@ -32,7 +33,7 @@ static hl_status print(struct ArrowArrayStream *rows, const char *settings, size
 
 static hl_result rows_of(const char *ddl, const char *lines)
 {
-    hl_result result = {.schema = schema_of_ddl(ddl)};
+    hl_result result = {.schema = schema_from_ddl(ddl)};
     result.rows = batch_of_json(&result.schema, lines);
     return result;
 }
@@ -74,7 +75,7 @@ static void note_freed(void *context)
 
 static struct ArrowArrayStream stream_of(counter *numbers)
 {
-    hl_field schema = schema_of_ddl("n long");
+    hl_field schema = schema_from_ddl("n long");
     struct ArrowArrayStream rows;
     hl_stream_export(&schema, (hl_batch_source){numbers, count_on, note_freed}, &rows);
     hl_field_free(&schema);

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "decode/decode.h"
-#include "decode/schema_text.h"
 #include "output/lines.h"
 #include "support/check.h"
 
@@ -18,13 +17,6 @@ static hl_status stop_at_bad_line(void *context, size_t message, const char *rea
     (void)context;
     (void)message;
     return hl_fail(err, HL_BAD_INPUT, "%s", reason);
-}
-
-hl_field schema_of_ddl(const char *ddl)
-{
-    hl_field schema = {0};
-    assert_ok(hl_ddl_parse_schema(hl_view_of(ddl), &schema, &test_err));
-    return schema;
 }
 
 hl_batch batch_of_json(const hl_field *schema, const char *lines)

@@ -5,8 +5,6 @@
 
 #include "columns/column.h"
 
-hl_field schema_of_ddl(const char *ddl);
-
 /* One JSON object a line, with ' for ". */
 hl_batch batch_of_json(const hl_field *schema, const char *lines);
 
