@@ -36,7 +36,8 @@ static hl_status run_statement(cli_script *script, const char *statement, hl_err
     const char *format = hl_options_get(script->options, "output");
     if (script->has_printed && format && (strcmp(format, "parquet") == 0 || strcmp(format, "arrow") == 0)) {
         rows.release(&rows);
-        return cli_fail(err, HL_BAD_OPTION, "--output %s holds one result, so the run stops after this second one", format);
+        return cli_fail(err, HL_BAD_OPTION, "--output %s holds one result, so the run stops after this second one",
+                        format);
     }
     script->has_printed = true;
     return hl_rows_print(&rows, script->options, STDOUT_FILENO, err);

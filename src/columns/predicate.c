@@ -96,3 +96,25 @@ bool hl_predicate_may_match(const hl_predicate *predicate, const hl_value_range 
             return true;
     return false;
 }
+
+static bool may_hold(const hl_column *column, const hl_field *field, const hl_scalar *value)
+{
+    bool are_bytes = hl_type_is_bytes(column->type) && hl_type_is_bytes(value->type);
+    for (size_t row = 0; row < column->length; row++) {
+        if (hl_column_is_null(column, row) || (are_bytes && !hl_view_equal(hl_column_view(column, row), value->bytes)))
+            continue;
+        hl_scalar stored = hl_scalar_at(column, field, row);
+        order place = compare(&stored, value);
+        if (place == SAME || place == UNKNOWN)
+            return true;
+    }
+    return false;
+}
+
+bool hl_predicate_may_equal_any(const hl_predicate *predicate, const hl_column *column, const hl_field *field)
+{
+    for (size_t i = 0; i < predicate->value_count; i++)
+        if (may_hold(column, field, &predicate->values[i]))
+            return true;
+    return false;
+}

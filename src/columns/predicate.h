@@ -36,4 +36,7 @@ typedef struct hl_value_range {
 /* False only if no such row can meet the predicate. Bounds of a type that cannot be compared give true. */
 bool hl_predicate_may_match(const hl_predicate *predicate, const hl_value_range *range);
 
+/* False only if no row of `column`, made for `field`, equals a value of the predicate, which is an HL_EQUAL. */
+bool hl_predicate_may_equal_any(const hl_predicate *predicate, const hl_column *column, const hl_field *field);
+
 #endif

@@ -28,7 +28,8 @@ size_t hl_parquet_reader_rows(const hl_parquet_reader *reader);
 size_t hl_parquet_reader_groups(const hl_parquet_reader *reader);
 size_t hl_parquet_reader_group_rows(const hl_parquet_reader *reader, size_t group);
 
-/* False only if the statistics show that no row of the group meets all the predicates. */
+/* False only if no row of the group meets all the predicates. It goes by the statistics, and for an equality with a few
+ * values it then reads that one column. */
 bool hl_parquet_reader_may_match(const hl_parquet_reader *reader, size_t group, const hl_predicate *predicates,
                                  size_t count);
 

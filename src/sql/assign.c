@@ -103,8 +103,8 @@ static bool reads_back(hl_view text, const hl_column *column, const hl_field *fi
 }
 
 /* Through text, by the rules that messages and files are held to. */
-static hl_status convert_values(const hl_column *column, const hl_field *from, const hl_field *to, hl_zone *zone, hl_column *out,
-                                hl_error *err)
+static hl_status convert_values(const hl_column *column, const hl_field *from, const hl_field *to, hl_zone *zone,
+                                hl_column *out, hl_error *err)
 {
     const hl_input_rules rules = {.zone = zone};
     hl_buf scratch = {0};
@@ -151,7 +151,8 @@ static hl_status assign_plain(hl_column *column, const hl_field *from, const hl_
     return status;
 }
 
-static hl_status assign_members(hl_column *column, const hl_field *from, const hl_field *to, hl_zone *zone, hl_error *err)
+static hl_status assign_members(hl_column *column, const hl_field *from, const hl_field *to, hl_zone *zone,
+                                hl_error *err)
 {
     hl_column *members = hl_alloc(to->child_count, sizeof *members);
     bool *is_given = hl_alloc(to->child_count, sizeof *is_given);

@@ -113,6 +113,29 @@ static void statistics_allow_for_nan_promotion_and_missing_columns(void **state)
     hl_buf_free(&bytes);
 }
 
+static void a_value_within_the_bounds_is_searched_for(void **state)
+{
+    (void)state;
+    hl_field schema = schema_from_ddl("id string, count int");
+    hl_batch batch = hl_column_make(&schema);
+    for (batch.length = 0; batch.length < 3 * HL_BATCH_ROWS; batch.length++) {
+        hl_buf_printf(&batch.children[0].values, "k%zu", 2 * batch.length);
+        hl_column_end_bytes(&batch.children[0]);
+        hl_column_append_int32(&batch.children[1], (int32_t)(2 * batch.length));
+    }
+    hl_buf bytes = parquet_of(&schema, &batch, 1, ONE_ZSTD_GROUP);
+    parquet_file file = parquet_open(&bytes);
+    assert_true(may_match(&file, "id", HL_EQUAL, (hl_scalar){HL_TYPE_STRING, .bytes = hl_view_of("k40000")}));
+    assert_false(may_match(&file, "id", HL_EQUAL, (hl_scalar){HL_TYPE_STRING, .bytes = hl_view_of("k40001")}));
+    assert_true(may_match(&file, "count", HL_EQUAL, (hl_scalar){HL_TYPE_LONG, .integer = 40000}));
+    assert_false(may_match(&file, "count", HL_EQUAL, (hl_scalar){HL_TYPE_LONG, .integer = 40001}));
+    assert_true(may_match(&file, "count", HL_EQUAL, (hl_scalar){HL_TYPE_STRING, .bytes = hl_view_of("40000")}));
+    parquet_close(&file);
+    hl_buf_free(&bytes);
+    hl_column_free(&batch);
+    hl_field_free(&schema);
+}
+
 static void replace_once(hl_buf *bytes, const char *old, const char *new)
 {
     char *at = memmem(bytes->data, bytes->size, old, strlen(old));
@@ -272,6 +295,7 @@ int main(void)
         cmocka_unit_test(columns_are_chosen_by_name_and_promoted),
         cmocka_unit_test(statistics_bound_every_type_exactly),
         cmocka_unit_test(statistics_allow_for_nan_promotion_and_missing_columns),
+        cmocka_unit_test(a_value_within_the_bounds_is_searched_for),
         cmocka_unit_test(foreign_types_are_converted_or_refused_only_when_wanted),
         cmocka_unit_test(batches_stay_small_when_a_dictionary_expands),
         cmocka_unit_test(a_truncated_file_is_reported_by_name),

@@ -140,9 +140,9 @@ static void any_text_is_taken_apart_within_its_bounds(void **state)
 {
     (void)state;
     static const char *const starts[] = {"delete from t ", "update t set a = ", "insert into t ", "with "};
-    static const char *const pieces[] = {"(",  ")",  "[",  "'",  "e'", "\\", "\"",     "`",       "$",       "$$",
-                                         "/*", "*/", "--", "\n", ",",  "=",  " where", " select", " delete", " from",
-                                         " a", ";",  ".",  " as", " by", "\xc2", "\xef\xbb"};
+    static const char *const pieces[] = {"(",       ")",     "[",  "'",  "e'", "\\",  "\"",  "`",      "$",
+                                         "$$",      "/*",    "*/", "--", "\n", ",",   "=",   " where", " select",
+                                         " delete", " from", " a", ";",  ".",  " as", " by", "\xc2",   "\xef\xbb"};
     hl_random random = {1};
     size_t parsed = 0;
     for (int round = 0; round < 20000; round++) {

@@ -22,6 +22,9 @@ namespace
 /* Shared among a file's columns. */
 constexpr size_t read_ahead_bytes = 8 * HL_MIB;
 
+/* A longer list takes long to look for, and is likely to be found. */
+constexpr size_t max_searched_values = 8;
+
 /* Arrow takes an enum for binary and INT96 for local time; Spark, which wrote them, does not. */
 void label_as_spark(const SchemaField &stored, const parquet::SchemaDescriptor &schema, hl_field *field)
 {
@@ -135,6 +138,30 @@ struct hl_parquet_reader {
                hoodlet::chunk_may_match(*metadata, group, stored->column_index, *field, predicate);
     }
 
+    /* Statistics say nothing of scattered keys. Reading one column is cheap beside reading all, and for a common value
+     * it ends at the first page. */
+    bool may_hold(int group, const hl_predicate &predicate) const
+    {
+        const SchemaField *stored = find_stored(predicate.column);
+        const hl_field *field = hl_field_child(&schema, predicate.column);
+        if (predicate.comparison != HL_EQUAL || predicate.value_count > max_searched_values || !stored || !field ||
+            !stored->is_leaf())
+            return true;
+        hoodlet::GroupReader rows(*file, group);
+        rows.add_column(*stored, hl_field_copy(field));
+        for (;;) {
+            hl_batch batch{};
+            std::unique_ptr<hl_batch, decltype(&hl_column_free)> owner(&batch, hl_column_free);
+            hl_error reported_when_read;
+            if (rows.next(&batch, &reported_when_read) != HL_OK)
+                return true;
+            if (!batch.length)
+                return false;
+            if (hl_predicate_may_equal_any(&predicate, batch.children, field))
+                return true;
+        }
+    }
+
     hl_status start(int group, hl_error *err)
     {
         started.reset();
@@ -223,6 +250,9 @@ bool hl_parquet_reader_may_match(const hl_parquet_reader *reader, size_t group, 
     try {
         for (size_t i = 0; i < count; i++)
             if (!reader->may_match(static_cast<int>(group), predicates[i]))
+                return false;
+        for (size_t i = 0; i < count; i++)
+            if (!reader->may_hold(static_cast<int>(group), predicates[i]))
                 return false;
         return true;
     } catch (const std::exception &) {
