@@ -28,8 +28,8 @@ typedef struct hl_merge_request {
     const hl_time *as_of; /* Log blocks after this time are left out; may be NULL. */
     const hl_file_slice *slice;
     const hl_field *stored; /* The table's schema, with the meta columns. */
-    const hl_field
-        *wanted; /* Top-level columns of `stored`, in any order; with none, batches still have their length. */
+    /* Top-level columns of `stored`, in any order; with none, batches still have their length. */
+    const hl_field *wanted;
     /* Hints for skipping row groups of the base file. They are applied after settling, so any column will do. */
     const hl_predicate *predicates;
     size_t predicate_count;
@@ -50,8 +50,20 @@ HL_MUST_USE hl_status hl_merge_open(const hl_merge_request *request, hl_merge **
 /* At most this many rows will come; exactly so many if there are no predicates. */
 size_t hl_merge_rows(const hl_merge *merge);
 
-/* Replaces *out, freeing what it held, by the next rows, in no promised order; none at the end. The caller owns them.
- */
+/* What the changes did to the rows of the base file; of the incoming ones alone, if there are any. */
+typedef struct hl_merge_counts {
+    size_t inserts;
+    size_t updates;
+    size_t deletes;
+} hl_merge_counts;
+
+hl_merge_counts hl_merge_count_changes(const hl_merge *merge);
+
+/* One mark for each incoming record. Borrowed. */
+const uint8_t *hl_merge_incoming_marks(const hl_merge *merge);
+
+/* Replaces *out, freeing what it held, by the next rows, in no promised order; none at the end. The caller owns them,
+ * though incoming rows come just as their source gives them. */
 HL_MUST_USE hl_status hl_merge_next(hl_merge *merge, hl_batch *out, hl_error *err);
 
 /* Accepts NULL. */
