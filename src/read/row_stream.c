@@ -6,17 +6,21 @@
 #include "base/text.h"
 #include "columns/batch_stream.h"
 #include "read/prefetch.h"
+#include "read/snapshot.h"
 #include "table/schema.h"
 
 typedef struct row_stream {
+    /* These four are unused in a stream that borrows them. */
     hl_options *options;
     hl_runtime runtime;
     hl_storage *storage;
+    size_t own_rows_left;
+
     hl_snapshot *snapshot;
     hl_field wanted;
     hl_scan *scan;
     hl_prefetch *prefetch;
-    size_t rows_left;
+    size_t *rows_left;
 } row_stream;
 
 /* As in Spark, case matters only where two names differ by nothing else. */
@@ -66,16 +70,16 @@ static hl_status choose_columns(const hl_field *schema, const hl_options *option
 static hl_status next_rows(void *context, hl_batch *out, hl_error *err)
 {
     row_stream *self = context;
-    if (self->rows_left == 0)
+    if (*self->rows_left == 0)
         return HL_OK;
     hl_status status = hl_prefetch_next(self->prefetch, out, err);
-    if (status == HL_OK && out->length > self->rows_left) {
+    if (status == HL_OK && out->length > *self->rows_left) {
         hl_batch first = hl_column_make_like(out);
-        hl_column_append_range(&first, out, 0, self->rows_left);
+        hl_column_append_range(&first, out, 0, *self->rows_left);
         hl_column_free(out);
         *out = first;
     }
-    self->rows_left -= status == HL_OK ? out->length : 0;
+    *self->rows_left -= status == HL_OK ? out->length : 0;
     return status;
 }
 
@@ -92,21 +96,11 @@ static void free_stream(void *context)
     free(self);
 }
 
-hl_status hl_row_stream_open(const char *location, const hl_options *options, struct ArrowArrayStream *out,
-                             hl_error *err)
+/* Takes `self`, which has its snapshot. */
+static hl_status start(row_stream *self, const hl_options *options, struct ArrowArrayStream *out, hl_error *err)
 {
-    *out = (struct ArrowArrayStream){0};
-    row_stream *self = hl_new(row_stream);
-    self->options = hl_options_copy(options);
     self->wanted = hl_schema_make();
-    self->rows_left = hl_options_get(options, "limit") ? (size_t)hl_options_number(options, "limit") : SIZE_MAX;
-    hl_runtime_init(&self->runtime, options);
-
-    hl_status status = hl_storage_open(location, self->options, &self->storage, err);
-    if (status == HL_OK)
-        status = hl_snapshot_open(self->storage, self->options, &self->runtime, &self->snapshot, err);
-    if (status == HL_OK)
-        status = choose_columns(hl_snapshot_schema(self->snapshot), options, &self->wanted, err);
+    hl_status status = choose_columns(hl_snapshot_schema(self->snapshot), options, &self->wanted, err);
     if (status == HL_OK)
         status = hl_scan_open(self->snapshot, &self->wanted, NULL, 0, &self->scan, err);
     if (status != HL_OK) {
@@ -114,7 +108,42 @@ hl_status hl_row_stream_open(const char *location, const hl_options *options, st
         return status;
     }
     /* A glance at a table reads no further than it must, and shows the same rows each time. */
-    self->prefetch = hl_prefetch_new(self->scan, self->rows_left <= HL_BATCH_ROWS ? 1 : self->runtime.threads);
+    self->prefetch =
+        hl_prefetch_new(self->scan, *self->rows_left <= HL_BATCH_ROWS ? 1 : self->snapshot->runtime->threads);
     hl_stream_export(&self->wanted, (hl_batch_source){self, next_rows, free_stream}, out);
     return HL_OK;
+}
+
+size_t hl_row_stream_limit(const hl_options *options)
+{
+    return hl_options_get(options, "limit") ? (size_t)hl_options_number(options, "limit") : SIZE_MAX;
+}
+
+hl_status hl_row_stream_open(const char *location, const hl_options *options, struct ArrowArrayStream *out,
+                             hl_error *err)
+{
+    *out = (struct ArrowArrayStream){0};
+    row_stream *self = hl_new(row_stream);
+    self->options = hl_options_copy(options);
+    self->own_rows_left = hl_row_stream_limit(options);
+    self->rows_left = &self->own_rows_left;
+    hl_runtime_init(&self->runtime, options);
+
+    hl_status status = hl_storage_open(location, self->options, &self->storage, err);
+    if (status == HL_OK)
+        status = hl_snapshot_open(self->storage, self->options, &self->runtime, &self->snapshot, err);
+    if (status == HL_OK)
+        return start(self, options, out, err);
+    free_stream(self);
+    return status;
+}
+
+hl_status hl_row_stream_over(hl_snapshot *snapshot, const hl_options *options, size_t *rows_left,
+                             struct ArrowArrayStream *out, hl_error *err)
+{
+    *out = (struct ArrowArrayStream){0};
+    row_stream *self = hl_new(row_stream);
+    self->snapshot = snapshot;
+    self->rows_left = rows_left;
+    return start(self, options, out, err);
 }

@@ -59,9 +59,9 @@ typedef struct hl_dialect {
     bool has_completion_times;
     bool has_kryo_deletes;
     bool has_several_ordering_fields;
-    bool names_lone_key_field; /* The complex key generator spells a key of one field `id:1`, and not `1`. */
+    bool names_lone_key_field;      /* The complex key generator spells a key of one field `id:1`, and not `1`. */
     bool has_inclusive_spark_begin; /* Hudi 1.0 alone counts the start of an incremental query in. */
-    char *timeline_dir; /* Relative to the table. */
+    char *timeline_dir;             /* Relative to the table. */
     char *archive_dir;
 } hl_dialect;
 

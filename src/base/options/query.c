@@ -20,8 +20,7 @@ const hl_option_spec hl_query_options[] = {
     {{"hoodie.datasource.read.end.instanttime", "query", "TIME", NULL, NULL,
       "The end of Spark's incremental query; a completion time from table version 8 on"},
      .kind = HL_OPTION_TEXT},
-    {{"hoodie.datasource.query.incremental.format", "query", "latest_state", "latest_state", NULL,
-      "An incremental query gives each row's latest state; change data capture is not read"},
-     .kind = HL_OPTION_CHOICE},
+    {{"all", "timeline", NULL, "false", NULL, "Also list the instants that have been archived"},
+     .kind = HL_OPTION_BOOLEAN},
     {.info = {0}},
 };

@@ -1,0 +1,128 @@
+#include "inspect/inspect.h"
+#include "table/commit.h"
+#include "table/schema.h"
+
+static const hl_result_column columns[] = {
+    {"name", HL_TYPE_STRING},
+    {"location", HL_TYPE_STRING},
+    {"type", HL_TYPE_STRING},
+    {"table_version", HL_TYPE_LONG},
+    {"key", HL_TYPE_STRING},
+    {"order_by", HL_TYPE_STRING},
+    {"partition_by", HL_TYPE_STRING},
+    {"merge", HL_TYPE_STRING},
+    {"partial_updates", HL_TYPE_BOOLEAN},
+    {"metadata_indexes", HL_TYPE_STRING},
+    {"schema", HL_TYPE_STRING},
+    {"partitions", HL_TYPE_LONG},
+    {"file_groups", HL_TYPE_LONG},
+    {"base_files", HL_TYPE_LONG},
+    {"base_bytes", HL_TYPE_LONG},
+    {"log_files", HL_TYPE_LONG},
+    {"log_bytes", HL_TYPE_LONG},
+    {"last_commit", HL_TYPE_STRING},
+    {"pending_instants", HL_TYPE_LONG},
+    {"kafka_offsets", HL_TYPE_STRING},
+};
+
+static void add_names(hl_result *out, const hl_names *names)
+{
+    char *joined = hl_names_join(names, ",");
+    hl_result_add_unless_empty(out, joined);
+    free(joined);
+}
+
+/* In the words of the flags that would make such a table. */
+static void add_settings(const hl_table *table, hl_result *out)
+{
+    const hl_table_config *config = &table->config;
+    const hl_merge_rule *merge = &config->merge;
+    hl_result_add_text(out, config->name);
+    hl_result_add_text(out, table->storage->location);
+    hl_result_add_text(out, config->is_merge_on_read ? "mor" : "cow");
+    hl_result_add_long(out, config->version);
+    add_names(out, &config->key_fields);
+    add_names(out, &merge->ordering_fields);
+    add_names(out, &config->partition_fields);
+    hl_result_add_text(out, merge->unsupported ? "custom" : merge->orders_base ? "event-time" : "commit-time");
+    hl_result_add_boolean(out, merge->fill == HL_FILL_NULLS);
+    hl_result_add_unless_empty(out, hl_properties_get(&config->properties, "hoodie.table.metadata.partitions"));
+}
+
+static hl_status add_schema(const hl_subject *subject, hl_result *out, hl_error *err)
+{
+    hl_table_schema schema = {0};
+    hl_buf text = {0};
+    hl_status status = hl_table_schema_load(subject->table, subject->timeline, NULL, &schema, err);
+    hl_schema_print(&schema.fields, &text);
+    hl_result_add_unless_empty(out, hl_buf_text(&text));
+    hl_buf_free(&text);
+    hl_table_schema_free(&schema);
+    return status;
+}
+
+static hl_status add_sizes(const hl_subject *subject, hl_result *out, hl_error *err)
+{
+    hl_file_slices slices = {0};
+    hl_status status = hl_subject_list_slices(subject, &slices, err);
+    uint64_t partitions = 0, base_files = 0, base_bytes = 0, log_files = 0, log_bytes = 0;
+    for (size_t i = 0; i < slices.count; i++) {
+        const hl_file_slice *slice = &slices.items[i];
+        partitions += strcmp(slice->partition, i > 0 ? slices.items[i - 1].partition : "") != 0;
+        base_files += slice->base.name != NULL;
+        base_bytes += slice->base.size;
+        log_files += slice->logs.count;
+        log_bytes += hl_file_slice_log_bytes(slice);
+    }
+    const uint64_t counts[] = {partitions, slices.count, base_files, base_bytes, log_files, log_bytes};
+    for (size_t i = 0; i < HL_COUNT(counts); i++)
+        hl_result_add_long(out, (int64_t)counts[i]);
+    hl_file_slices_free(&slices);
+    return status;
+}
+
+static void add_activity(const hl_timeline *timeline, hl_result *out)
+{
+    const char *last_commit = NULL;
+    int64_t pending = 0;
+    for (size_t i = 0; i < timeline->count; i++) {
+        pending += timeline->items[i].state != HL_STATE_COMPLETED;
+        if (hl_instant_is_completed_write(&timeline->items[i]))
+            last_commit = timeline->items[i].time.text;
+    }
+    hl_result_add_text(out, last_commit);
+    hl_result_add_long(out, pending);
+}
+
+/* Hudi Streamer keeps the positions of other sources under the same keys; Kafka's is `topic,0:1500,1:1720`. */
+static bool is_kafka_position(const char *text)
+{
+    const char *offsets = text ? strchr(text, ',') : NULL;
+    return offsets && strchr(offsets, ':') && offsets[strspn(offsets, "0123456789,:")] == '\0';
+}
+
+static hl_status add_offsets(const hl_subject *subject, hl_result *out, hl_error *err)
+{
+    static const char *const keys[] = {HL_CHECKPOINT_KEY_V2, HL_CHECKPOINT_KEY, NULL};
+    hl_properties extra = {0};
+    hl_status status = hl_timeline_find_extra(subject->table, subject->timeline, keys, &extra, err);
+    const char *position = hl_properties_get(&extra, HL_CHECKPOINT_KEY_V2);
+    if (!position)
+        position = hl_properties_get(&extra, HL_CHECKPOINT_KEY);
+    hl_result_add_text(out, is_kafka_position(position) ? position : NULL);
+    hl_properties_free(&extra);
+    return status;
+}
+
+hl_status hl_report_table(const hl_subject *subject, hl_result *out, hl_error *err)
+{
+    *out = hl_result_make(columns, HL_COUNT(columns));
+    add_settings(subject->table, out);
+    hl_status status = add_schema(subject, out, err);
+    if (status == HL_OK)
+        status = add_sizes(subject, out, err);
+    if (status != HL_OK)
+        return status;
+    add_activity(subject->timeline, out);
+    return add_offsets(subject, out, err);
+}
