@@ -1,6 +1,7 @@
 #include "sql/duckdb.h"
 
 #include <dlfcn.h>
+#include <gnu/lib-names.h>
 #include <pthread.h>
 
 #include "base/memory.h"
@@ -9,6 +10,23 @@ hl_duck_api hl_duck;
 
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 static hl_error outcome; /* Written under `once`. */
+
+static bool comes_from(const char *library_name, const char *symbol)
+{
+    void *library = dlopen(library_name, RTLD_LAZY | RTLD_NOLOAD);
+    bool is_same = library && dlsym(library, symbol) == dlsym(RTLD_DEFAULT, symbol);
+    if (library)
+        dlclose(library);
+    return is_same;
+}
+
+/* DuckDB refers to thousands of its own symbols, and the loader seeks each in every library that we link before it
+ * comes to DuckDB, which takes longer than most queries. Having it look there first is safe unless malloc or C++'s new
+ * was replaced, as by a sanitizer: DuckDB would then free with one allocator what it got from another. */
+static int binding_mode(void)
+{
+    return comes_from(LIBC_SO, "malloc") && comes_from("libstdc++.so.6", "_Znwm") ? RTLD_DEEPBIND : 0;
+}
 
 static void load(void)
 {
@@ -21,7 +39,7 @@ static void load(void)
 #undef HL_DUCK_SYMBOL
     };
 
-    void *library = dlopen("libduckdb.so", RTLD_LAZY | RTLD_LOCAL);
+    void *library = dlopen("libduckdb.so", RTLD_LAZY | RTLD_LOCAL | binding_mode());
     bool is_whole = library != NULL;
     for (size_t i = 0; is_whole && i < HL_COUNT(functions); i++) {
         void *address = dlsym(library, functions[i].symbol);
