@@ -172,6 +172,7 @@ typedef void (*duck_destructor)(void *data);
     X(uint64_t, struct_type_child_count, duck_type *)                                                            \
     X(char *, struct_type_child_name, duck_type *, uint64_t)                                                     \
     X(duck_type *, struct_type_child_type, duck_type *, uint64_t)                                                \
+    X(duck_value *, create_varchar_length, const char *, uint64_t)                                               \
     X(duck_value *, create_time, duck_time)                                                                      \
     X(duck_value *, create_time_ns, duck_time)                                                                   \
     X(duck_value *, create_time_tz_value, duck_time)                                                             \
@@ -190,6 +191,7 @@ typedef void (*duck_destructor)(void *data);
     X(void *, vector_get_data, duck_vector *)                                                                    \
     X(uint64_t *, vector_get_validity, duck_vector *)                                                            \
     X(void, vector_ensure_validity_writable, duck_vector *)                                                      \
+    X(void, vector_reference_value, duck_vector *, duck_value *)                                                 \
     X(duck_vector *, list_vector_get_child, duck_vector *)                                                       \
     X(duck_state, list_vector_reserve, duck_vector *, uint64_t)                                                  \
     X(duck_state, list_vector_set_size, duck_vector *, uint64_t)                                                 \

@@ -123,6 +123,9 @@ static void fill_decimals(void *data, const hl_column *column, int precision, si
     }
 }
 
+static hl_status fill(duck_vector *vector, const hl_column *column, const hl_field *field, size_t start, size_t count,
+                      const uint64_t *parent_validity, hl_error *err);
+
 static hl_status fill_lists(duck_vector *vector, const hl_column *column, const hl_field *field, size_t start,
                             size_t count, hl_error *err)
 {
@@ -135,7 +138,8 @@ static hl_status fill_lists(duck_vector *vector, const hl_column *column, const 
     size_t total = hl_column_offset(column, start + count) - first;
     (void)hl_duck.list_vector_reserve(vector, total); /* These two fail only for a NULL vector. */
     (void)hl_duck.list_vector_set_size(vector, total);
-    return hl_vector_fill(hl_duck.list_vector_get_child(vector), column->children, field->children, first, total, err);
+    duck_vector *elements = hl_duck.list_vector_get_child(vector);
+    return total ? fill(elements, column->children, field->children, first, total, NULL, err) : HL_OK;
 }
 
 static hl_status fill(duck_vector *vector, const hl_column *column, const hl_field *field, size_t start, size_t count,
@@ -166,8 +170,33 @@ static hl_status fill(duck_vector *vector, const hl_column *column, const hl_fie
     return column->type == HL_TYPE_STRING ? check_text(column, field, start, count, err) : HL_OK;
 }
 
+static bool is_one_string(const hl_column *column, size_t start, size_t count)
+{
+    if (column->type != HL_TYPE_STRING || column->null_count)
+        return false;
+    hl_view first = hl_column_view(column, start);
+    size_t offset = hl_column_offset(column, start);
+    if (hl_column_offset(column, start + count) - offset != count * first.size ||
+        memcmp(first.data, first.data + first.size, (count - 1) * first.size) != 0)
+        return false;
+    for (size_t i = 1; i < count; i++)
+        if (hl_column_offset(column, start + i) != offset + i * first.size)
+            return false;
+    return true;
+}
+
 hl_status hl_vector_fill(duck_vector *vector, const hl_column *column, const hl_field *field, size_t start,
                          size_t count, hl_error *err)
 {
-    return count ? fill(vector, column, field, start, count, NULL, err) : HL_OK;
+    if (!is_one_string(column, start, count))
+        return fill(vector, column, field, start, count, NULL, err);
+    /* As a partition column is. DuckDB filters and groups by a constant once a chunk. */
+    hl_status status = check_text(column, field, start, 1, err);
+    if (status == HL_OK) {
+        hl_view text = hl_column_view(column, start);
+        duck_value *value = hl_duck.create_varchar_length(text.data, text.size);
+        hl_duck.vector_reference_value(vector, value);
+        hl_duck.destroy_value(&value);
+    }
+    return status;
 }
