@@ -2,8 +2,7 @@
 
 #include <stdatomic.h>
 
-#include "decode/inference.h"
-#include "decode/message_parser.h"
+#include "decode/record_parser.h"
 #include "decode/row_builder.h"
 
 /* What a decoder and its clones have in common. */
@@ -16,7 +15,7 @@ typedef struct shared {
 
 struct hl_decoder {
     shared *shared;
-    hl_message_parser parser;
+    hl_record_parser parser;
     hl_row_builder *builder;
 };
 
@@ -54,7 +53,7 @@ void hl_decoder_free(hl_decoder *decoder)
         return;
     shared *common = decoder->shared;
     hl_row_builder_free(decoder->builder);
-    hl_message_parser_free(&decoder->parser);
+    hl_record_parser_free(&decoder->parser);
     free(decoder);
     if (--common->users)
         return;
@@ -78,14 +77,38 @@ static bool would_widen(const shared *common, const hl_token *record)
     return differs;
 }
 
-hl_status hl_decode(hl_decoder *decoder, const hl_view *messages, size_t count, const hl_bad_message_handler *handler,
-                    hl_batch *rows, uint32_t *origins, hl_decode_result *out, hl_error *err)
+/* Whether the values of a typed file, whose types are the schema's, need no look at each one. */
+static bool is_clean(const hl_column *column, const hl_field *field)
 {
-    *out = (hl_decode_result){0};
-    for (; out->consumed < count; out->consumed++) {
+    if ((column->null_count && !field->nullable) ||
+        (field->type == HL_TYPE_STRING && !hl_is_utf8(hl_buf_view(&column->values))))
+        return false;
+    for (size_t i = 0; i < field->child_count; i++)
+        if (!is_clean(&column->children[i], &field->children[i]))
+            return false;
+    return true;
+}
+
+static bool copy_rows(const hl_field *schema, const hl_records *records, hl_batch *rows, uint32_t *origins)
+{
+    if (!records->rows || records->are_cells || !hl_field_same_type(records->schema, schema) ||
+        !is_clean(records->rows, schema))
+        return false;
+    hl_column_append_range(rows, records->rows, 0, records->count);
+    for (uint32_t i = 0; i < records->count; i++)
+        origins[i] = i;
+    return true;
+}
+
+hl_status hl_decode_records(hl_decoder *decoder, const hl_records *records, const hl_bad_message_handler *handler,
+                            hl_batch *rows, uint32_t *origins, hl_decode_result *out, hl_error *err)
+{
+    *out = (hl_decode_result){.consumed =
+                                  copy_rows(&decoder->shared->schema, records, rows, origins) ? records->count : 0};
+    for (; out->consumed < records->count; out->consumed++) {
         size_t length = rows->length;
         const hl_token *record = NULL;
-        hl_row_outcome outcome = {.reason = hl_message_parse(&decoder->parser, messages[out->consumed], &record)};
+        hl_row_outcome outcome = {.reason = hl_record_parse(&decoder->parser, records, out->consumed, &record)};
         if (!outcome.reason)
             outcome = hl_row_builder_append(decoder->builder, record, rows);
         if (outcome.exceeds_schema && decoder->shared->rules.evolves && would_widen(decoder->shared, record)) {
@@ -102,4 +125,11 @@ hl_status hl_decode(hl_decoder *decoder, const hl_view *messages, size_t count, 
             return status;
     }
     return HL_OK;
+}
+
+hl_status hl_decode(hl_decoder *decoder, const hl_view *messages, size_t count, const hl_bad_message_handler *handler,
+                    hl_batch *rows, uint32_t *origins, hl_decode_result *out, hl_error *err)
+{
+    hl_records records = {.count = count, .messages = messages};
+    return hl_decode_records(decoder, &records, handler, rows, origins, out, err);
 }

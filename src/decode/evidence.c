@@ -1,5 +1,6 @@
 #include "decode/evidence.h"
 
+#include <stdio.h>
 #include <strings.h>
 
 #include "decode/numeral.h"
@@ -28,15 +29,30 @@ static void add_digits(hl_evidence *evidence, int64_t whole, int64_t fraction)
     evidence->fraction_digits = HL_MAX(evidence->fraction_digits, fraction);
 }
 
+/* Also true of a longer number that is only a double printed to many places, such as 0.10000000000000000555. */
+static bool survives_as_double(const hl_numeral *numeral, hl_view text)
+{
+    double real;
+    if (numeral->digit_count <= DOUBLE_DIGITS && llabs(numeral->exponent) < 280)
+        return true;
+    if (numeral->digit_count > HL_MAX_DECIMAL_PRECISION ||
+        hl_double_parse(text.data, text.size, &real) != HL_NUMBER_FITS)
+        return false;
+    char printed[64];
+    hl_numeral again;
+    snprintf(printed, sizeof printed, "%.*e", (int)numeral->digit_count - 1, real);
+    return numeral->digit_count <= DOUBLE_DIGITS ||
+           (hl_numeral_parse(hl_view_of(printed), &again) && again.digits == numeral->digits);
+}
+
 static void add_numeral(hl_evidence *evidence, const hl_numeral *numeral, hl_view text)
 {
     int64_t whole = numeral->digit_count + numeral->exponent;
     int64_t integer;
-    double real;
     add_digits(evidence, whole, -numeral->exponent);
     if (!numeral->is_plain_integer) {
-        bool is_out_of_range = llabs(whole) > 300 && hl_double_parse(text.data, text.size, &real) != HL_NUMBER_FITS;
-        evidence->traits |= HAS_POINT | (numeral->digit_count > DOUBLE_DIGITS || is_out_of_range ? BEYOND_DOUBLE : 0);
+        evidence->traits |=
+            HAS_POINT | ((evidence->traits & BEYOND_DOUBLE) || survives_as_double(numeral, text) ? 0 : BEYOND_DOUBLE);
     } else if (hl_numeral_to_integer(numeral, 0, INT64_MIN, INT64_MAX, &integer) != HL_NUMBER_FITS) {
         evidence->traits |= BEYOND_LONG | BEYOND_DOUBLE;
     } else if (!is_exact_as_double(integer)) {
@@ -44,9 +60,24 @@ static void add_numeral(hl_evidence *evidence, const hl_numeral *numeral, hl_vie
     }
 }
 
+/* Most reals are short and have no exponent, and need no closer look. */
+static bool add_short_real(hl_evidence *evidence, hl_view text)
+{
+    const char *start = text.data + (*text.data == '-');
+    size_t size = text.size - (size_t)(start - text.data);
+    const char *point = memchr(start, '.', size);
+    if (size > DOUBLE_DIGITS + 1 || !point || memchr(start, 'e', size) || memchr(start, 'E', size))
+        return false;
+    add_digits(evidence, point - start, start + size - point - 1);
+    evidence->traits |= HAS_POINT;
+    return true;
+}
+
 static void add_number(hl_evidence *evidence, const hl_token *token)
 {
     hl_numeral numeral;
+    if (token->kind == HL_TOKEN_REAL && add_short_real(evidence, token->text))
+        return;
     if (token->kind == HL_TOKEN_INTEGER) {
         add_digits(evidence, (int64_t)token->text.size - (token->integer < 0), 0);
         evidence->traits |= is_exact_as_double(token->integer) ? 0 : BEYOND_DOUBLE;
@@ -63,9 +94,10 @@ static bool is_word(hl_view text, const char *word)
     return text.size == strlen(word) && strncasecmp(text.data, word, text.size) == 0;
 }
 
-static unsigned kind_of_cell(hl_evidence *evidence, const hl_input_rules *rules, hl_view cell)
+static unsigned kind_of_cell(hl_evidence *evidence, const hl_input_rules *rules, const hl_token *cell)
 {
-    hl_view text = hl_view_trim(cell);
+    hl_view text = hl_view_trim(cell->text);
+    char room[HL_COMMA_NUMBER_SIZE];
     hl_numeral numeral;
     hl_written_time time;
     if (evidence->kinds & HL_SEEN_STRING || !text.size)
@@ -73,10 +105,16 @@ static unsigned kind_of_cell(hl_evidence *evidence, const hl_input_rules *rules,
     hl_time_fit fit = hl_value_parse_time(rules, text, &time);
     if (fit <= HL_TIME_IS_TIMESTAMP)
         return fit == HL_TIME_IS_DATE ? HL_SEEN_DATE : HL_SEEN_TIMESTAMP;
-    if (hl_numeral_parse(text, &numeral) && !numeral.has_padding) {
-        add_numeral(evidence, &numeral, text);
+    hl_view number = hl_value_number_text(rules, cell, room);
+    if (hl_numeral_parse(number, &numeral) && !numeral.has_padding) {
+        add_numeral(evidence, &numeral, number);
         return HL_SEEN_NUMBER;
     }
+    if (!rules->has_decimal_comma && hl_numeral_parse(hl_numeral_swap_comma(text, room), &numeral) &&
+        !numeral.has_padding)
+        return HL_SEEN_COMMA_NUMBER;
+    if (fit == HL_TIME_AMBIGUOUS && !memchr(text.data, '.', text.size)) /* With dots it is more likely a version. */
+        return HL_SEEN_AMBIGUOUS_DATE;
     return is_word(text, "true") || is_word(text, "false") ? HL_SEEN_BOOLEAN : HL_SEEN_STRING;
 }
 
@@ -89,7 +127,7 @@ void hl_evidence_add(hl_evidence *evidence, const hl_input_rules *rules, const h
     };
     unsigned kind = kinds[token->kind];
     if (token->kind == HL_TOKEN_CELL)
-        kind = kind_of_cell(evidence, rules, token->text);
+        kind = kind_of_cell(evidence, rules, token);
     else if (kind == HL_SEEN_NUMBER)
         add_number(evidence, token);
     evidence->kinds |= kind;
@@ -133,7 +171,16 @@ hl_field hl_evidence_field(const hl_evidence *evidence, const char *name, bool i
     return field;
 }
 
-void hl_evidence_add_for_type(hl_evidence *evidence, hl_type type, const hl_token *token)
+const char *hl_evidence_doubt(const hl_evidence *evidence)
+{
+    if (evidence->kinds == HL_SEEN_AMBIGUOUS_DATE)
+        return "the order of day and month is ambiguous; --date-format or --timestamp-format declares it";
+    if ((evidence->kinds & ~(unsigned)HL_SEEN_NUMBER) == HL_SEEN_COMMA_NUMBER)
+        return "its numbers hold a comma; give --decimal-comma if that is what it is";
+    return NULL;
+}
+
+void hl_evidence_add_for_type(hl_evidence *evidence, const hl_input_rules *rules, hl_type type, const hl_token *token)
 {
     hl_numeral numeral;
     int64_t integer;
@@ -141,7 +188,8 @@ void hl_evidence_add_for_type(hl_evidence *evidence, hl_type type, const hl_toke
     double wide;
     if (type < HL_TYPE_INT || type > HL_TYPE_FLOAT || (type == HL_TYPE_LONG && token->kind == HL_TOKEN_INTEGER))
         return;
-    hl_view text = hl_view_trim(token->text);
+    char room[HL_COMMA_NUMBER_SIZE];
+    hl_view text = hl_value_number_text(rules, token, room);
     if (!hl_numeral_parse(text, &numeral))
         return;
     bool is_too_narrow;

@@ -1,5 +1,6 @@
 #include "decode/inference.h"
 
+#include "base/log.h"
 #include "decode/evidence.h"
 #include "decode/members.h"
 
@@ -113,7 +114,7 @@ static void observe(hl_inference *self, shape *place, const hl_token *token)
 {
     const hl_field *known = place->known;
     if (known && !hl_type_is_nested(known->type)) {
-        hl_evidence_add_for_type(&place->evidence, known->type, token);
+        hl_evidence_add_for_type(&place->evidence, self->rules, known->type, token);
         return;
     }
     hl_evidence_add(&place->evidence, self->rules, token);
@@ -169,13 +170,6 @@ static bool is_blank(const shape *self)
     return !self->element || is_blank(self->element);
 }
 
-/* Rows that were exported from a table carry these, and the writer makes them anew. */
-static bool is_meta_column(const shape *self)
-{
-    return self->depth == 1 && !self->known && hl_text_starts_with(self->name, "_hoodie_") &&
-           strcmp(self->name, "_hoodie_is_deleted") != 0;
-}
-
 static hl_field field_of(const hl_inference *self, const shape *place)
 {
     const hl_field *known = place->known;
@@ -190,7 +184,7 @@ static hl_field field_of(const hl_inference *self, const shape *place)
         for (size_t i = 0; i < place->fields.count; i++) {
             const shape *child = place->fields.items[i];
             /* A column's type is for ever, so a table gains one only when a value shows what it is. */
-            if (!is_meta_column(child) && !(self->root->known && is_blank(child)))
+            if ((child->known || !hl_is_meta_column_name(child->name)) && !(self->root->known && is_blank(child)))
                 hl_field_add(&field, field_of(self, child));
         }
     } else if (is_array) {
@@ -204,6 +198,9 @@ static hl_field field_of(const hl_inference *self, const shape *place)
         field.type = roles ? known->type : hl_evidence_promote(&place->evidence, known->type);
     } else {
         field = hl_evidence_field(&place->evidence, place->name, roles & HL_ROLE_KEY);
+        const char *doubt = hl_evidence_doubt(&place->evidence);
+        if (doubt)
+            hl_log(HL_LOG_WARNING, "field %s is kept as text, because %s", place->path, doubt);
     }
     field.nullable = known ? known->nullable : place != self->root;
     return field;

@@ -1,7 +1,6 @@
 #include "base/options.h"
-#include "decode/decode.h"
-#include "decode/inference.h"
-#include "decode/message_parser.h"
+#include "columns/convert.h"
+#include "decode/record_parser.h"
 #include "decode/schema_text.h"
 
 static void rename_fields(const hl_input_rules *rules, hl_field *parent)
@@ -16,9 +15,48 @@ static void rename_fields(const hl_input_rules *rules, hl_field *parent)
     }
 }
 
-/* *out stays zeroed if neither the options nor the table have a schema. */
-static hl_status known_schema(const hl_options *options, const hl_input_rules *rules, const hl_field *table_schema,
-                              hl_field *out, hl_error *err)
+static void make_nullable(hl_field *field)
+{
+    field->nullable = true;
+    if (field->type == HL_TYPE_MAP)
+        make_nullable(&field->children[0].children[1]);
+    for (size_t i = 0; field->type != HL_TYPE_MAP && i < field->child_count; i++)
+        make_nullable(&field->children[i]);
+}
+
+/* Types that do not go together are left as they are: the values that do not fit will say so. */
+static void merge_field(const hl_field *other, hl_field *field)
+{
+    if (other->type == field->type && hl_type_is_nested(field->type)) {
+        for (size_t i = 0; i < other->child_count; i++) {
+            ptrdiff_t index = hl_field_index(field, other->children[i].name);
+            if (index >= 0) {
+                merge_field(&other->children[i], &field->children[index]);
+            } else if (!hl_is_meta_column_name(other->children[i].name)) {
+                hl_field_add(field, hl_field_copy(&other->children[i]));
+                make_nullable(&field->children[field->child_count - 1]);
+            }
+        }
+    } else if (other->type >= HL_TYPE_INT && other->type <= HL_TYPE_DECIMAL && hl_field_is_promotable(field, other)) {
+        /* A float would round the integers that are there. */
+        field->type = other->type == HL_TYPE_FLOAT && field->type != HL_TYPE_FLOAT ? HL_TYPE_DOUBLE : other->type;
+        field->precision = other->precision;
+        field->scale = other->scale;
+    }
+}
+
+void hl_input_schema_merge(const hl_input_rules *rules, const hl_field *other, hl_field *schema)
+{
+    hl_field renamed = hl_field_copy(other);
+    rename_fields(rules, &renamed);
+    if (!schema->name)
+        *schema = hl_schema_make();
+    merge_field(&renamed, schema);
+    hl_field_free(&renamed);
+}
+
+hl_status hl_input_known_schema(const hl_options *options, const hl_input_rules *rules, const hl_field *table_schema,
+                                hl_field *out, hl_error *err)
 {
     const char *given = hl_options_get(options, "schema");
     if (!given) {
@@ -26,11 +64,41 @@ static hl_status known_schema(const hl_options *options, const hl_input_rules *r
         return HL_OK;
     }
     hl_status status = hl_schema_text_load(given, out, err);
-    if (status == HL_OK)
-        rename_fields(rules, out);
-    else
+    if (status != HL_OK) {
         hl_error_add_context(err, "--schema");
+        return status;
+    }
+    rename_fields(rules, out);
+    /* Or a column that an earlier run added would have its type inferred anew. */
+    if (rules->evolves && table_schema)
+        merge_field(table_schema, out);
+    return HL_OK;
+}
+
+hl_status hl_inference_add_records(hl_inference *inference, const hl_records *records,
+                                   const hl_bad_message_handler *handler, hl_error *err)
+{
+    hl_record_parser parser = {0};
+    hl_status status = HL_OK;
+    for (size_t i = 0; status == HL_OK && i < records->count; i++) {
+        const hl_token *record = NULL;
+        const char *problem = hl_record_parse(&parser, records, i, &record);
+        if (problem)
+            status = handler->reject(handler->context, i, problem, err);
+        else
+            hl_inference_add(inference, record);
+    }
+    hl_record_parser_free(&parser);
     return status;
+}
+
+static hl_status keep_first_reason(void *context, size_t message, const char *reason, hl_error *err)
+{
+    (void)message, (void)err;
+    char **first = (char **)context;
+    if (!*first)
+        *first = hl_text_copy(reason);
+    return HL_OK;
 }
 
 /* Replaces *schema, which is zeroed or known, by what the messages make of it. */
@@ -38,37 +106,36 @@ static hl_status infer(const hl_input_rules *rules, const hl_view *messages, siz
                        hl_error *err)
 {
     hl_inference *inference = hl_inference_new(rules, schema->name ? schema : NULL);
-    hl_message_parser parser = {0};
-    char *first_problem = NULL;
-    for (size_t i = 0; i < count; i++) {
-        const hl_token *record = NULL;
-        const char *problem = hl_message_parse(&parser, messages[i], &record);
-        if (!problem)
-            hl_inference_add(inference, record);
-        else if (!first_problem)
-            first_problem = hl_text_copy(problem);
-    }
-    hl_field inferred;
-    hl_status status = hl_inference_schema(inference, &inferred, err);
+    hl_records records = {.count = count, .messages = messages};
+    char *first_reason = NULL;
+    hl_bad_message_handler handler = {keep_first_reason, (void *)&first_reason};
+    hl_field inferred = {0};
+    hl_status status = hl_inference_add_records(inference, &records, &handler, err);
+    if (status == HL_OK)
+        status = hl_inference_schema(inference, &inferred, err);
     if (status == HL_OK && !inferred.child_count)
         status = hl_fail(err, HL_BAD_INPUT, "cannot infer a schema: %s",
-                         first_problem ? first_problem : "the input has no fields; give --schema");
+                         first_reason ? first_reason : "the input has no fields; give --schema");
     hl_inference_free(inference);
     hl_field_free(status == HL_OK ? schema : &inferred);
     if (status == HL_OK)
         *schema = inferred;
-    free(first_problem);
-    hl_message_parser_free(&parser);
+    free(first_reason);
     return status;
 }
 
 hl_status hl_input_check_options(const hl_options *options, hl_error *err)
 {
+    if (!hl_options_is(options, "format", "json"))
+        return hl_fail(err, HL_BAD_OPTION, "--format %s is for files; messages must be json",
+                       hl_options_text(options, "format"));
+    if (hl_options_get(options, "encoding"))
+        return hl_fail(err, HL_BAD_OPTION, "--encoding is for files; messages must be in UTF-8");
     hl_input_rules rules;
     hl_field schema = {0};
     hl_status status = hl_input_rules_init(options, &rules, err);
     if (status == HL_OK)
-        status = known_schema(options, &rules, NULL, &schema, err);
+        status = hl_input_known_schema(options, &rules, NULL, &schema, err);
     hl_field_free(&schema);
     hl_input_rules_free(&rules);
     return status;
@@ -86,7 +153,7 @@ hl_status hl_input_schema(const hl_options *options, const hl_field *table_schem
     *out = (hl_field){0};
     hl_status status = hl_input_rules_init(options, &rules, err);
     if (status == HL_OK)
-        status = known_schema(options, &rules, table_schema, out, err);
+        status = hl_input_known_schema(options, &rules, table_schema, out, err);
     if (status == HL_OK && (!out->name || rules.evolves))
         status = infer(&rules, samples, count, out, err);
     if (status != HL_OK)

@@ -208,3 +208,8 @@ const char *hl_json_parse(hl_json_parser *parser, hl_view text, const hl_token *
     *out = parser->tokens.data();
     return error ? explain(error) : nullptr;
 }
+
+bool hl_is_utf8(hl_view text)
+{
+    return simdjson::validate_utf8(text.data, text.size);
+}

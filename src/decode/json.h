@@ -4,6 +4,7 @@
 /* JSON into tokens: the bridge to simdjson. */
 
 #include "decode/token.h"
+#include "decode/utf8.h"
 
 #ifdef __cplusplus
 extern "C" {

@@ -63,6 +63,14 @@ bool hl_numeral_parse(hl_view text, hl_numeral *out)
     return at == end && whole + fraction > 0;
 }
 
+hl_view hl_numeral_swap_comma(hl_view text, char room[HL_COMMA_NUMBER_SIZE])
+{
+    size_t size = text.size <= HL_COMMA_NUMBER_SIZE ? text.size : 0;
+    for (size_t i = 0; i < size; i++)
+        room[i] = (char)(text.data[i] == ',' || text.data[i] == '.' ? ',' + '.' - text.data[i] : text.data[i]);
+    return hl_view_at(room, size);
+}
+
 hl_number_fit hl_numeral_scale(const hl_numeral *numeral, int precision, int scale, hl_int128 *out)
 {
     int64_t shift = numeral->digit_count ? numeral->exponent + scale : 0;

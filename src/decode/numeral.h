@@ -19,6 +19,13 @@ typedef struct hl_numeral {
 /* False unless all of `text` is a number. */
 bool hl_numeral_parse(hl_view text, hl_numeral *out);
 
+enum {
+    HL_COMMA_NUMBER_SIZE = 64
+};
+
+/* 12,5 as 12.5, in `room`. Points become commas, so that 1.234 is no longer a number. */
+hl_view hl_numeral_swap_comma(hl_view text, char room[HL_COMMA_NUMBER_SIZE]);
+
 /* The value times 10 to the power of `scale`, which must be whole and have at most `precision` digits. */
 hl_number_fit hl_numeral_scale(const hl_numeral *numeral, int precision, int scale, hl_int128 *out);
 

@@ -123,7 +123,8 @@ static ptrdiff_t learn_name(hl_row_builder *self, target *to, hl_view name)
     self->name.size = 0;
     hl_input_rules_column_name(self->rules, name, &self->name);
     uint32_t known = hl_members_find(&to->members, hl_buf_view(&self->name));
-    if (!known && !self->rules->evolves && !self->rules->reads_only_keys) {
+    if (!known && !self->rules->evolves && !self->rules->reads_only_keys &&
+        !hl_is_meta_column_name(hl_buf_text(&self->name))) {
         char *path = hl_dotted_name(to->path, hl_buf_text(&self->name));
         hl_notices_field_is_dropped(self->notices, path);
         free(path);
@@ -230,11 +231,11 @@ static bool append_map(hl_row_builder *self, target *to, const hl_token *object,
 }
 
 /* As a number, 007 would be the same key as 7. */
-static bool is_padded_key(const target *to, const hl_token *token)
+static bool is_padded_key(const target *to, const hl_token *token, hl_view number)
 {
     hl_numeral numeral;
-    return (to->roles & HL_ROLE_KEY) && to->field->type >= HL_TYPE_INT && to->field->type <= HL_TYPE_DECIMAL &&
-           token->kind == HL_TOKEN_CELL && hl_numeral_parse(hl_view_trim(token->text), &numeral) && numeral.has_padding;
+    return (to->roles & HL_ROLE_KEY) && token->kind == HL_TOKEN_CELL && hl_numeral_parse(number, &numeral) &&
+           numeral.has_padding;
 }
 
 static bool append_any(hl_row_builder *self, target *to, const hl_token *token, hl_column *column)
@@ -260,9 +261,12 @@ static bool append_any(hl_row_builder *self, target *to, const hl_token *token, 
     }
     if (type == HL_TYPE_BINARY && token->kind != HL_TOKEN_STRING && token->kind != HL_TOKEN_CELL)
         return misfit(self, to, token, "it is not a base64 string", column);
-    if (is_padded_key(to, token))
+    char room[HL_COMMA_NUMBER_SIZE];
+    bool is_number = type >= HL_TYPE_INT && type <= HL_TYPE_DECIMAL;
+    hl_view text = is_number ? hl_value_number_text(self->rules, token, room) : token->text;
+    if (is_number && is_padded_key(to, token, text))
         return misfit(self, to, token, "a key must stay as it is typed, which takes a string column", column);
-    const char *why = hl_value_append(self->rules, to->field, token->text, column);
+    const char *why = hl_value_append(self->rules, to->field, text, column);
     return !why || misfit(self, to, token, why, column);
 }
 

@@ -28,6 +28,7 @@ hl_status hl_input_rules_init(const hl_options *options, hl_input_rules *out, hl
     *out = (hl_input_rules){
         .epoch_scale = epoch_scale_of(options),
         .has_epoch_unit = hl_options_get(options, "timestamp-unit"),
+        .has_decimal_comma = hl_options_boolean(options, "decimal-comma"),
         .is_lenient = hl_options_boolean(options, "lenient"),
         .renames_fields = hl_options_boolean(options, "rename-fields"),
         /* A transform may need any field to work the key out. */
@@ -107,6 +108,16 @@ void hl_input_rules_column_name(const hl_input_rules *rules, hl_view name, hl_bu
             hl_buf_printf(out, code <= 0xffff ? "_u%04X" : "_U%06X", (unsigned)code);
         at += (size_t)size;
     }
+}
+
+bool hl_is_meta_column_name(const char *name)
+{
+    static const char *const names[] = {"_hoodie_commit_time", "_hoodie_commit_seqno", "_hoodie_record_key",
+                                        "_hoodie_partition_path", "_hoodie_file_name"};
+    for (size_t i = 0; i < HL_COUNT(names); i++)
+        if (strcmp(name, names[i]) == 0)
+            return true;
+    return false;
 }
 
 char *hl_dotted_name(const char *parent, const char *name)

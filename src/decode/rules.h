@@ -13,6 +13,7 @@ typedef struct hl_input_rules {
     hl_time_pattern *date_pattern;
     int epoch_scale; /* A number in a timestamp column times 10 to this power is microseconds. */
     bool has_epoch_unit;
+    bool has_decimal_comma;
     bool is_lenient;
     bool evolves;
     bool renames_fields;
@@ -36,8 +37,11 @@ typedef enum hl_role {
 unsigned hl_input_rules_roles(const hl_input_rules *rules, const char *path);
 
 /* Appends the name of the column that a field of the input goes to. With `--rename-fields`, each character that Avro
- * forbids becomes _x and its code in hex, so the result depends on nothing but the name itself. */
+ * forbids becomes _x, _u or _U and its code in hex, so the result depends on nothing but the name itself. */
 void hl_input_rules_column_name(const hl_input_rules *rules, hl_view name, hl_buf *out);
+
+/* Rows that were exported from a table carry these. The writer makes them anew, so they never join a schema. */
+bool hl_is_meta_column_name(const char *name);
 
 /* `address.city`; the caller owns it. `parent` is empty at the top. */
 char *hl_dotted_name(const char *parent, const char *name);

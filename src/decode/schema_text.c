@@ -5,6 +5,7 @@
 
 #include "base/local_file.h"
 #include "base/text.h"
+#include "decode/utf8.h"
 #include "format/avro.h"
 
 static bool has_type(const json_t *json, const char *name)
@@ -91,8 +92,7 @@ static hl_status parse_json(hl_view text, hl_field *out, hl_error *err)
 
 static hl_status parse(hl_view text, hl_field *out, hl_error *err)
 {
-    if (text.size >= 3 && memcmp(text.data, "\xef\xbb\xbf", 3) == 0)
-        text = hl_view_at(text.data + 3, text.size - 3);
+    text = hl_without_byte_order_mark(text);
     hl_view content = hl_view_trim(text);
     return content.size && *content.data == '{' ? parse_json(text, out, err) : hl_ddl_parse_schema(text, out, err);
 }

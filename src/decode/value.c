@@ -13,7 +13,7 @@
 static const char *why_not(hl_number_fit fit, hl_view text, const char *too_fine)
 {
     if (fit == HL_NUMBER_MALFORMED && text.size && memchr(text.data, ',', text.size))
-        return "write numbers with a decimal point, and without separators between thousands";
+        return "numbers have no separators between thousands, and a decimal point unless --decimal-comma is given";
     if (fit == HL_NUMBER_MALFORMED)
         return "it is not a number";
     return fit == HL_NUMBER_OUT_OF_RANGE ? "it is out of range" : too_fine;

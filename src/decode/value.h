@@ -4,11 +4,21 @@
 /* Text into a value of a column: the conversions that every format shares. */
 
 #include "columns/column.h"
+#include "decode/numeral.h"
 #include "decode/rules.h"
 #include "decode/time_text.h"
+#include "decode/token.h"
 
 /* Appends the value to `column`, which is not nested, and returns NULL; or appends nothing and says why not. */
 const char *hl_value_append(const hl_input_rules *rules, const hl_field *field, hl_view text, hl_column *column);
+
+/* The text of a token as a number would be read from it, perhaps in `room`. */
+static inline hl_view hl_value_number_text(const hl_input_rules *rules, const hl_token *token,
+                                           char room[HL_COMMA_NUMBER_SIZE])
+{
+    hl_view text = hl_view_trim(token->text);
+    return rules->has_decimal_comma && token->kind == HL_TOKEN_CELL ? hl_numeral_swap_comma(text, room) : text;
+}
 
 /* By the declared patterns, and failing those by the usual spellings. */
 hl_time_fit hl_value_parse_time(const hl_input_rules *rules, hl_view text, hl_written_time *out);
