@@ -39,6 +39,9 @@ foreach(library IN LISTS libraries ITEMS libedit mimalloc cmocka)
   hoodlet_find(${library})
 endforeach()
 list(TRANSFORM libraries PREPEND PkgConfig::)
+find_package(Iconv REQUIRED)
+find_package(Snappy CONFIG REQUIRED)
+list(APPEND libraries Iconv::Iconv Snappy::snappy)
 # CMake leaves out of the run path a folder that the compiler searches by itself, as conda's does.
 add_link_options("LINKER:-rpath,${rdkafka_LIBDIR}")
 

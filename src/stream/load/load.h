@@ -1,0 +1,11 @@
+#ifndef HL_STREAM_LOAD_LOAD_H
+#define HL_STREAM_LOAD_LOAD_H
+
+/* Files into a table, as one commit. The contract is that of hl_write_files. */
+
+#include "hoodlet/write.h"
+
+HL_MUST_USE hl_status hl_load_files(const char *location, const hl_options *options, const char *const *paths,
+                                    size_t path_count, const hl_write_observer *observer, hl_error *err);
+
+#endif
