@@ -65,7 +65,7 @@ static void append_uuid(const hl_samples *samples, uint64_t key, hl_buf *out)
 static void append_coordinate(hl_samples *samples, const char *before, const char *leading_digits, hl_buf *out)
 {
     append_word(out, before, leading_digits);
-    append_digits(out, hl_random_next(&samples->random), 14);
+    append_digits(out, hl_random_next(&samples->random), 13);
 }
 
 static void append_trip(hl_samples *samples, uint64_t key, hl_buf *out)

@@ -1,9 +1,8 @@
 #include "base/foreign_keys.h"
 
 const hl_key_rule hl_ignored_keys[] = {
-    {"security.protocol sasl.* ssl.* group.id client.id isolation.level max.poll.records",
+    {"security.protocol sasl.* ssl.* client.id isolation.level max.poll.records",
      "a Kafka client setting needs kafka. in front, or -X"},
-    {"auto.offset.reset", "--starting-offsets says where a new table starts"},
     {"minOffsetsPerTrigger maxTriggerDelay", "each trigger commits whatever has arrived"},
     {"includeHeaders", "the headers of messages are not read"},
     {"spark.hadoop.* fs.*", "Hadoop's file system settings are not read"},

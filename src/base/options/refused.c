@@ -2,7 +2,6 @@
 
 const hl_key_rule hl_refused_keys[] = {
     /* Which messages are read. */
-    {"assign subscribePattern", "name the topics with --topic"},
     {"startingOffsetsByTimestamp endingOffsetsByTimestamp endingTimestamp",
      "give the offsets themselves, with --starting-offsets and --ending-offsets"},
     {"hoodie.*streamer.transformer.*", "give the transformation with --sql"},

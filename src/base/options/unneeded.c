@@ -25,7 +25,7 @@ const hl_key_rule hl_unneeded_keys[] = {
      "Hoodlet chooses how to find rows"},
     {"checkpointLocation enable.auto.commit hoodie.datasource.write.streaming.checkpoint.identifier",
      "Kafka offsets are kept in the table's commits"},
-    {"fetchOffset.* kafkaConsumer.pollTimeoutMs groupIdPrefix key.deserializer value.deserializer "
+    {"fetchOffset.* groupIdPrefix key.deserializer value.deserializer "
      "hoodie.*.fetch_partition.time.out hoodie.datasource.write.streaming.retry.*",
      "Hoodlet's Kafka client fetches and retries by itself"},
     {"includeTimestamp", "--sql can always use _kafka_timestamp"},

@@ -36,17 +36,26 @@ static const char *without_thread_name(const char *line)
     return end ? end + strlen("]: ") : line;
 }
 
+/* Settings meant for the other kind of client, and a producer's wait for its id, are no cause for worry. */
+static bool is_routine(int level, const char *facility)
+{
+    return level > LOG_WARNING || strcmp(facility, "CONFWARN") == 0 || strcmp(facility, "GETPID") == 0;
+}
+
 static void on_log(const rd_kafka_t *handle, int level, const char *facility, const char *line)
 {
     hl_kafka_client *client = rd_kafka_opaque(handle);
     line = without_thread_name(line);
-    if (level > LOG_WARNING || strcmp(facility, "CONFWARN") == 0) {
+    if (is_routine(level, facility)) {
         /* Debug lines come only if `-X debug=` asked for them. */
         hl_log(level == LOG_DEBUG ? HL_LOG_INFO : HL_LOG_DEBUG, "Kafka: %s", line);
         return;
     }
     pthread_mutex_lock(&client->lock);
-    snprintf(client->last_complaint, sizeof client->last_complaint, "%s", line);
+    const char *timing = strstr(line, " (after ");
+    int length = timing ? (int)(timing - line) : (int)strlen(line);
+    snprintf(client->last_complaint, sizeof client->last_complaint, "%.*s", length, line);
+    line = client->last_complaint;
     int64_t now_us = hl_monotonic_us();
     if (!client->is_logging || now_us < client->silent_until_us) {
         client->folded += client->is_logging;

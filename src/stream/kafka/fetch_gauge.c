@@ -20,7 +20,6 @@ void hl_fetch_gauge_update(hl_fetch_gauge *gauge, hl_fetch_totals totals)
     uint64_t memory_bytes = totals.memory_bytes - HL_MIN(gauge->seen.memory_bytes, totals.memory_bytes);
     if (!replies || !memory_bytes)
         return;
-    gauge->reply_memory = HL_MAX(gauge->reply_memory, memory_bytes / replies);
     if (replies < REPLIES_TO_JUDGE_BY && memory_bytes < 2 * gauge->allowance)
         return;
     gauge->seen = totals;
@@ -28,7 +27,6 @@ void hl_fetch_gauge_update(hl_fetch_gauge *gauge, hl_fetch_totals totals)
     if (wire_bytes / replies < gauge->fetch_bytes / 2)
         return;
 
-    gauge->reply_memory = memory_bytes / replies;
     double fitting = (double)gauge->allowance * (double)wire_bytes / (double)memory_bytes;
     size_t best = SMALLEST_FETCH;
     while (best < LARGEST_FETCH && (double)best * 2 <= fitting)

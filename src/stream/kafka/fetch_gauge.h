@@ -17,7 +17,6 @@ typedef struct hl_fetch_totals {
 typedef struct hl_fetch_gauge {
     size_t allowance;   /* The memory that one reply may take. */
     size_t fetch_bytes; /* What to ask for. */
-    size_t reply_memory; /* What one full reply has lately taken. */
     hl_fetch_totals seen;
 } hl_fetch_gauge;
 

@@ -1,6 +1,5 @@
 #include "stream/kafka/fetcher.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 
 #include "base/text.h"
@@ -9,6 +8,7 @@
 #define FETCH_API_KEY 1
 /* What librdkafka allocates beside each message's bytes. */
 #define MESSAGE_OVERHEAD 400
+#define MAX_HEADER_BYTES 1024
 
 static size_t memory_of(const rd_kafka_message_t *message)
 {
@@ -72,34 +72,11 @@ static hl_status open_client(hl_fetcher *fetcher, const hl_properties *settings,
                                &fetcher->client, err);
 }
 
-static hl_status start_lane(hl_fetcher *fetcher, hl_lane *lane, hl_error *err)
+static void start_lane(hl_fetcher *fetcher, hl_lane *lane)
 {
-    const hl_kafka_partition *partition = lane->partition;
-    rd_kafka_t *handle = hl_kafka_handle(fetcher->client);
-    lane->topic = rd_kafka_topic_new(handle, partition->topic, NULL);
-    if (!lane->topic || rd_kafka_consume_start_queue(lane->topic, partition->number, partition->next, fetcher->inbox))
-        return hl_kafka_fail(fetcher->client, rd_kafka_last_error(), err, "cannot read topic %s, partition %" PRId32,
-                             partition->topic, partition->number);
+    /* It can fail only for a negative partition or offset. */
+    HL_ASSERT(!rd_kafka_consume_start_queue(lane->topic, lane->partition->number, lane->fetched, fetcher->inbox));
     lane->is_fetching = true;
-    lane->queue = rd_kafka_queue_get_partition(handle, partition->topic, partition->number);
-    HL_ASSERT(lane->queue);
-    return HL_OK;
-}
-
-hl_status hl_fetcher_open(const hl_properties *settings, hl_kafka_partitions *partitions, hl_fetch_limits limits,
-                          hl_fetcher **out, hl_error *err)
-{
-    hl_fetcher *fetcher = *out = hl_new(hl_fetcher);
-    hl_status status = open_client(fetcher, settings, limits, err);
-    if (status == HL_OK)
-        fetcher->inbox = rd_kafka_queue_new(hl_kafka_handle(fetcher->client));
-    for (size_t i = 0; status == HL_OK && i < partitions->count; i++) {
-        hl_kafka_partition *partition = &partitions->items[i];
-        hl_vec_push(&fetcher->lanes, (hl_lane){.partition = partition, .fetched = partition->next});
-        if (partition->next < partition->stop)
-            status = start_lane(fetcher, &fetcher->lanes.items[i], err);
-    }
-    return status;
 }
 
 static void stop_lane(hl_lane *lane)
@@ -107,6 +84,36 @@ static void stop_lane(hl_lane *lane)
     if (lane->is_fetching)
         rd_kafka_consume_stop(lane->topic, lane->partition->number);
     lane->is_fetching = false;
+}
+
+static void end_lane(hl_lane *lane)
+{
+    stop_lane(lane);
+    lane->is_over = true;
+}
+
+hl_status hl_fetcher_open(const hl_properties *settings, hl_kafka_partitions *partitions, hl_fetch_limits limits,
+                          hl_fetcher **out, hl_error *err)
+{
+    hl_fetcher *fetcher = *out = hl_new(hl_fetcher);
+    fetcher->message_bytes = MESSAGE_OVERHEAD;
+    hl_status status = open_client(fetcher, settings, limits, err);
+    if (status != HL_OK)
+        return status;
+    rd_kafka_t *handle = hl_kafka_handle(fetcher->client);
+    fetcher->inbox = rd_kafka_queue_new(handle);
+    for (size_t i = 0; i < partitions->count; i++) {
+        hl_kafka_partition *partition = &partitions->items[i];
+        hl_lane lane = {.partition = partition, .fetched = partition->next};
+        lane.is_over = partition->next >= partition->stop;
+        lane.topic = rd_kafka_topic_new(handle, partition->topic, NULL);
+        if (!lane.topic)
+            return hl_kafka_fail(fetcher->client, rd_kafka_last_error(), err, "cannot read topic %s", partition->topic);
+        if (!lane.is_over)
+            start_lane(fetcher, &lane);
+        hl_vec_push(&fetcher->lanes, lane);
+    }
+    return HL_OK;
 }
 
 static hl_lane *find_lane(const hl_fetcher *fetcher, const rd_kafka_message_t *message)
@@ -119,14 +126,17 @@ static hl_lane *find_lane(const hl_fetcher *fetcher, const rd_kafka_message_t *m
     return NULL;
 }
 
-static void note_end(const hl_fetcher *fetcher, const hl_lane *lane)
+static void note_end(const hl_fetcher *fetcher, hl_lane *lane)
 {
     hl_kafka_partition *partition = lane->partition;
     int64_t first;
     int64_t end;
-    if (lane->is_fetching && !rd_kafka_get_watermark_offsets(hl_kafka_handle(fetcher->client), partition->topic,
-                                                             partition->number, &first, &end))
-        partition->end = HL_MAX(partition->end, end);
+    if (rd_kafka_get_watermark_offsets(hl_kafka_handle(fetcher->client), partition->topic, partition->number, &first,
+                                       &end) ||
+        end <= partition->end)
+        return;
+    partition->end = end;
+    lane->has_grown = true;
 }
 
 /* Transaction markers, aborted messages and compacted ones take offsets too. */
@@ -141,19 +151,20 @@ static void reach(hl_lane *lane, int64_t offset)
     lane->fetched = HL_MAX(lane->fetched, HL_MIN(offset, lane->partition->stop));
     skip_empty_offsets(lane);
     if (lane->fetched >= lane->partition->stop)
-        stop_lane(lane);
+        end_lane(lane);
 }
 
 static void take_event(hl_lane *lane, const rd_kafka_message_t *event)
 {
     if (event->err == RD_KAFKA_RESP_ERR__PARTITION_EOF) {
         lane->is_at_end = true;
+        lane->has_grown = false;
         reach(lane, event->offset);
     } else if (!hl_kafka_is_transient(event->err) && event->err != RD_KAFKA_RESP_ERR__UNKNOWN_TOPIC) {
         /* After a batch that is damaged or cannot be unpacked, librdkafka would go on with the next. */
         lane->trouble = event->err;
         lane->trouble_text = hl_text_copy(rd_kafka_message_errstr(event));
-        stop_lane(lane);
+        end_lane(lane);
     }
 }
 
@@ -167,7 +178,8 @@ static void take_message(hl_fetcher *fetcher, hl_lane *lane, rd_kafka_message_t 
         size_t bytes = memory_of(message);
         fetcher->held_bytes += bytes;
         fetcher->received_bytes += bytes;
-        fetcher->received_count++;
+        lane->turn_bytes += bytes;
+        lane->excused_until_us = 0;
         reach(lane, message->offset + 1);
         return;
     }
@@ -183,6 +195,7 @@ bool hl_fetcher_receive(hl_fetcher *fetcher, int timeout_ms)
     /* Given a timeout, librdkafka would wait until the whole array is full. */
     rd_kafka_message_t *messages[RECEIVE_COUNT];
     ssize_t count = rd_kafka_consume_batch_queue(fetcher->inbox, timeout_ms, messages, timeout_ms ? 1 : RECEIVE_COUNT);
+    uint64_t bytes_before = fetcher->received_bytes;
     hl_lane *lane = NULL;
     for (ssize_t i = 0; i < count; i++) {
         rd_kafka_message_t *message = messages[i];
@@ -193,16 +206,28 @@ bool hl_fetcher_receive(hl_fetcher *fetcher, int timeout_ms)
         }
         take_message(fetcher, lane, message);
     }
+    if (count > 0 && fetcher->received_bytes > bytes_before)
+        fetcher->message_bytes = (fetcher->received_bytes - bytes_before) / (size_t)count;
     return count > 0;
+}
+
+/* Messages lie end to end in the buffer of their batch, which is freed only with the last of them. */
+static bool shares_buffer(const rd_kafka_message_t *message, const rd_kafka_message_t *next)
+{
+    return (uintptr_t)next->payload - ((uintptr_t)message->payload + message->len) < next->key_len + MAX_HEADER_BYTES;
 }
 
 static void release(hl_fetcher *fetcher, hl_lane *lane, size_t count)
 {
+    fetcher->held_bytes -= lane->pinned_bytes;
     for (; count; count--) {
         rd_kafka_message_t *message = lane->messages.items[lane->first++];
+        bool stays = hl_lane_count(lane) && shares_buffer(message, lane->messages.items[lane->first]);
+        lane->pinned_bytes = stays ? lane->pinned_bytes + message->len : 0;
         fetcher->held_bytes -= memory_of(message);
         rd_kafka_message_destroy(message);
     }
+    fetcher->held_bytes += lane->pinned_bytes;
 }
 
 void hl_fetcher_consume(hl_fetcher *fetcher, hl_lane *lane, size_t count)
@@ -221,15 +246,17 @@ void hl_fetcher_consume(hl_fetcher *fetcher, hl_lane *lane, size_t count)
     }
 }
 
-void hl_fetcher_set_parked(hl_fetcher *fetcher, hl_lane *lane, bool is_parked)
+void hl_fetcher_set_fetching(hl_fetcher *fetcher, hl_lane *lane, bool is_fetching)
 {
-    is_parked &= lane->is_fetching;
-    if (lane->is_parked == is_parked)
+    if (lane->is_over || lane->is_fetching == is_fetching)
         return;
-    /* Forwarding again moves what has gathered to the inbox, behind the partition's earlier messages. */
-    rd_kafka_queue_forward(lane->queue, is_parked ? NULL : fetcher->inbox);
-    lane->is_parked = is_parked;
-    fetcher->parked_count = is_parked ? fetcher->parked_count + 1 : fetcher->parked_count - 1;
+    if (is_fetching) {
+        start_lane(fetcher, lane);
+        return;
+    }
+    for (size_t queued = rd_kafka_queue_length(fetcher->inbox); queued; queued -= HL_MIN(queued, RECEIVE_COUNT))
+        hl_fetcher_receive(fetcher, 0);
+    stop_lane(lane);
 }
 
 void hl_fetcher_tend(hl_fetcher *fetcher)
@@ -241,17 +268,13 @@ void hl_fetcher_tend(hl_fetcher *fetcher)
 
 size_t hl_fetcher_message_bytes(const hl_fetcher *fetcher)
 {
-    return fetcher->received_count ? fetcher->received_bytes / fetcher->received_count : MESSAGE_OVERHEAD;
+    return HL_MAX(fetcher->message_bytes, MESSAGE_OVERHEAD);
 }
 
 hl_fetch_totals hl_fetcher_totals(const hl_fetcher *fetcher)
 {
     hl_fetch_totals totals = {fetcher->reply_count, fetcher->reply_bytes, fetcher->received_bytes};
-    size_t queued = rd_kafka_queue_length(fetcher->inbox);
-    for (size_t i = 0; i < fetcher->lanes.count; i++)
-        if (fetcher->lanes.items[i].is_parked)
-            queued += rd_kafka_queue_length(fetcher->lanes.items[i].queue);
-    totals.memory_bytes += queued * hl_fetcher_message_bytes(fetcher);
+    totals.memory_bytes += rd_kafka_queue_length(fetcher->inbox) * hl_fetcher_message_bytes(fetcher);
     return totals;
 }
 
@@ -265,10 +288,7 @@ void hl_fetcher_free(hl_fetcher *fetcher)
         release(fetcher, lane, hl_lane_count(lane));
         hl_vec_free(&lane->messages);
         free(lane->trouble_text);
-        if (lane->queue)
-            rd_kafka_queue_destroy(lane->queue);
-        if (lane->topic)
-            rd_kafka_topic_destroy(lane->topic);
+        rd_kafka_topic_destroy(lane->topic);
     }
     hl_vec_free(&fetcher->lanes);
     if (fetcher->inbox)

@@ -13,14 +13,14 @@ hl_intake hl_intake_make(const hl_runtime *runtime, size_t brokers, size_t parti
     size_t queue_bytes = HL_MIN(memory / 24, MAX_QUEUE_BYTES);
     size_t queue_messages = queue_bytes / QUEUE_BYTES_PER_MESSAGE;
     size_t reply_bytes = memory / 8 / HL_MIN(brokers, partitions);
-    /* Small batches need little prefetch, which leaves room to park more partitions. */
+    /* Small batches need little prefetch, which leaves room in the lanes for more partitions. */
     if (batch_limit && batch_limit < memory) {
         queue_messages = HL_MIN(queue_messages, batch_limit / partitions + 1);
         reply_bytes = HL_MIN(reply_bytes, HL_MAX(memory / 4 / partitions, batch_limit * 256));
     }
     return (hl_intake){
         .round = {.target_bytes = HL_MIN(runtime->threads * ROUND_BYTES_PER_THREAD, memory / 8),
-                  .hold_bytes = memory / 3},
+                  .hold_bytes = memory / 2},
         .memory_bytes = memory,
         .limits = {.queue_bytes = queue_bytes, .queue_messages = queue_messages},
         .gauge = hl_fetch_gauge_make(reply_bytes),
@@ -37,15 +37,6 @@ static bool sets_fetch_size(const hl_properties *settings)
     return false;
 }
 
-/* A parked partition fetches until its queue is full, and may overshoot by one reply. */
-static size_t count_parkable(const hl_intake *intake)
-{
-    size_t by_length = intake->limits.queue_messages * hl_fetcher_message_bytes(intake->fetcher);
-    size_t queue_memory = HL_MIN(by_length, 2 * intake->limits.queue_bytes);
-    size_t reply_memory = intake->gauge.reply_memory ? intake->gauge.reply_memory : intake->gauge.allowance;
-    return HL_MAX(intake->memory_bytes / 2 / (queue_memory + reply_memory), 1);
-}
-
 hl_status hl_intake_keep_up(hl_intake *intake, const hl_properties *settings, hl_kafka_partitions *partitions,
                               hl_error *err)
 {
@@ -60,9 +51,7 @@ hl_status hl_intake_keep_up(hl_intake *intake, const hl_properties *settings, hl
     hl_status status = HL_OK;
     if (!intake->fetcher)
         status = hl_fetcher_open(settings, partitions, intake->limits, &intake->fetcher, err);
-    if (status == HL_OK)
-        intake->round.max_parked = count_parkable(intake);
-    else
+    if (status != HL_OK)
         hl_intake_drop(intake);
     return status;
 }

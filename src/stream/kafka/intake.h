@@ -1,8 +1,8 @@
 #ifndef HL_STREAM_KAFKA_INTAKE_H
 #define HL_STREAM_KAFKA_INTAKE_H
 
-/* Keeps a fetcher within the source's share of memory: a third for its lanes, half for parked partitions, and the rest
- * for its inbox and the replies on their way. */
+/* Keeps a fetcher within the source's share of memory: half for its lanes, and the rest for its inbox
+ * and the replies on their way. */
 
 #include "base/runtime.h"
 #include "stream/kafka/round.h"

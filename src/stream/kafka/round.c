@@ -2,17 +2,27 @@
 
 #include "base/clock.h"
 
-/* How long a share is kept for a partition that sends nothing, as when its leader is away. */
+/* How long others are held back for a partition that sends nothing, as when its leader is away or a transaction is
+ * open, and how long it is then not waited for. */
 #define PATIENCE_US 500000
+#define EXCUSED_US (10 * 1000000)
+/* Of messages' memory. Long enough that changing turns costs nothing to speak of. */
+#define TURN_BYTES (32 * HL_MIB)
 /* Keeps sums of claims far from overflow. */
 #define MAX_CLAIM ((size_t)1 << 40)
+
+static size_t count_expected(const hl_lane *lane)
+{
+    bool is_quiet = lane->is_at_end && !lane->has_grown;
+    return is_quiet || lane->is_over || lane->excused_until_us ? 0 : HL_MIN(hl_lane_backlog(lane), MAX_CLAIM);
+}
 
 /* Divides `limit`, and returns how much of the result is at hand. */
 static size_t share_out(hl_round *round, const hl_fetcher *fetcher, size_t limit, bool counts_expected)
 {
     for (size_t i = 0; i < fetcher->lanes.count; i++) {
         const hl_lane *lane = &fetcher->lanes.items[i];
-        size_t expected = counts_expected && lane->is_fetching ? HL_MIN(hl_lane_expected(lane), MAX_CLAIM) : 0;
+        size_t expected = counts_expected ? count_expected(lane) : 0;
         round->claims.items[i] = (hl_claim){lane->partition->taken, hl_lane_count(lane) + expected};
     }
     hl_share_fairly(round->claims.items, round->claims.count, limit, round->first_lane);
@@ -22,15 +32,33 @@ static size_t share_out(hl_round *round, const hl_fetcher *fetcher, size_t limit
     return at_hand;
 }
 
-/* A lane that holds more than it may give would only keep the others from the inbox. */
-static void park_lanes_ahead(const hl_round *round, hl_fetcher *fetcher)
+static bool is_ahead(const hl_round *round, const hl_fetcher *fetcher, size_t lane)
 {
+    return hl_lane_count(&fetcher->lanes.items[lane]) > round->claims.items[lane].granted;
+}
+
+/* A lane rests while it holds more than it may give, or has had its turn while another is still owed one. */
+static void take_turns(const hl_round *round, hl_fetcher *fetcher)
+{
+    bool is_turn_owed = false;
     for (size_t i = 0; i < fetcher->lanes.count; i++) {
         hl_lane *lane = &fetcher->lanes.items[i];
-        bool is_ahead = hl_lane_count(lane) > round->claims.items[i].granted && fetcher->lanes.count > 1;
-        if (!is_ahead || fetcher->parked_count < round->max_parked)
-            hl_fetcher_set_parked(fetcher, lane, is_ahead);
+        if (is_ahead(round, fetcher, i))
+            lane->turn_bytes = TURN_BYTES;
+        is_turn_owed |= lane->turn_bytes < TURN_BYTES / 2 && count_expected(lane);
     }
+    for (size_t i = 0; i < fetcher->lanes.count && fetcher->held_bytes < round->hold_bytes; i++) {
+        hl_lane *lane = &fetcher->lanes.items[i];
+        if (!is_turn_owed)
+            lane->turn_bytes = 0;
+        hl_fetcher_set_fetching(fetcher, lane, !is_ahead(round, fetcher, i) && lane->turn_bytes < TURN_BYTES);
+    }
+}
+
+static bool has_enough(const hl_round *round, const hl_fetcher *fetcher, size_t at_hand)
+{
+    return at_hand * hl_fetcher_message_bytes(fetcher) >= round->target_bytes ||
+           fetcher->held_bytes >= round->hold_bytes;
 }
 
 /* Receives until a round is at hand, the lanes are full or the inbox is empty. Returns how many are at hand. */
@@ -38,9 +66,13 @@ static size_t gather(hl_round *round, hl_fetcher *fetcher, size_t limit, int tim
 {
     for (;;) {
         size_t at_hand = share_out(round, fetcher, limit, true);
-        park_lanes_ahead(round, fetcher);
-        bool has_enough = at_hand * hl_fetcher_message_bytes(fetcher) >= round->target_bytes;
-        if (has_enough || fetcher->held_bytes >= round->hold_bytes)
+        size_t held_bytes = fetcher->held_bytes;
+        if (fetcher->lanes.count > 1)
+            take_turns(round, fetcher);
+        if (fetcher->held_bytes != held_bytes)
+            continue;
+        bool is_alone_and_ahead = fetcher->lanes.count == 1 && is_ahead(round, fetcher, 0);
+        if (is_alone_and_ahead || has_enough(round, fetcher, at_hand))
             return at_hand;
         int wait_ms = at_hand ? 0 : timeout_ms;
         if (!hl_fetcher_receive(fetcher, wait_ms))
@@ -50,12 +82,29 @@ static size_t gather(hl_round *round, hl_fetcher *fetcher, size_t limit, int tim
     }
 }
 
-static bool is_out_of_patience(hl_round *round, const hl_fetcher *fetcher)
+static void excuse_the_silent(hl_round *round, hl_fetcher *fetcher, bool is_waiting)
 {
     int64_t now_us = hl_monotonic_us();
-    if (!round->starved_since_us)
-        round->starved_since_us = now_us;
-    return fetcher->held_bytes >= round->hold_bytes || now_us - round->starved_since_us >= PATIENCE_US;
+    if (!is_waiting || !round->waiting_since_us)
+        round->waiting_since_us = is_waiting ? now_us : 0;
+    bool is_out_of_patience = is_waiting && now_us - round->waiting_since_us >= PATIENCE_US;
+    if (is_out_of_patience)
+        round->waiting_since_us = 0;
+    for (size_t i = 0; i < fetcher->lanes.count; i++) {
+        hl_lane *lane = &fetcher->lanes.items[i];
+        if (is_out_of_patience && lane->is_fetching && count_expected(lane))
+            lane->excused_until_us = now_us + EXCUSED_US;
+        else if (lane->excused_until_us <= now_us)
+            lane->excused_until_us = 0;
+    }
+}
+
+static bool is_any_expected(const hl_fetcher *fetcher)
+{
+    for (size_t i = 0; i < fetcher->lanes.count; i++)
+        if (count_expected(&fetcher->lanes.items[i]))
+            return true;
+    return false;
 }
 
 static void list_values(hl_round *round, const hl_fetcher *fetcher)
@@ -77,10 +126,11 @@ void hl_round_pick(hl_round *round, hl_fetcher *fetcher, size_t limit, int timeo
     hl_vec_reserve(&round->claims, fetcher->lanes.count);
     round->claims.count = fetcher->lanes.count;
     round->values.count = 0;
-    if (gather(round, fetcher, limit, timeout_ms) || !fetcher->held_bytes)
-        round->starved_since_us = 0;
-    else if (is_out_of_patience(round, fetcher))
-        share_out(round, fetcher, limit, false);
+    size_t at_hand = gather(round, fetcher, limit, timeout_ms);
+    /* With the lanes full, the partitions that are missing from them cannot arrive. */
+    if (!at_hand && fetcher->held_bytes >= round->hold_bytes)
+        at_hand = share_out(round, fetcher, limit, false);
+    excuse_the_silent(round, fetcher, !at_hand && is_any_expected(fetcher));
     list_values(round, fetcher);
 }
 

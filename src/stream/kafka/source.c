@@ -165,7 +165,7 @@ static hl_source_state kafka_state(const hl_source *self)
         const hl_kafka_partition *partition = &source->position.partitions.items[i];
         const hl_lane *lane = source->intake.fetcher ? &source->intake.fetcher->lanes.items[i] : NULL;
         int64_t unread = HL_MAX(HL_MIN(partition->end, partition->stop) - partition->next, 0);
-        state.lag += lane ? hl_lane_count(lane) + hl_lane_expected(lane) : (uint64_t)unread;
+        state.lag += lane && lane->is_at_end ? hl_lane_count(lane) : (uint64_t)unread;
         state.has_moved |= partition->next != partition->saved;
         state.is_finished &= partition->next >= partition->stop;
     }
