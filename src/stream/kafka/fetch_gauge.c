@@ -6,10 +6,11 @@
 #define FIRST_FETCH (64 * HL_KIB)
 #define LARGEST_FETCH HL_MIB /* More is no faster. */
 #define REPLIES_TO_JUDGE_BY 4
+#define MAX_VOTES_NEEDED 4096
 
 hl_fetch_gauge hl_fetch_gauge_make(size_t allowance)
 {
-    return (hl_fetch_gauge){.allowance = allowance, .fetch_bytes = FIRST_FETCH};
+    return (hl_fetch_gauge){.allowance = allowance, .fetch_bytes = FIRST_FETCH, .votes_needed = 1};
 }
 
 void hl_fetch_gauge_update(hl_fetch_gauge *gauge, hl_fetch_totals totals)
@@ -32,6 +33,10 @@ void hl_fetch_gauge_update(hl_fetch_gauge *gauge, hl_fetch_totals totals)
     while (best < LARGEST_FETCH && (double)best * 2 <= fitting)
         best *= 2;
     /* A change costs a new connection and what was prefetched, so a small one is not worth it. */
-    if (best > 2 * gauge->fetch_bytes || 2 * best < gauge->fetch_bytes)
-        *gauge = (hl_fetch_gauge){.allowance = gauge->allowance, .fetch_bytes = best};
+    gauge->votes_to_grow = best > 2 * gauge->fetch_bytes ? gauge->votes_to_grow + 1 : 0;
+    bool shrinks = 2 * best < gauge->fetch_bytes;
+    if (shrinks)
+        gauge->votes_needed = HL_MIN(gauge->votes_needed * 16, MAX_VOTES_NEEDED);
+    if (shrinks || gauge->votes_to_grow >= gauge->votes_needed)
+        *gauge = (hl_fetch_gauge){gauge->allowance, best, .votes_needed = gauge->votes_needed};
 }

@@ -18,6 +18,8 @@ typedef struct hl_fetch_gauge {
     size_t allowance;   /* The memory that one reply may take. */
     size_t fetch_bytes; /* What to ask for. */
     hl_fetch_totals seen;
+    size_t votes_to_grow; /* Judgements in a row that were for larger fetches. */
+    size_t votes_needed;  /* Rises with each shrinking, so that the size settles. */
 } hl_fetch_gauge;
 
 hl_fetch_gauge hl_fetch_gauge_make(size_t allowance);
