@@ -1,7 +1,7 @@
 """Fixtures for end-to-end and interop tests. A peer starts when a test first asks for it, and lasts the session."""
 
 from contextlib import ExitStack, closing
-from functools import cache
+from functools import cache, partial
 
 import pytest
 
@@ -9,6 +9,7 @@ from harness.hoodlet import Hoodlet
 from harness.kafka import Kafka
 from harness.process import ROOT
 from harness.spark import Spark
+from harness.streaming import TABLE_FLAGS, Stream
 
 
 @pytest.fixture
@@ -59,3 +60,20 @@ def shared():
     if not folder.is_dir():
         pytest.skip(f"NOT RUN: needs the outside test data in {folder}")
     return folder
+
+
+@pytest.fixture
+def topic(kafka):
+    """A new topic with one partition."""
+    return kafka.create_topic()
+
+
+@pytest.fixture
+def stream_of(hoodlet, table, kafka):
+    """`stream_of("--topic", name)` feeds `table`, whose columns are id (the key), ts (the ordering) and v."""
+    return partial(Stream, hoodlet, table, kafka.brokers, *TABLE_FLAGS)
+
+
+@pytest.fixture
+def stream(stream_of, topic):
+    return stream_of("--topic", topic)

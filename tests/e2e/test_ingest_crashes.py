@@ -1,0 +1,91 @@
+"""kill -9 at every step that changes a file. Rows are inserted, so that a replay would show."""
+
+import itertools
+import shutil
+import signal
+import subprocess
+
+import pytest
+
+from harness.process import DEPS, ROOT
+from harness.streaming import numbered, rows
+
+
+@pytest.fixture(scope="module")
+def killer(tmp_path_factory):
+    library = tmp_path_factory.mktemp("killer") / "kill_at_step.so"
+    compiler = DEPS / "build/bin/x86_64-conda-linux-gnu-gcc"
+    source = ROOT / "tests/harness/kill_at_step.c"
+    subprocess.run([compiler, "-D_GNU_SOURCE", "-shared", "-fPIC", source, "-o", library, "-ldl"], check=True)
+    return library
+
+
+def kill_at_each_step(stream, killer, before):
+    """Yields after each killed run, which starts from a copy of the folder `before`, or from nothing."""
+    for step in itertools.count(1):
+        shutil.rmtree(stream.table, ignore_errors=True)
+        if before:
+            shutil.copytree(before, stream.table)
+        env = {"LD_PRELOAD": str(killer), "KILL_UNDER": str(stream.table), "KILL_AT_STEP": str(step)}
+        result = stream.catch_up(status=None, env=env | {"ASAN_OPTIONS": "verify_asan_link_order=0"})
+        if result.returncode == 0:
+            return
+        assert result.returncode == -signal.SIGKILL, result.stderr
+        yield step
+
+
+def assert_restart_mends_everything(stream, topic, wanted):
+    stream.catch_up()
+    assert stream.rows() == wanted
+    assert stream.checkpoint() == {topic: [len(wanted)]}
+    timeline = stream.hoodlet.timeline(stream.table)
+    assert {entry["state"] for entry in timeline} == {"completed"}
+    commits = [entry["instant"] for entry in timeline if entry["action"].endswith("commit")]
+    data_files = [path.name for path in stream.table.glob("[!.]*/*") if "partition_metadata" not in path.name]
+    assert data_files
+    assert [name for name in data_files if not any(instant in name for instant in commits)] == []
+
+
+@pytest.mark.parametrize("table_type", ["cow", "mor"])
+def test_a_kill_during_a_commit_or_its_rollback_loses_and_repeats_nothing(
+    kafka, topic, stream_of, killer, tmp_path, table_type
+):
+    stream = stream_of("--topic", topic, "--type", table_type, "--op", "insert", "--partition-by", "v", "--group", "")
+    committed, in_flight = rows("a/1/x b/1/x c/1/x"), rows("d/1/x e/1/x f/1/new")
+    kafka.produce(topic, committed)
+    stream.catch_up()
+    kafka.produce(topic, in_flight)
+    before, almost = shutil.copytree(stream.table, tmp_path / "before"), tmp_path / "almost"
+
+    counts = []
+    for _ in kill_at_each_step(stream, killer, before):
+        seen = stream.rows()
+        assert seen in (committed, committed + in_flight)
+        counts.append(len(seen))
+        if seen == committed:
+            shutil.rmtree(almost, ignore_errors=True)
+            shutil.copytree(stream.table, almost)
+        assert_restart_mends_everything(stream, topic, committed + in_flight)
+    assert counts.count(3) > 10
+    assert counts.count(6) > 0
+
+    # The last kill before the commit left the most to roll back. The sweep ends once the next commit has begun.
+    steps = 0
+    for _ in kill_at_each_step(stream, killer, almost):
+        assert stream.rows() == committed
+        timeline = stream.hoodlet.timeline(stream.table)
+        assert_restart_mends_everything(stream, topic, committed + in_flight)
+        steps += 1
+        if [entry["action"] for entry in timeline[-2:]] == ["rollback", timeline[0]["action"]]:
+            break
+    assert steps > 5
+
+
+def test_a_kill_while_the_table_is_made_needs_no_repair(kafka, topic, stream_of, killer):
+    stream = stream_of("--topic", topic, "--op", "insert", "--partition-by", "v", "--group", "")
+    kafka.produce(topic, numbered("k", 3))
+    steps = 0
+    for _ in kill_at_each_step(stream, killer, None):
+        assert_restart_mends_everything(stream, topic, numbered("k", 3))
+        steps += 1
+    assert steps > 10
