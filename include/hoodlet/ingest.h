@@ -34,8 +34,8 @@ typedef struct hl_ingest_progress {
 typedef bool (*hl_ingest_observer)(void *context, const hl_ingest_progress *progress);
 
 /* Streams messages into the table at `location`, which is made if need be, each of them exactly once. Returns when
- * `until-caught-up` or `ending-offsets` is met, when `observer` asks, or on failure; the next run resumes after the last
- * commit. `observer` may be NULL. */
+ * `until-caught-up` or `ending-offsets` is met, when `observer` asks, or on failure; the next run resumes after the
+ * last commit. `observer` may be NULL. */
 HL_PUBLIC HL_MUST_USE hl_status hl_ingest(const char *location, const hl_options *options, hl_ingest_observer observer,
                                           void *context, hl_error *err);
 

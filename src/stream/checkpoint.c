@@ -56,11 +56,12 @@ hl_status hl_checkpoint_load(hl_table *table, const hl_timeline *timeline, bool 
     if (is_reset)
         status = HL_OK;
     else if (status == HL_OK && hl_properties_get(&newest, SPARK_SINK_KEY))
-        status = hl_fail(err, HL_BAD_OPTION,
-                         "%s was last fed by Spark Structured Streaming, which keeps its Kafka offsets in its checkpoint "
-                         "folder and not in the table; say once where to go on, with --reset-offsets and "
-                         "--starting-offsets",
-                         table->storage->location);
+        status =
+            hl_fail(err, HL_BAD_OPTION,
+                    "%s was last fed by Spark Structured Streaming, which keeps its Kafka offsets in its checkpoint "
+                    "folder and not in the table; say once where to go on, with --reset-offsets and "
+                    "--starting-offsets",
+                    table->storage->location);
 
 done:
     hl_properties_free(&newest);

@@ -160,9 +160,9 @@ static hl_status prepare_chunk(void *context, size_t index, hl_error *err)
     }
     hl_vec_reserve(&self->origins, self->values.count);
     hl_column_truncate(&self->rows, 0);
-    hl_status status = hl_decode(self->decoder, self->values.items, self->values.count,
-                                 &(hl_bad_message_handler){reject_value, self}, &self->rows, self->origins.items,
-                                 &self->decoded, err);
+    hl_status status =
+        hl_decode(self->decoder, self->values.items, self->values.count, &(hl_bad_message_handler){reject_value, self},
+                  &self->rows, self->origins.items, &self->decoded, err);
     if (status != HL_OK || !self->rows.length)
         return status;
     return hl_writer_prepare(feed->writer, &self->rows, &(hl_reject_handler){reject_row, self}, self->keys, err);

@@ -15,7 +15,7 @@ enum {
 
 typedef struct hl_topic_offsets {
     char *name;
-    char *id;                  /* Kafka's, which tells a topic from an earlier one of its name; NULL if unknown. */
+    char *id;                /* Kafka's, which tells a topic from an earlier one of its name; NULL if unknown. */
     HL_VEC(int64_t) offsets; /* By partition, with HL_OFFSET_NONE in the gaps. */
 } hl_topic_offsets;
 

@@ -52,7 +52,7 @@ struct hl_source {
 
 /* Connects and checks the topics, but reads nothing. Borrows the first three. The caller destroys *out, which is NULL
  * on failure. */
-HL_MUST_USE hl_status hl_kafka_source_open(const hl_options *options, const hl_runtime *runtime, const char *table_location,
-                                           hl_source **out, hl_error *err);
+HL_MUST_USE hl_status hl_kafka_source_open(const hl_options *options, const hl_runtime *runtime,
+                                           const char *table_location, hl_source **out, hl_error *err);
 
 #endif

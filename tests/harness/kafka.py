@@ -27,7 +27,13 @@ class Keyed(NamedTuple):
 class Kafka:
     """One broker that is its own controller. It keeps its port and its data from `stop` to the next `start`."""
 
-    def __init__(self, folder: Path, jvm_options: Sequence[str] = QUICK_JVM, more_listeners: Sequence[str] = (), more_settings: dict[str, Any] | None = None) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        jvm_options: Sequence[str] = QUICK_JVM,
+        more_listeners: Sequence[str] = (),
+        more_settings: dict[str, Any] | None = None,
+    ) -> None:
         port, controller_port = free_ports(2)
         self.brokers = f"{LOOPBACK}:{port}"
         self.admin = AdminClient(self.client_settings() | {"reconnect.backoff.max.ms": 100})
@@ -41,7 +47,9 @@ class Kafka:
             "node.id": 1,
             "controller.quorum.voters": f"1@{LOOPBACK}:{controller_port}",
             "controller.listener.names": "CONTROLLER",
-            "listeners": ",".join([f"PLAINTEXT://{self.brokers}", f"CONTROLLER://{LOOPBACK}:{controller_port}", *more_listeners]),
+            "listeners": ",".join(
+                [f"PLAINTEXT://{self.brokers}", f"CONTROLLER://{LOOPBACK}:{controller_port}", *more_listeners]
+            ),
             "log.dirs": folder / "data",
             "log.retention.ms": -1,
             "log.cleaner.dedupe.buffer.size": 4 << 20,

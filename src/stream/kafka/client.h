@@ -17,7 +17,7 @@ typedef struct hl_kafka_setting {
 
 typedef struct hl_kafka_role {
     rd_kafka_type_t type;
-    const hl_kafka_setting *settings; /* Ends with a NULL key. */
+    const hl_kafka_setting *settings;                        /* Ends with a NULL key. */
     void (*customise)(rd_kafka_conf_t *conf, void *context); /* May be NULL. The conf's opaque is taken. */
     void *context;
 } hl_kafka_role;

@@ -162,8 +162,9 @@ static hl_status ask_for_offsets(hl_kafka_client *client, rd_kafka_topic_partiti
                                  hl_offsets *out, hl_error *err)
 {
     admin_call call = call_begin(client, RD_KAFKA_ADMIN_OP_LISTOFFSETS, LIST_OFFSETS_TIMEOUT_MS);
-    HL_ASSERT(!rd_kafka_AdminOptions_set_isolation_level(
-        call.options, is_committed ? RD_KAFKA_ISOLATION_LEVEL_READ_COMMITTED : RD_KAFKA_ISOLATION_LEVEL_READ_UNCOMMITTED));
+    HL_ASSERT(!rd_kafka_AdminOptions_set_isolation_level(call.options,
+                                                         is_committed ? RD_KAFKA_ISOLATION_LEVEL_READ_COMMITTED
+                                                                      : RD_KAFKA_ISOLATION_LEVEL_READ_UNCOMMITTED));
     rd_kafka_ListOffsets(hl_kafka_handle(client), wanted, call.options, call.replies);
 
     const rd_kafka_topic_partition_t *failed = wanted->elems;

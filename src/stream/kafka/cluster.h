@@ -9,7 +9,8 @@
 /* The caller owns *out, even on failure. */
 HL_MUST_USE hl_status hl_cluster_connect(const hl_properties *settings, hl_kafka_client **out, hl_error *err);
 
-/* Adds those of the subscribed topics that exist, with their ids, and HL_OFFSET_EARLIEST for every partition to read. */
+/* Adds those of the subscribed topics that exist, with their ids, and HL_OFFSET_EARLIEST for every partition to read.
+ */
 HL_MUST_USE hl_status hl_cluster_find_topics(hl_kafka_client *client, const hl_subscription *subscription,
                                              int timeout_ms, hl_offsets *out, hl_error *err);
 

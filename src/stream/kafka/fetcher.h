@@ -13,16 +13,16 @@ typedef struct hl_lane {
     HL_VEC(rd_kafka_message_t *) messages; /* Those from `first` on are not consumed yet. */
     size_t first;
     size_t pinned_bytes; /* Of consumed messages whose batch is still in use. */
-    int64_t fetched;    /* Every message before this offset has arrived. */
-    bool is_at_end;     /* Nothing has arrived since the broker said that there was no more. */
-    bool has_grown;     /* The log has, since then; an open transaction may still hold it back. */
+    int64_t fetched;     /* Every message before this offset has arrived. */
+    bool is_at_end;      /* Nothing has arrived since the broker said that there was no more. */
+    bool has_grown;      /* The log has, since then; an open transaction may still hold it back. */
     bool is_fetching;
     bool is_over;                /* It has reached its stop, or trouble. */
     rd_kafka_resp_err_t trouble; /* With its text, if any. */
     char *trouble_text;
     rd_kafka_topic_t *topic;
 
-    size_t turn_bytes; /* Grows with the memory of every message that arrives. */
+    size_t turn_bytes;        /* Grows with the memory of every message that arrives. */
     int64_t excused_until_us; /* Cleared by every message that arrives. */
 } hl_lane;
 

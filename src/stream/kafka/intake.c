@@ -38,7 +38,7 @@ static bool sets_fetch_size(const hl_properties *settings)
 }
 
 hl_status hl_intake_keep_up(hl_intake *intake, const hl_properties *settings, hl_kafka_partitions *partitions,
-                              hl_error *err)
+                            hl_error *err)
 {
     if (intake->fetcher)
         hl_fetch_gauge_update(&intake->gauge, hl_fetcher_totals(intake->fetcher));

@@ -21,7 +21,7 @@ hl_intake hl_intake_make(const hl_runtime *runtime, size_t brokers, size_t parti
 /* Makes sure that there is a fetcher, and that its fetches are of the right size. It may replace the fetcher, so no
  * messages may be lent. */
 HL_MUST_USE hl_status hl_intake_keep_up(hl_intake *intake, const hl_properties *settings,
-                                          hl_kafka_partitions *partitions, hl_error *err);
+                                        hl_kafka_partitions *partitions, hl_error *err);
 
 /* Forgets what was fetched and not consumed. Call it before the partitions change. */
 void hl_intake_drop(hl_intake *intake);

@@ -70,8 +70,9 @@ hl_status hl_jaas_read(const char *line, hl_properties *out, hl_error *err)
                          "kafka.sasl.jaas.config must begin with PlainLoginModule or ScramLoginModule; for other "
                          "mechanisms, give librdkafka's sasl.* settings");
     } else if (reader.failed || !skip_symbol(&reader, '\0') || !username || !password) {
-        status = hl_fail(err, HL_BAD_OPTION,
-                         "kafka.sasl.jaas.config must have the form: MODULE required username=\"...\" password=\"...\";");
+        status =
+            hl_fail(err, HL_BAD_OPTION,
+                    "kafka.sasl.jaas.config must have the form: MODULE required username=\"...\" password=\"...\";");
     } else {
         hl_properties_set(out, "sasl.username", username);
         hl_properties_set(out, "sasl.password", password);

@@ -34,7 +34,8 @@ static void send_latest(hl_mirror *mirror)
     rd_kafka_AdminOptions_t *options =
         rd_kafka_AdminOptions_new(mirror->handle, RD_KAFKA_ADMIN_OP_ALTERCONSUMERGROUPOFFSETS);
     HL_ASSERT(!rd_kafka_AdminOptions_set_request_timeout(options, REQUEST_TIMEOUT_MS, NULL, 0));
-    rd_kafka_AlterConsumerGroupOffsets_t *request = rd_kafka_AlterConsumerGroupOffsets_new(mirror->group, mirror->latest);
+    rd_kafka_AlterConsumerGroupOffsets_t *request =
+        rd_kafka_AlterConsumerGroupOffsets_new(mirror->group, mirror->latest);
     rd_kafka_AlterConsumerGroupOffsets(mirror->handle, &request, 1, options, mirror->replies);
     rd_kafka_AlterConsumerGroupOffsets_destroy(request);
     rd_kafka_AdminOptions_destroy(options);
@@ -48,8 +49,8 @@ static rd_kafka_resp_err_t error_of(rd_kafka_event_t *reply)
     if (code)
         return code;
     size_t count;
-    const rd_kafka_group_result_t **groups =
-        rd_kafka_AlterConsumerGroupOffsets_result_groups(rd_kafka_event_AlterConsumerGroupOffsets_result(reply), &count);
+    const rd_kafka_group_result_t **groups = rd_kafka_AlterConsumerGroupOffsets_result_groups(
+        rd_kafka_event_AlterConsumerGroupOffsets_result(reply), &count);
     if (!count)
         return RD_KAFKA_RESP_ERR__BAD_MSG;
     code = rd_kafka_error_code(rd_kafka_group_result_error(groups[0]));

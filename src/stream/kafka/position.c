@@ -31,7 +31,8 @@ hl_status hl_kafka_report_loss(const hl_subscription *subscription, hl_error *er
     va_end(arguments);
     if (subscription->fails_on_loss)
         return hl_fail(err, HL_NOT_FOUND,
-                       "%s; to go on with what Kafka has, use --fail-on-data-loss false, or once --reset-offsets", what);
+                       "%s; to go on with what Kafka has, use --fail-on-data-loss false, or once --reset-offsets",
+                       what);
     hl_log(HL_LOG_WARNING, "%s; going on with what Kafka has", what);
     return HL_OK;
 }
@@ -117,8 +118,9 @@ static hl_status check_range(placement *self, hl_kafka_partition *partition, hl_
     hl_buf_printf(&self->position->checkpoint.lost, "%s,%" PRId32 ":%" PRId64 "-%" PRId64 " ", partition->topic,
                   partition->number, wanted, first - 1);
     return hl_kafka_report_loss(self->subscription, err,
-                                "topic %s, partition %" PRId32 ": offset %" PRId64 " is wanted, but the earliest is %" PRId64
-                                ", so the %" PRId64 " offsets %" PRId64 "-%" PRId64 " are lost",
+                                "topic %s, partition %" PRId32 ": offset %" PRId64
+                                " is wanted, but the earliest is %" PRId64 ", so the %" PRId64 " offsets %" PRId64
+                                "-%" PRId64 " are lost",
                                 partition->topic, partition->number, wanted, first, first - wanted, wanted, first - 1);
 }
 

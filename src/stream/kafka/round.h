@@ -1,9 +1,9 @@
 #ifndef HL_STREAM_KAFKA_ROUND_H
 #define HL_STREAM_KAFKA_ROUND_H
 
-/* Picks the messages of one round of decoding from a fetcher's lanes, and decides which lanes fetch. Under a limit, each
- * partition gets an even part of the batch, as far as the lanes' memory allows. Beyond that they take turns: left alone,
- * librdkafka serves them in a fixed order whenever its queue has been full, and the last would starve. */
+/* Picks the messages of one round of decoding from a fetcher's lanes, and decides which lanes fetch. Under a limit,
+ * each partition gets an even part of the batch, as far as the lanes' memory allows. Beyond that they take turns: left
+ * alone, librdkafka serves them in a fixed order whenever its queue has been full, and the last would starve. */
 
 #include "base/buf.h"
 #include "stream/kafka/fair_share.h"
@@ -12,7 +12,7 @@
 typedef struct hl_round {
     size_t target_bytes; /* Of the memory of its messages. */
     size_t hold_bytes;   /* The most to keep in lanes. */
-    size_t first_lane; /* Which gets what cannot be divided. */
+    size_t first_lane;   /* Which gets what cannot be divided. */
 
     HL_VEC(hl_view) values;
     HL_VEC(hl_claim) claims; /* By lane. Once it is picked, `granted` of the lane's messages are in `values`. */

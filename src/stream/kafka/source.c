@@ -7,9 +7,9 @@
 
 #include "base/log.h"
 #include "base/options.h"
+#include "stream/kafka/intake.h"
 #include "stream/kafka/mirror.h"
 #include "stream/kafka/position.h"
-#include "stream/kafka/intake.h"
 #include "stream/kafka/settings.h"
 
 #define FIRST_LOOK_TIMEOUT_MS 10000
@@ -200,8 +200,8 @@ static void log_start(const kafka_source *source, bool had_offsets)
     const hl_offsets *topics = &source->topics;
     size_t count = source->position.partitions.count;
     const char *from = had_offsets && !source->subscription.is_reset ? "the table's offsets" : "the starting offsets";
-    char *names = topics->count == 1 ? hl_format("topic %s", topics->items[0].name)
-                                     : hl_format("%zu topics", topics->count);
+    char *names =
+        topics->count == 1 ? hl_format("topic %s", topics->items[0].name) : hl_format("%zu topics", topics->count);
     hl_log(HL_LOG_INFO, "reading %s (%zu partition%s) from %s, %" PRIu64 " behind", names, count, count == 1 ? "" : "s",
            from, kafka_state(&source->base).lag);
     free(names);
@@ -223,7 +223,7 @@ static hl_status kafka_start(hl_source *self, hl_table *table, const hl_timeline
         return status;
     size_t limit = (size_t)hl_options_number(source->options, "max-offsets-per-trigger");
     source->intake = hl_intake_make(source->runtime, hl_kafka_broker_count(source->cluster),
-                                        source->position.partitions.count, limit);
+                                    source->position.partitions.count, limit);
     schedule_look(source);
     log_start(source, had_offsets);
     if (source->mirror && had_offsets && !source->position.is_unsaved)
@@ -289,8 +289,8 @@ hl_status hl_kafka_source_open(const hl_options *options, const hl_runtime *runt
     if (status == HL_OK)
         status = hl_cluster_connect(&source->settings, &source->cluster, err);
     if (status == HL_OK)
-        status = hl_cluster_find_topics(source->cluster, &source->subscription, FIRST_LOOK_TIMEOUT_MS, &source->topics,
-                                        err);
+        status =
+            hl_cluster_find_topics(source->cluster, &source->subscription, FIRST_LOOK_TIMEOUT_MS, &source->topics, err);
     if (status == HL_OK)
         status = check_topics_exist(source, err);
     *out = status == HL_OK ? &source->base : NULL;
