@@ -1,5 +1,7 @@
 #include "stream/kafka/fetch_gauge.h"
 
+#include <stdbool.h>
+
 #include "base/memory.h"
 
 #define SMALLEST_FETCH (4 * HL_KIB)
