@@ -101,6 +101,25 @@ static bool is_kafka_position(const char *text)
     return offsets && strchr(offsets, ':') && offsets[strspn(offsets, "0123456789,:")] == '\0';
 }
 
+/* Streamer's key holds the first topic of a stream, so the others follow in the same form. */
+static void append_other_topics(const char *all_topics, hl_buf *position)
+{
+    json_t *topics = all_topics ? json_loads(all_topics, 0, NULL) : NULL;
+    size_t first_size = strcspn(hl_buf_text(position), ",");
+    const char *name;
+    json_t *topic;
+    json_object_foreach (topics, name, topic) {
+        if (hl_view_equal(hl_view_of(name), hl_view_at(position->data, first_size)))
+            continue;
+        hl_buf_printf(position, " %s", name);
+        const char *partition;
+        json_t *offset;
+        json_object_foreach (json_object_get(topic, "offsets"), partition, offset)
+            hl_buf_printf(position, ",%s:%" JSON_INTEGER_FORMAT, partition, json_integer_value(offset));
+    }
+    json_decref(topics);
+}
+
 static hl_status add_offsets(const hl_subject *subject, hl_result *out, hl_error *err)
 {
     static const char *const keys[] = {HL_CHECKPOINT_KEY_V2, HL_CHECKPOINT_KEY, NULL};
@@ -109,7 +128,13 @@ static hl_status add_offsets(const hl_subject *subject, hl_result *out, hl_error
     const char *position = hl_properties_get(&extra, HL_CHECKPOINT_KEY_V2);
     if (!position)
         position = hl_properties_get(&extra, HL_CHECKPOINT_KEY);
-    hl_result_add_text(out, is_kafka_position(position) ? position : NULL);
+    hl_buf offsets = {0};
+    if (is_kafka_position(position)) {
+        hl_buf_append_text(&offsets, position);
+        append_other_topics(hl_properties_get(&extra, HL_TOPIC_OFFSETS_KEY), &offsets);
+    }
+    hl_result_add_unless_empty(out, hl_buf_text(&offsets));
+    hl_buf_free(&offsets);
     hl_properties_free(&extra);
     return status;
 }

@@ -9,6 +9,9 @@
 #define HL_CHECKPOINT_KEY "deltastreamer.checkpoint.key"
 #define HL_CHECKPOINT_KEY_V2 "streamer.checkpoint.key.v2"
 
+/* Ours, for every topic of a stream: {"topic":{"id":"...","offsets":{"0":1500}}}. Streamer's form holds only one. */
+#define HL_TOPIC_OFFSETS_KEY "hoodlet.kafka.offsets"
+
 /* One written file. It borrows everything. */
 typedef struct hl_write_stat {
     const char *partition;

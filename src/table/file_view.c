@@ -215,7 +215,7 @@ static hl_status accept_file(const hl_file_view *view, const char *partition, co
         status = hl_fail(err, HL_CORRUPT, "%s/%s is damaged: it has %" PRIu64 " bytes, but its commit wrote %" PRIu64,
                          location, path, file->size, file->promised_size);
     else
-        *out = (hl_data_file){hl_text_copy(file->name), file->size, file->parts.time};
+        *out = (hl_data_file){hl_text_copy(file->name), file->size, file->parts.time, file->promised_size};
     free(path);
     return status;
 }

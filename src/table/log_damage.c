@@ -1,0 +1,53 @@
+#include "table/log_damage.h"
+
+#include <inttypes.h>
+
+static bool find_instant(const hl_log_block *block, hl_time *out)
+{
+    const char *instant = block->headers[HL_HEADER_INSTANT];
+    return instant && hl_time_parse(hl_view_of(instant), out);
+}
+
+/* Layout 2: the file is one commit's, which is completed. With no size on record, only what follows its last whole
+ * block and does not claim to be a block of it is let pass. */
+static bool is_damage_in_own_log(const hl_data_file *log, const hl_log_block *block, bool is_last)
+{
+    hl_time time;
+    if (log->committed_size > 0)
+        return block->offset < log->committed_size;
+    return !is_last || block->offset == 0 || find_instant(block, &time);
+}
+
+/* Layout 1: commits may append to the file after a failed one, and so may a retry within one commit. Whatever went
+ * before, the bytes that a commit ended with are whole. */
+static bool is_damage_in_shared_log(const hl_timeline *timeline, const hl_data_file *log, const hl_log_blocks *blocks,
+                                    size_t index)
+{
+    const hl_log_block *block = &blocks->items[index];
+    if (block->offset >= log->committed_size)
+        return false;
+    if (block->offset + block->size >= log->committed_size)
+        return true;
+    hl_time time, next_time;
+    bool is_retried = find_instant(block, &time) && index + 1 < blocks->count &&
+                      blocks->items[index + 1].type != HL_BLOCK_DELETE && find_instant(block + 1, &next_time) &&
+                      hl_time_compare(&time, &next_time) == 0;
+    return !is_retried && find_instant(block, &time) && hl_timeline_find(timeline, &time) &&
+           hl_timeline_is_committed(timeline, &time);
+}
+
+hl_status hl_log_check_damage(const hl_table *table, const hl_timeline *timeline, const char *partition,
+                              const hl_data_file *log, const hl_log_blocks *blocks, hl_error *err)
+{
+    for (size_t i = 0; i < blocks->count; i++) {
+        const hl_log_block *block = &blocks->items[i];
+        if (block->type != HL_BLOCK_CORRUPT ||
+            !(table->dialect.has_completion_times ? is_damage_in_own_log(log, block, i + 1 == blocks->count)
+                                                  : is_damage_in_shared_log(timeline, log, blocks, i)))
+            continue;
+        return hl_fail(err, HL_CORRUPT,
+                       "%s/%s%s%s is damaged: a completed commit wrote a block at byte %" PRIu64 " that is not whole",
+                       table->storage->location, partition, *partition ? "/" : "", log->name, block->offset);
+    }
+    return HL_OK;
+}
