@@ -5,20 +5,30 @@
 #define OFFSETS_KEY "hoodlet.kafka.offsets"
 #define LOST_KEY "hoodlet.kafka.lost"
 #define SPARK_SINK_KEY "_hudi_streaming_sink_checkpoint"
+#define RESET_KEY "deltastreamer.checkpoint.reset_key"
+#define RESET_KEY_V2 "streamer.checkpoint.reset.key.v2"
+#define IGNORE_KEY "deltastreamer.checkpoint.ignore_key"
 
-static const char *const carried_keys[] = {
-    "deltastreamer.checkpoint.reset_key",
-    "streamer.checkpoint.reset.key.v2",
-    "deltastreamer.checkpoint.ignore_key",
-};
+static const char *get_either(const hl_properties *extra, const char *preferred_key, const char *other_key)
+{
+    const char *value = hl_properties_get(extra, preferred_key);
+    return value && *value ? value : hl_properties_get(extra, other_key);
+}
+
+/* Streamer looks for the reset key of the same version as the checkpoint key that it reads, and we write both. */
+static void carry_notes(const hl_properties *streamer, hl_properties *out)
+{
+    const char *reset = get_either(streamer, RESET_KEY_V2, RESET_KEY);
+    hl_properties_set(out, RESET_KEY, reset);
+    hl_properties_set(out, RESET_KEY_V2, reset);
+    hl_properties_set(out, IGNORE_KEY, hl_properties_get(streamer, IGNORE_KEY));
+}
 
 /* Streamer may have moved its topic on since our last commit, so its offsets are laid over ours. */
 static hl_status parse(const hl_properties *own, const hl_properties *streamer, hl_offsets *out, hl_error *err)
 {
     const char *all_topics = hl_properties_get(own, OFFSETS_KEY);
-    const char *one_topic = hl_properties_get(streamer, HL_CHECKPOINT_KEY_V2);
-    if (!one_topic || !*one_topic)
-        one_topic = hl_properties_get(streamer, HL_CHECKPOINT_KEY);
+    const char *one_topic = get_either(streamer, HL_CHECKPOINT_KEY_V2, HL_CHECKPOINT_KEY);
 
     hl_status status = all_topics ? hl_offsets_parse(all_topics, out, err) : HL_OK;
     if (status == HL_OK && one_topic && *one_topic)
@@ -50,8 +60,7 @@ hl_status hl_checkpoint_load(hl_table *table, const hl_timeline *timeline, bool 
     if (status != HL_OK)
         goto done;
 
-    for (size_t i = 0; i < HL_COUNT(carried_keys); i++)
-        hl_properties_set(&out->carried, carried_keys[i], hl_properties_get(&streamer, carried_keys[i]));
+    carry_notes(&streamer, &out->carried);
     status = parse(&own, &streamer, &out->offsets, err);
     if (is_reset)
         status = HL_OK;

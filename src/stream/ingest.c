@@ -13,6 +13,8 @@
 /* The longest wait between two reports, and so before a stop is noticed. */
 #define WAIT_MS 100
 #define IDLE_SERVICE_PERIOD_US 500000
+#define ENOUGH_SAMPLES 1000
+#define SAMPLING_US 300000
 
 typedef struct ingestion {
     hl_source *source;
@@ -108,12 +110,18 @@ static hl_status rest(ingestion *run, hl_error *err)
     return status;
 }
 
-/* It looks past the batch's limit: the more samples, the better the schema. */
+/* It looks past the batch's limit, and gives a backlog a moment to arrive: the more samples, the better the schema. */
 static hl_status settle_schema(ingestion *run, hl_error *err)
 {
+    int64_t deadline_us = hl_monotonic_us() + SAMPLING_US;
     hl_messages samples;
-    hl_status status = run->source->ops->peek(run->source, SIZE_MAX, 0, &samples, err);
-    return status == HL_OK && samples.count ? hl_feed_settle_schema(run->feed, samples, err) : status;
+    hl_status status;
+    while ((status = run->source->ops->peek(run->source, SIZE_MAX, 0, &samples, err)) == HL_OK && samples.count) {
+        if (samples.count >= HL_MIN(source_state(run).lag, ENOUGH_SAMPLES) || hl_monotonic_us() >= deadline_us)
+            return hl_feed_settle_schema(run->feed, samples, err);
+        hl_sleep_ms(5);
+    }
+    return status;
 }
 
 static hl_status read_round(ingestion *run, hl_error *err)

@@ -62,7 +62,8 @@ static hl_status open_client(hl_fetcher *fetcher, const hl_properties *settings,
         {"fetch.queue.backoff.ms", "3"},
         {"queued.max.messages.kbytes", queue_kib},
         {"queued.min.messages", queue_messages},
-        {"message.max.bytes", "1000"}, /* In a consumer, only the least that fetch.max.bytes may be. */
+        /* In a consumer, the least that fetch.max.bytes may be, and the first guess at an unpacked batch's size. */
+        {"message.max.bytes", limits.fetch_bytes ? fetch_bytes : "1000", true},
         /* Brokers always send at least one batch, however large. */
         {limits.fetch_bytes ? "fetch.max.bytes" : NULL, fetch_bytes},
         {"max.partition.fetch.bytes", fetch_bytes},

@@ -29,8 +29,7 @@ hl_intake hl_intake_make(const hl_runtime *runtime, size_t brokers, size_t parti
 
 static bool sets_fetch_size(const hl_properties *settings)
 {
-    static const char *const keys[] = {"fetch.max.bytes", "max.partition.fetch.bytes", "fetch.message.max.bytes",
-                                       "message.max.bytes"};
+    static const char *const keys[] = {"fetch.max.bytes", "max.partition.fetch.bytes", "fetch.message.max.bytes"};
     for (size_t i = 0; i < HL_COUNT(keys); i++)
         if (hl_properties_get(settings, keys[i]))
             return true;

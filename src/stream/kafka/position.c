@@ -217,8 +217,10 @@ static hl_status check_none_deleted(const placement *self, const hl_offsets *top
     hl_status status = HL_OK;
     for (size_t i = 0; status == HL_OK && i < before->count; i++) {
         const char *topic = before->items[i].topic;
-        if ((i == 0 || before->items[i - 1].topic != topic) && !hl_offsets_find(topics, topic))
+        if ((i == 0 || before->items[i - 1].topic != topic) && !hl_offsets_find(topics, topic)) {
             status = hl_kafka_report_loss(self->subscription, err, "topic %s was deleted", topic);
+            self->position->is_unsaved = true; /* Its last messages may still be waiting for their commit. */
+        }
     }
     return status;
 }
