@@ -38,9 +38,10 @@ static hl_source_state source_state(const ingestion *run)
 
 static void report(ingestion *run, const hl_ingest_commit *commit)
 {
-    run->progress.lag = source_state(run).lag;
-    run->progress.commit = commit;
-    if (run->observer && !run->observer(run->context, &run->progress))
+    hl_ingest_progress progress = run->progress;
+    progress.lag = source_state(run).lag;
+    progress.commit = commit;
+    if (run->observer && !run->observer(run->context, &progress))
         run->is_stopping = true;
 }
 

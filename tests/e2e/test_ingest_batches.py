@@ -2,6 +2,7 @@
 
 import signal
 import time
+from pathlib import Path
 
 import pytest
 from confluent_kafka import Producer
@@ -108,8 +109,8 @@ def test_a_compressed_backlog_in_many_partitions_starves_none_and_stays_within_m
     stream = stream_of("--topic", topic, "--type", "mor", "--op", "insert", "--memory", "192MiB")
     running = stream.start("--max-offsets-per-trigger", 128000)
     stream.wait_for_checkpoint(running, {topic: [4000] * 64})
-    with open(f"/proc/{running.process.pid}/status") as status:
-        [peak_kib] = [int(line.split()[1]) for line in status if line.startswith("VmHWM")]
+    status = Path(f"/proc/{running.process.pid}/status").read_text().splitlines()
+    [peak_kib] = [int(line.split()[1]) for line in status if line.startswith("VmHWM")]
     assert peak_kib < 192 * 1024
     assert min(stream.checkpoints()[0][topic]) > 0
     assert hoodlet.sql("select count(distinct id) n, count(*) m from t", t=table) == [{"n": 256000, "m": 256000}]

@@ -25,10 +25,12 @@ static bool translate_pattern(const char *java, hl_buf *posix)
     bool in_brackets = false;
     hl_buf_append_text(posix, "^(");
     for (const char *at = java; *at; at++) {
-        if (*at != '\\') {
+        bool is_escaped = *at == '\\';
+        at += is_escaped;
+        if (!is_escaped) {
             in_brackets = *at == '[' || (in_brackets && *at != ']');
             hl_buf_append_byte(posix, *at);
-        } else if (*++at == 'd' || *at == 'w') {
+        } else if (*at == 'd' || *at == 'w') {
             hl_buf_printf(posix, in_brackets ? "%s" : "[%s]", *at == 'd' ? "0-9" : "a-zA-Z0-9_");
         } else if (*at == '.' || *at == '-' || *at == '_') {
             hl_buf_printf(posix, in_brackets ? "[.%c.]" : "[%c]", *at);
