@@ -72,7 +72,7 @@ const hl_key_rule *hl_key_rule_find(const char *key, hl_key_verdict *verdict)
 bool hl_key_rule_allows(const hl_key_rule *rule, const char *value)
 {
     char *trimmed = hl_text_of_view(hl_view_trim(hl_view_of(value)));
-    bool is_harmless = !*trimmed || any_matches(rule->harmless, trimmed, compare_with_pattern);
+    bool is_harmless = !*trimmed || (rule->harmless && compare_with_pattern(rule->harmless, trimmed) == 0);
     free(trimmed);
     return is_harmless;
 }

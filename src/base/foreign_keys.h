@@ -11,11 +11,11 @@ typedef enum hl_key_verdict {
     HL_KEY_UNNEEDED, /* There is nothing here for it to set: a note. */
 } hl_key_verdict;
 
-/* Keys and values are shell patterns, separated by spaces. Case is ignored. */
+/* Keys and values are shell patterns, in which case is ignored. */
 typedef struct hl_key_rule {
-    const char *keys;
+    const char *keys; /* Separated by spaces. */
     const char *reason;
-    const char *harmless; /* The values of a refused key that ask for what Hoodlet does anyway; may be NULL. */
+    const char *harmless; /* The value of a refused key that asks for what Hoodlet does anyway; may be NULL. */
 } hl_key_rule;
 
 /* In options/. Each ends with a row without keys. */

@@ -12,5 +12,9 @@ const hl_key_rule hl_ignored_keys[] = {
      "this setting of catalog sync is not supported"},
     {"hoodie.metadata.*", "Hoodlet does not set up or tune a metadata table"},
     {"hoodie.index.hbase.* hoodie.hbase.*", "there is no HBase index"},
+    {"hoodie.payload.ordering.field hoodie.payload.event.time.field", "--order-by alone decides which row wins"},
+    {"hoodie.merge.allow.duplicate.on.inserts", "an insert keeps every row, unless --drop-duplicates is given"},
+    {"hoodie.write.lock.* hoodie.write.concurrency.* hoodie.client.heartbeat.*",
+     "Hoodlet takes a lock of its own, which Hudi's writers do not see"},
     {0},
 };

@@ -7,6 +7,7 @@ const hl_key_rule hl_refused_keys[] = {
     {"hoodie.*streamer.transformer.*", "give the transformation with --sql"},
     {"hoodie.*streamer.schemaprovider.*", "give the schema with --schema"},
     {"hoodie.datasource.write.streaming.ignore.failed.batch", "a batch is never skipped", "false"},
+    {"hoodie.*streamer.source.kafka.checkpoint.type", "the checkpoint always holds offsets", "string"},
     {"hoodie.errortable.enable", "there are no error tables", "false"},
 
     /* Code that only a JVM can run. */
@@ -18,27 +19,21 @@ const hl_key_rule hl_refused_keys[] = {
     {"hoodie.write.record.merge.strategy.id hoodie.record.merge.strategy.id "
      "hoodie.datasource.write.record.merger.strategy hoodie.compaction.record.merger.strategy",
      "choose how rows are merged with --merge", "eeb8d96f-b1e4-49fd-bbf8-28ac514178e5"},
-    {"hoodie.datasource.write.payload.class hoodie.compaction.payload.class hoodie.table.legacy.payload.class "
-     "hoodie.write.record.merge.mode hoodie.record.merge.mode hoodie.table.partial.update.mode",
-     "choose how rows are merged with --merge"},
-    {"hoodie.payload.ordering.field hoodie.table.ordering.fields hoodie.table.precombine.field",
-     "name the ordering field with --order-by"},
-    {"hoodie.datasource.write.keygenerator.class hoodie.table.keygenerator.class "
-     "hoodie.datasource.write.keygenerator.type hoodie.table.keygenerator.type hoodie.*keygen.timebased.* "
-     "hoodie.*keygen.datetime.parser.class hoodie.table.recordkey.fields hoodie.table.partition.fields",
-     "describe keys with --key, --partition-by and --partition-format"},
+    {"hoodie.table.legacy.payload.class hoodie.table.partial.update.mode",
+     "choose how rows are merged with --merge and --partial-updates"},
+    {"hoodie.*keygen.datetime.parser.class", "Hoodlet cannot run a custom parser", "org.apache.hudi.*"},
+    {"hoodie.*keygen.timebased.input.dateformat.list.delimiter.regex", "patterns are separated by commas", ","},
 
     /* Which rows a write leaves. */
     {"hoodie.combine.before.upsert", "an upsert always keeps one row for each key", "true"},
-    {"hoodie.combine.before.insert hoodie.datasource.write.insert.drop.duplicates",
-     "an insert keeps every row; use --op upsert", "false"},
-    {"hoodie.datasource.insert.dup.policy", "an insert keeps every row; use --op upsert", "none"},
-    {"hoodie.merge.allow.duplicate.on.inserts", "an insert keeps every row; use --op upsert", "true"},
+    {"hoodie.combine.before.insert", "an insert keeps every row, unless --drop-duplicates is given", "false"},
+    {"hoodie.datasource.insert.dup.policy", "an insert keeps every row, unless --drop-duplicates is given", "none"},
     {"hoodie.sql.insert.mode", "choose the operation with --op", "upsert"},
     {"hoodie.spark.sql.insert.into.operation hoodie.bulkinsert.overwrite.operation.type "
-     "hoodie.datasource.overwrite.mode hoodie.datasource.write.partitions.to.delete "
-     "hoodie.static.overwrite.partition.paths",
+     "hoodie.datasource.overwrite.mode",
      "choose the operation with --op"},
+    {"hoodie.datasource.write.partitions.to.delete hoodie.static.overwrite.partition.paths",
+     "the rows that are written choose the partitions"},
     {"hoodie.bloom.index.update.partition.path hoodie.simple.index.update.partition.path "
      "hoodie.record.index.update.partition.path",
      "under a global index, a row always moves to its new partition", "true"},
@@ -58,21 +53,18 @@ const hl_key_rule hl_refused_keys[] = {
     {"hoodie.allow.operation.metadata.field", "the column _hoodie_operation is not written", "false"},
     {"hoodie.table.cdc.enabled", "change data capture logs are not written", "false"},
     {"hoodie.datasource.write.drop.partition.columns", "partition columns are always stored in the files", "false"},
-    {"hoodie.datasource.write.hive_style_partitioning hoodie.datasource.write.partitionpath.urlencode "
-     "hoodie.datasource.write.slash.separated.date.partitioning "
+    {"hoodie.datasource.write.slash.separated.date.partitioning "
      "hoodie.datasource.write.keygenerator.consistent.logical.timestamp.enabled "
      "hoodie.write.complex.keygen.new.encoding",
      "keys and partition paths cannot be spelt that way", "false"},
     {"hoodie.index.bucket.engine", "consistent hashing is not supported", "SIMPLE"},
-    {"hoodie.bucket.index.hash.field", "buckets are chosen by the whole key"},
     {"hoodie.bucket.index.partition.expressions", "every partition has the same number of buckets"},
     {"hoodie.bootstrap.base.path", "bootstrapped tables are not supported"},
     {"hoodie.write.concurrency.mode", "a table has one writer at a time", "SINGLE_WRITER"},
     {"hoodie.write.lock.provider", "Hoodlet cannot take Hudi's locks, so it could not exclude another writer",
-     "*InProcessLockProvider *NoopLockProvider"},
+     "*.InProcessLockProvider"},
 
     /* Which rows a query sees. */
-    {"hoodie.datasource.query.incremental.format", "change data capture logs are not read", "latest_state"},
     {"hoodie.datasource.merge.type", "logs are always merged", "payload_combine"},
     {"hoodie.datasource.read.paths hoodie.datasource.read.incr.filters hoodie.datasource.read.incr.path.glob",
      "filter rows with hoodlet sql"},

@@ -29,5 +29,6 @@ const hl_key_rule hl_unneeded_keys[] = {
      "hoodie.*.fetch_partition.time.out hoodie.datasource.write.streaming.retry.*",
      "Hoodlet's Kafka client fetches and retries by itself"},
     {"includeTimestamp", "--sql can always use _kafka_timestamp"},
+    {"hoodie.orc.* hoodie.lance.*", "base files are always Parquet"},
     {0},
 };
