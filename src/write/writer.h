@@ -11,7 +11,7 @@
 typedef struct hl_writer hl_writer;
 
 /* If the table exists: takes its lock, checks the options of group `table` against it, and rolls back what a dead
- * writer left. If not, nothing is made until there is a schema. Borrows `storage` and `runtime`; copies `options`. */
+ * writer left. If not, nothing is made until the first commit. Borrows `storage` and `runtime`; copies `options`. */
 HL_MUST_USE hl_status hl_writer_open(hl_storage *storage, const hl_options *options, const hl_runtime *runtime,
                                      hl_writer **out, hl_error *err);
 
@@ -27,7 +27,7 @@ const hl_timeline *hl_writer_timeline(const hl_writer *writer);
 /* The table's columns, without meta columns; NULL until it has a schema. Borrowed. */
 const hl_field *hl_writer_schema(const hl_writer *writer);
 
-/* Says what the input looks like, while no rows are pending. A new table is made with this schema; for an existing
+/* Says what the input looks like, while no rows are pending. A new table gets this schema; for an existing
  * one it must fit. A key, ordering or partition field that is not there is HL_BAD_OPTION. From then on, batches are
  * given in the schema that hl_writer_schema returns, which may be wider. Borrows `schema`. */
 HL_MUST_USE hl_status hl_writer_set_schema(hl_writer *writer, const hl_field *schema, hl_error *err);
@@ -49,6 +49,10 @@ void hl_row_keys_free(hl_row_keys *keys);
 /* Fills `keys` for `rows`. Any thread may call it, once the schema is set, even during an add or a commit. */
 HL_MUST_USE hl_status hl_writer_prepare(const hl_writer *writer, const hl_batch *rows, const hl_reject_handler *handler,
                                         hl_row_keys *keys, hl_error *err);
+
+/* The same for rows that were read from the table, and so are found by their stored keys and partition paths. */
+HL_MUST_USE hl_status hl_writer_prepare_located(const hl_writer *writer, const hl_batch *rows, const hl_column *record_keys,
+                                                const hl_column *partition_paths, hl_row_keys *keys, hl_error *err);
 
 /* Adds prepared rows to the next commit; of rows with one key and ordering value, the one added last wins. Borrows
  * both. Past its share of memory it spills, so a commit may be of any size. A row can still be rejected here, for a

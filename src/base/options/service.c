@@ -1,5 +1,9 @@
 #include "base/option_table.h"
 
 const hl_option_spec hl_service_options[] = {
+    {{"compact-every", "service", "N", NULL, "hoodie.compact.inline.max.delta.commits",
+      "Compact after this many commits; by default, each file group when its logs are large, many or old"},
+     .kind = HL_OPTION_INTEGER,
+     .min = 1},
     {.info = {0}},
 };

@@ -1,0 +1,231 @@
+/* One commit: requested, inflight, markers, data, and then the completed file. */
+
+#include "table/file_name.h"
+#include "write/incoming.h"
+#include "write/log_writer.h"
+#include "write/markers.h"
+#include "write/state.h"
+
+typedef struct file_task {
+    hl_file_group *group;
+    bool is_log;
+    bool is_written; /* False for a new group whose rows all came to nothing. */
+    char *name;
+    hl_write_stat stat;
+} file_task;
+
+typedef struct commit {
+    hl_writer *writer;
+    hl_instant instant;
+    HL_VEC(file_task) tasks;
+} commit;
+
+static int by_falling_work(const void *a, const void *b)
+{
+    const hl_file_group *first = *(hl_file_group *const *)a;
+    const hl_file_group *second = *(hl_file_group *const *)b;
+    return (first->pending.rows < second->pending.rows) - (first->pending.rows > second->pending.rows);
+}
+
+static void plan_files(commit *self)
+{
+    hl_writer *writer = self->writer;
+    /* So that the last task to start is a short one. */
+    hl_vec_sort(&writer->index.touched, by_falling_work);
+    for (size_t i = 0; i < writer->index.touched.count; i++) {
+        hl_file_group *group = writer->index.touched.items[i];
+        const hl_file_slice *slice = &group->slice;
+        bool has_files = hl_file_group_has_files(group);
+        file_task task = {.group = group, .is_log = writer->config.is_merge_on_read && has_files && !group->needs_base_file};
+        task.name = task.is_log ? hl_file_slice_next_log_name(writer->ledger.table, slice, &self->instant.time, (unsigned)i)
+                                : hl_base_file_name(slice->file_id, &self->instant.time, (unsigned)i, 0);
+        task.stat = (hl_write_stat){.partition = slice->partition, .file_id = slice->file_id, .name = task.name, .previous = has_files ? slice : NULL};
+        hl_vec_push(&self->tasks, task);
+    }
+}
+
+static hl_status announce_files(commit *self, hl_error *err)
+{
+    hl_ledger *ledger = &self->writer->ledger;
+    json_t *profile = hl_commit_new(hl_operation_name(self->writer->settings.operation), NULL);
+    hl_buf markers = {0};
+    for (size_t i = 0; i < self->tasks.count; i++) {
+        const hl_write_stat *stat = &self->tasks.items[i].stat;
+        hl_commit_add_stat(ledger->table, profile, &self->instant.time, stat);
+        hl_markers_add(ledger->table, stat->partition, stat->name, !stat->previous, &markers);
+    }
+    hl_status status = hl_ledger_start(ledger, &self->instant, profile, err);
+    if (status == HL_OK)
+        status = hl_markers_write(ledger->table, &self->instant.time, hl_buf_view(&markers), err);
+    hl_buf_free(&markers);
+    json_decref(profile);
+    return status;
+}
+
+static hl_status write_log(const commit *self, file_task *task, hl_merge *merge, hl_error *err)
+{
+    const hl_writer *writer = self->writer;
+    const hl_log_job job = {&writer->files, &writer->keying, &self->instant.time, &task->group->pending, &writer->spill, merge, writer->index.orders_deletes};
+    hl_status status = hl_write_log(&job, &task->stat, err);
+    task->stat.inserts = HL_MIN(task->group->new_keys, task->stat.rows);
+    task->stat.updates = task->stat.rows - task->stat.inserts;
+    return status;
+}
+
+static hl_status write_file(void *context, size_t number, hl_error *err)
+{
+    const commit *self = context;
+    hl_writer *writer = self->writer;
+    file_task *task = &self->tasks.items[number];
+    hl_file_group *group = task->group;
+    const hl_file_slice without_files = {.partition = group->slice.partition, .file_id = group->slice.file_id};
+    hl_merge_request request = hl_file_context_request(&writer->files, task->is_log ? &without_files : &group->slice);
+    request.incoming = hl_incoming_source_new(&group->pending, &writer->spill, &writer->keying, &self->instant.time, number);
+
+    hl_merge *merge = NULL;
+    hl_status status = hl_merge_open(&request, &merge, err);
+    task->is_written = status == HL_OK && (task->stat.previous || hl_merge_rows(merge));
+    if (task->is_written && !group->partition->has_files)
+        status = hl_partition_mark(writer->ledger.table, group->slice.partition, &self->instant.time, err);
+    if (task->is_written && status == HL_OK)
+        status = task->is_log ? write_log(self, task, merge, err) : hl_write_merged(&writer->files, merge, &task->stat, err);
+    hl_merge_free(merge);
+    request.incoming->destroy(request.incoming);
+    hl_pending_free(&group->pending);
+    return status;
+}
+
+static hl_status add_replaced(const hl_writer *writer, hl_file_view *view, const char *partition, json_t *metadata, hl_error *err)
+{
+    hl_file_slices slices = {0};
+    hl_status status = hl_file_view_latest(view, partition, &slices, err);
+    for (size_t i = 0; status == HL_OK && i < slices.count; i++) {
+        if (slices.items[i].is_compacting || slices.items[i].is_clustering)
+            status = hl_fail(err, HL_CONFLICT, "partition '%s' of %s has a pending %s; run it first, with hoodlet %s", partition, writer->storage->location,
+                             slices.items[i].is_compacting ? "compaction" : "clustering", slices.items[i].is_compacting ? "compact" : "cluster");
+        hl_commit_add_replaced(metadata, partition, slices.items[i].file_id);
+    }
+    hl_file_slices_free(&slices);
+    return status;
+}
+
+static hl_status list_replaced(const hl_writer *writer, json_t *metadata, hl_error *err)
+{
+    hl_file_view *view = NULL;
+    hl_names partitions = {0};
+    hl_status status = hl_file_view_open(writer->ledger.table, &writer->ledger.timeline, NULL, &view, err);
+    if (status == HL_OK && writer->settings.operation == HL_OP_INSERT_OVERWRITE_TABLE)
+        status = hl_file_view_partitions(view, &partitions, err);
+    else
+        for (size_t i = 0; i < writer->index.partitions.count; i++)
+            hl_names_add(&partitions, writer->index.partitions.items[i]->path);
+    for (size_t i = 0; status == HL_OK && i < partitions.count; i++)
+        status = add_replaced(writer, view, partitions.items[i], metadata, err);
+    hl_names_free(&partitions);
+    hl_file_view_free(view);
+    return status;
+}
+
+static void set_count(hl_properties *extra, const char *key, size_t count)
+{
+    char *text = hl_format("%zu", count);
+    hl_properties_set(extra, key, text);
+    free(text);
+}
+
+static json_t *new_metadata(const hl_writer *writer, const hl_properties *given)
+{
+    hl_properties extra = {0};
+    hl_properties_set(&extra, "schema", writer->schema.avro_json);
+    for (size_t i = 0; given && i < given->count; i++)
+        hl_properties_set(&extra, given->items[i].key, given->items[i].value);
+    set_count(&extra, "hoodlet.rows.applied", writer->index.applied);
+    set_count(&extra, "hoodlet.rows.stale", writer->index.stale);
+    json_t *metadata = hl_commit_new(hl_operation_name(writer->settings.operation), &extra);
+    hl_properties_free(&extra);
+    return metadata;
+}
+
+static hl_status request(commit *self, hl_error *err)
+{
+    hl_writer *writer = self->writer;
+    hl_operation operation = writer->settings.operation;
+    if (!hl_operation_replaces(operation))
+        return hl_ledger_request(&writer->ledger, writer->config.is_merge_on_read ? HL_ACTION_DELTACOMMIT : HL_ACTION_COMMIT, NULL, &self->instant, err);
+    json_t *plan = json_pack("{s:s}", "operationType", hl_operation_name(operation));
+    hl_status status = hl_ledger_request(&writer->ledger, HL_ACTION_REPLACECOMMIT, plan, &self->instant, err);
+    json_decref(plan);
+    return status;
+}
+
+static hl_status publish(commit *self, json_t *metadata, hl_error *err)
+{
+    hl_writer *writer = self->writer;
+    hl_ledger *ledger = &writer->ledger;
+    hl_status status = request(self, err);
+    if (status != HL_OK)
+        return status;
+    plan_files(self);
+    hl_writer_refresh_files(writer);
+    status = announce_files(self, err);
+    if (status == HL_OK)
+        status = hl_pool_run(writer->runtime->pool, self->tasks.count, write_file, self, err);
+    if (status == HL_OK)
+        status = hl_graves_write(&writer->index.graves, ledger->table, &self->instant.time, err);
+    if (status == HL_OK)
+        status = hl_ledger_check_alone(ledger, err);
+    for (size_t i = 0; status == HL_OK && i < self->tasks.count; i++)
+        if (self->tasks.items[i].is_written)
+            hl_commit_add_stat(ledger->table, metadata, &self->instant.time, &self->tasks.items[i].stat);
+    return status == HL_OK ? hl_ledger_complete(ledger, &self->instant, metadata, err) : status;
+}
+
+/* Moves the task's name into its group's slice. */
+static void adopt_file(commit *self, file_task *task)
+{
+    hl_file_group *group = task->group;
+    hl_index *index = &self->writer->index;
+    if (task->is_log) {
+        hl_file_name parts;
+        HL_ASSERT(hl_file_name_parse(task->name, &parts));
+        hl_vec_push(&group->slice.logs, (hl_data_file){.name = task->name, .size = task->stat.size, .time = parts.time});
+        task->name = NULL;
+        return;
+    }
+    group->folded_stamp = index->stamp;
+    group->has_unsure_deletes = false;
+    if (task->is_written) {
+        hl_sizing_observe(&index->sizing, task->stat.size, task->stat.rows);
+        hl_file_group_set_base(group, task->name, task->stat.size, &self->instant.time, group->slice.logs.count);
+        task->name = NULL;
+    }
+}
+
+hl_status hl_writer_commit(hl_writer *writer, const hl_properties *extra, hl_commit_summary *out, hl_error *err)
+{
+    commit self = {.writer = writer};
+    bool replaces = hl_operation_replaces(writer->settings.operation);
+    json_t *metadata = new_metadata(writer, extra);
+    hl_status status = hl_writer_make_table(writer, err);
+    if (status == HL_OK && replaces)
+        status = list_replaced(writer, metadata, err);
+    if (status == HL_OK)
+        status = publish(&self, metadata, err);
+
+    *out = (hl_commit_summary){.instant = self.instant.time, .applied = writer->index.applied, .stale = writer->index.stale};
+    for (size_t i = 0; i < self.tasks.count; i++) {
+        file_task *task = &self.tasks.items[i];
+        out->files += task->is_written;
+        out->bytes += task->stat.size;
+        if (status == HL_OK)
+            adopt_file(&self, task);
+        free(task->name);
+    }
+    hl_index_end_commit(&writer->index);
+    if (replaces)
+        hl_index_forget(&writer->index);
+    hl_spill_free(&writer->spill);
+    hl_vec_free(&self.tasks);
+    json_decref(metadata);
+    return status;
+}

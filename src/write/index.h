@@ -1,0 +1,64 @@
+#ifndef HL_WRITE_INDEX_H
+#define HL_WRITE_INDEX_H
+
+/* Sends each row to its file group, and settles ordering on the way wherever the key directory knows the key. */
+
+#include "write/data_file.h"
+#include "write/graves.h"
+#include "write/sizing.h"
+
+/* Keys that plain inserts left in a second place. */
+typedef struct hl_duplicate {
+    hl_key_hash hash;
+    uint32_t group;
+} hl_duplicate;
+
+/* It borrows what it points to. The coordinator's alone. */
+typedef struct hl_index {
+    const hl_write_settings *settings;
+    const hl_table_config *config;
+    const hl_keying *keying;
+    const hl_file_context *files; /* NULL while the table does not exist. */
+    hl_layout *layout;
+    hl_sizing sizing;
+    hl_graves graves;
+    bool orders_deletes; /* Delete entries in logs carry their ordering values. */
+    HL_VEC(hl_duplicate) duplicates;
+
+    /* The commit in progress. */
+    uint32_t stamp;
+    hl_file_groups touched;
+    HL_VEC(hl_partition *) partitions; /* Those that rows named. */
+    size_t new_partitions;
+    size_t pending_bytes;
+    size_t applied;
+    size_t stale;
+
+    /* The batch being routed. */
+    hl_file_groups receiving;
+    HL_VEC(hl_partition *) by_path;
+} hl_index;
+
+/* Copies each row to the pending rows of its group, or counts it as stale. */
+HL_MUST_USE hl_status hl_index_route(hl_index *index, const hl_batch *rows, const hl_row_keys *keys, const hl_reject_handler *handler, hl_error *err);
+
+/* Makes a partition ready for routing: finds its buckets and, if the rules in force need them, reads its keys. */
+HL_MUST_USE hl_status hl_index_examine(hl_index *index, hl_partition *partition, hl_error *err);
+
+/* The key's hash in the directory. */
+static inline hl_key_hash hl_index_salt(const hl_index *index, const hl_partition *partition, hl_key_hash hash)
+{
+    if (index->settings->is_global)
+        return hash;
+    return (hl_key_hash){hash.low ^ partition->salt.low, hash.high ^ partition->salt.high};
+}
+
+/* Resets the layout, and with it all that is known of keys. No rows may be pending. */
+void hl_index_forget(hl_index *index);
+
+/* Frees the pending rows, and starts on the next commit. */
+void hl_index_end_commit(hl_index *index);
+
+void hl_index_free(hl_index *index);
+
+#endif

@@ -1,0 +1,118 @@
+/* Filling the key directory from the table. */
+
+#include "read/ordering.h"
+#include "write/index.h"
+
+typedef struct loader {
+    hl_index *index;
+    hl_file_group *group;
+} loader;
+
+static int compare_duplicates(const void *a, const void *b)
+{
+    return hl_key_hash_compare(((const hl_duplicate *)a)->hash, ((const hl_duplicate *)b)->hash);
+}
+
+static hl_status load_key(void *context, const hl_key_outcome *outcome, hl_error *err)
+{
+    const loader *self = context;
+    hl_directory *directory = &self->index->layout->directory;
+    hl_partition *partition = self->group->partition;
+    hl_view ordering = self->index->config->merge.orders_base ? outcome->ordering : hl_view_at(NULL, 0);
+    if (ordering.size > HL_MAX_ORDERING_BYTES)
+        return hl_fail(err, HL_UNSUPPORTED, "a stored ordering value is longer than the limit of %d bytes", HL_MAX_ORDERING_BYTES - 1);
+    hl_key_entry *entry;
+    hl_status status = hl_directory_find(directory, hl_index_salt(self->index, partition, outcome->hash), ordering.size, &entry, err);
+    if (status != HL_OK)
+        return status;
+
+    bool is_live = !hl_record_is_delete(outcome->kind);
+    if (entry->state == HL_KEY_LIVE) {
+        /* The copy with the greatest ordering value speaks for the key. */
+        bool yields = !is_live || hl_ordering_is_less(ordering, hl_directory_ordering(directory, entry));
+        if (is_live)
+            hl_vec_push(&self->index->duplicates, (hl_duplicate){entry->hash, yields ? self->group->number : entry->group});
+        entry->is_duplicated |= is_live;
+        if (yields)
+            return HL_OK;
+    }
+    partition->key_count += is_live;
+    entry->state = is_live ? HL_KEY_LIVE : outcome->kind == HL_RECORD_DELETE ? HL_KEY_DELETED : HL_KEY_ERASED;
+    entry->group = self->group->number;
+    entry->stamp = HL_LOADED_STAMP;
+    hl_directory_set_ordering(directory, entry, ordering);
+    return HL_OK;
+}
+
+static hl_status load_keys(hl_index *index, hl_partition *partition, hl_error *err)
+{
+    hl_status status = HL_OK;
+    for (size_t i = 0; status == HL_OK && i < partition->groups.count; i++) {
+        loader self = {index, partition->groups.items[i]};
+        /* Deletes that a pending compaction has taken cannot be told from later ones. */
+        self.group->has_unsure_deletes = self.group->slice.is_compacting;
+        self.group->folded_stamp = 0;
+        hl_merge_request request = hl_file_context_request(index->files, &self.group->slice);
+        request.visitor = &(hl_key_visitor){load_key, &self};
+        hl_merge *merge = NULL;
+        status = hl_merge_open(&request, &merge, err);
+        hl_merge_free(merge);
+    }
+    hl_vec_sort(&index->duplicates, compare_duplicates);
+    return status;
+}
+
+/* The number that a bucket's file id begins with, or -1. */
+static ptrdiff_t bucket_in_id(const char *file_id)
+{
+    return strspn(file_id, "0123456789") == 8 && file_id[8] == '-' ? strtol(file_id, NULL, 10) : -1;
+}
+
+static hl_status find_buckets(const hl_index *index, hl_partition *partition, hl_error *err)
+{
+    size_t count = index->settings->buckets;
+    while (partition->by_bucket.count < count)
+        hl_vec_push(&partition->by_bucket, NULL);
+    for (size_t i = 0; i < partition->groups.count; i++) {
+        hl_file_group *group = partition->groups.items[i];
+        ptrdiff_t bucket = bucket_in_id(group->slice.file_id);
+        if (bucket < 0 || (size_t)bucket >= count || partition->by_bucket.items[bucket])
+            return hl_fail(err, HL_BAD_OPTION, "the file group %s in partition '%s' does not fit an index of %zu buckets; give the "
+                                               "index and bucket count that the table was written with",
+                           group->slice.file_id, partition->path, count);
+        partition->by_bucket.items[bucket] = group;
+    }
+    return HL_OK;
+}
+
+/* A bucket's rows can be written blindly, leaving ordering to the merge, unless something that the merge would get
+ * wrong is in play: a delete without an ordering value, or one that we alone remember. */
+static hl_status needs_keys(const hl_index *index, const hl_partition *partition, bool *out, hl_error *err)
+{
+    const hl_write_settings *settings = index->settings;
+    const hl_merge_rule *rule = &index->config->merge;
+    *out = settings->merges_by_key;
+    if (!*out || !settings->buckets)
+        return HL_OK;
+    bool logs_by_order = index->config->is_merge_on_read && rule->orders_base && settings->operation != HL_OP_DELETE;
+    *out = settings->drops_duplicates || settings->operation == HL_OP_UPDATE || settings->remember_deletes_ms ||
+           rule->fill != HL_FILL_NOTHING || (logs_by_order && index->keying->delete_flags.count && !index->orders_deletes);
+    hl_status status = HL_OK;
+    for (size_t i = 0; status == HL_OK && logs_by_order && !*out && i < partition->groups.count; i++) {
+        hl_merge_request request = hl_file_context_request(index->files, &partition->groups.items[i]->slice);
+        if (request.slice->logs.count)
+            status = hl_merge_find_forced_deletes(&request, out, err);
+    }
+    return status;
+}
+
+hl_status hl_index_examine(hl_index *index, hl_partition *partition, hl_error *err)
+{
+    if (partition->is_examined)
+        return HL_OK;
+    partition->is_examined = true;
+    hl_status status = index->settings->buckets ? find_buckets(index, partition, err) : HL_OK;
+    if (status == HL_OK)
+        status = needs_keys(index, partition, &partition->is_tracked, err);
+    return status == HL_OK && partition->is_tracked ? load_keys(index, partition, err) : status;
+}

@@ -1,0 +1,186 @@
+#include "write/key_rules.h"
+
+#include "read/ordering.h"
+
+static void send(hl_index *index, hl_file_group *group, const hl_routed_row *row, hl_record_kind kind)
+{
+    if (group->picked.count == 0)
+        hl_vec_push(&index->receiving, group);
+    hl_vec_push(&group->picked, row->position);
+    hl_buf_append_byte(&group->picked_kinds, (int)kind);
+}
+
+/* Where a key goes that the table does not have. */
+static hl_file_group *home_for(hl_index *index, const hl_routed_row *row)
+{
+    if (!index->settings->buckets)
+        return hl_sizing_place(&index->sizing, index->layout, row->partition);
+    hl_file_group **bucket = &row->partition->by_bucket.items[row->bucket];
+    if (!*bucket)
+        *bucket = hl_layout_add_group(index->layout, row->partition, row->bucket);
+    return *bucket;
+}
+
+/* Plain inserts, and buckets that leave ordering to the merge. */
+static void route_blindly(hl_index *index, const hl_routed_row *row)
+{
+    hl_record_kind kind = row->kind;
+    if (hl_record_is_delete(kind) && !index->settings->merges_by_key) {
+        index->stale++;
+        return;
+    }
+    if (kind == HL_RECORD_DELETE && !index->config->merge.orders_base)
+        kind = HL_RECORD_FORCED_DELETE;
+    send(index, home_for(index, row), row, kind);
+    index->applied++;
+}
+
+static hl_file_group *group_of(const hl_index *index, const hl_key_entry *entry)
+{
+    return entry->group == HL_NO_GROUP ? NULL : index->layout->groups.items[entry->group];
+}
+
+/* A delete counts for as long as it would for Java: until it is merged into a base file, or, if it found nothing to
+ * delete, until its commit ends. */
+static void expire_delete(const hl_index *index, hl_key_entry *entry)
+{
+    if (entry->state != HL_KEY_DELETED && entry->state != HL_KEY_ERASED)
+        return;
+    const hl_file_group *group = group_of(index, entry);
+    if (group ? entry->stamp <= group->folded_stamp : entry->stamp != index->stamp) {
+        entry->state = HL_KEY_ABSENT;
+        entry->group = HL_NO_GROUP;
+    }
+}
+
+/* Writing a key that plain inserts stored several times leaves one row at most. A log would reach only the first copy
+ * in a file, so these groups get new base files. */
+static void remove_duplicates(hl_index *index, hl_key_entry *entry, const hl_routed_row *row)
+{
+    const hl_duplicate *all = index->duplicates.items;
+    size_t first = 0;
+    for (size_t end = index->duplicates.count; first < end;) {
+        size_t middle = first + (end - first) / 2;
+        if (hl_key_hash_compare(all[middle].hash, entry->hash) < 0)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    for (size_t i = first; i < index->duplicates.count && hl_key_hash_equal(all[i].hash, entry->hash); i++) {
+        hl_file_group *group = index->layout->groups.items[all[i].group];
+        group->needs_base_file = true;
+        if (all[i].group != entry->group)
+            send(index, group, row, HL_RECORD_FORCED_DELETE);
+    }
+    entry->is_duplicated = false;
+}
+
+/* The ordering is settled here, so to the merge every such delete is a forced one. */
+static void apply_delete(hl_index *index, hl_key_entry *entry, const hl_routed_row *row)
+{
+    hl_file_group *group = group_of(index, entry);
+    bool is_ordered = row->kind == HL_RECORD_DELETE && index->config->merge.orders_base;
+    bool was_live = entry->state == HL_KEY_LIVE;
+    /* A second delete is logged only to raise the first one's value. */
+    if (was_live || (group && is_ordered && index->orders_deletes && entry->state == HL_KEY_DELETED))
+        send(index, group, row, HL_RECORD_FORCED_DELETE);
+    *(was_live ? &index->applied : &index->stale) += 1;
+    if (was_live)
+        group->partition->key_count--;
+    if (!was_live && !is_ordered)
+        return;
+    if (entry->state == HL_KEY_ERASED && group)
+        group->has_unsure_deletes = true; /* The base row's value is about to be overwritten. */
+    if (is_ordered)
+        hl_directory_set_ordering(&index->layout->directory, entry, row->ordering);
+    entry->state = is_ordered ? HL_KEY_DELETED : HL_KEY_ERASED;
+    entry->stamp = index->stamp;
+}
+
+static void apply_row(hl_index *index, hl_key_entry *entry, const hl_routed_row *row, bool is_lower)
+{
+    const hl_merge_rule *rule = &index->config->merge;
+    bool fills = rule->fill != HL_FILL_NOTHING;
+    bool is_forced = index->settings->operation == HL_OP_UPDATE;
+    bool is_live = entry->state == HL_KEY_LIVE;
+    hl_file_group *group = group_of(index, entry);
+    if (group && group->partition != row->partition) {
+        if (is_live) {
+            group->needs_base_file |= is_lower;
+            group->partition->key_count--;
+            send(index, group, row, HL_RECORD_FORCED_DELETE);
+        }
+        group = NULL;
+        is_live = false;
+    }
+
+    /* A deleted key is still in its base file, where Java's index finds it, so it returns to the same group. A new base
+     * file is needed whenever a reader, merging a log record with what is there, would not end up with this row. */
+    if (!group)
+        group = home_for(index, row);
+    else if (is_live)
+        group->needs_base_file |= is_forced && (is_lower || fills || rule->orders_logs != rule->orders_base);
+    else
+        group->needs_base_file |= is_lower || fills || group->has_unsure_deletes;
+
+    bool leaves_it_to_merge = is_live && !is_forced && (fills || !rule->orders_base);
+    send(index, group, row, leaves_it_to_merge ? HL_RECORD_ROW : HL_RECORD_REPLACEMENT);
+    index->applied++;
+    group->new_keys += !is_live;
+    row->partition->key_count += !is_live;
+    entry->state = HL_KEY_LIVE;
+    entry->group = group->number;
+    entry->stamp = index->stamp;
+    hl_directory_set_ordering(&index->layout->directory, entry, rule->orders_base ? row->ordering : hl_view_at(NULL, 0));
+}
+
+static hl_status route_known(hl_index *index, hl_key_entry *entry, const hl_routed_row *row, hl_error *err)
+{
+    const hl_merge_rule *rule = &index->config->merge;
+    bool is_delete = hl_record_is_delete(row->kind);
+    bool is_live = entry->state == HL_KEY_LIVE;
+    bool obeys_order = rule->orders_base && row->kind != HL_RECORD_FORCED_DELETE && index->settings->operation != HL_OP_UPDATE;
+    bool is_lower = rule->orders_base && entry->state != HL_KEY_ABSENT &&
+                    hl_ordering_is_less(row->ordering, hl_directory_ordering(&index->layout->directory, entry));
+    bool is_stale = obeys_order && is_lower && entry->state != HL_KEY_ERASED;
+    bool is_duplicate = index->settings->drops_duplicates && is_live && entry->stamp != index->stamp;
+
+    hl_status status = HL_OK;
+    if (obeys_order && !is_live && !is_stale)
+        status = hl_graves_outrank(&index->graves, entry->hash, row->ordering, &is_stale, err);
+    if (is_stale && !is_duplicate && is_live && !is_delete && rule->fill != HL_FILL_NOTHING) {
+        send(index, group_of(index, entry), row, HL_RECORD_ROW); /* It loses, but may fill the winner's gaps. */
+        index->applied++;
+        return status;
+    }
+    if (is_stale || is_duplicate) {
+        index->stale++;
+        return status;
+    }
+
+    if (entry->is_duplicated)
+        remove_duplicates(index, entry, row);
+    if (!is_delete) {
+        apply_row(index, entry, row, is_lower);
+        return status;
+    }
+    if (is_live && is_lower && row->kind == HL_RECORD_DELETE)
+        group_of(index, entry)->needs_base_file = true; /* An update that deletes, and that a reader would find stale. */
+    apply_delete(index, entry, row);
+    return status == HL_OK && obeys_order ? hl_graves_dig(&index->graves, entry->hash, row->ordering, err) : status;
+}
+
+hl_status hl_route_row(hl_index *index, const hl_routed_row *row, hl_error *err)
+{
+    if (!row->partition->is_tracked) {
+        route_blindly(index, row);
+        return HL_OK;
+    }
+    hl_key_entry *entry;
+    size_t ordering_size = index->config->merge.orders_base ? row->ordering.size : 0;
+    hl_status status = hl_directory_find(&index->layout->directory, hl_index_salt(index, row->partition, row->hash), ordering_size, &entry, err);
+    if (status != HL_OK)
+        return status;
+    expire_delete(index, entry);
+    return route_known(index, entry, row, err);
+}

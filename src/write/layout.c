@@ -1,0 +1,160 @@
+#include "write/layout.h"
+
+#include "base/random.h"
+
+/* Takes `slice`. */
+static hl_file_group *adopt(hl_layout *layout, hl_partition *partition, hl_file_slice slice)
+{
+    HL_ASSERT(layout->groups.count < HL_NO_GROUP);
+    hl_file_group *group = hl_new(hl_file_group);
+    *group = (hl_file_group){.slice = slice, .partition = partition, .number = (uint32_t)layout->groups.count};
+    hl_vec_push(&layout->groups, group);
+    hl_vec_push(&partition->groups, group);
+    return group;
+}
+
+hl_file_group *hl_layout_add_group(hl_layout *layout, hl_partition *partition, ptrdiff_t bucket)
+{
+    char uuid[HL_UUID_LENGTH + 1];
+    hl_uuid_new(uuid);
+    /* A leading letter keeps a random id from ever looking like a bucket's. */
+    uuid[0] = (char)('a' + uuid[0] % 6);
+    char *file_id = bucket < 0 ? hl_format("%s-0", uuid) : hl_format("%08td%s-0", bucket, uuid + 8);
+    return adopt(layout, partition, (hl_file_slice){.partition = hl_text_copy(partition->path), .file_id = file_id});
+}
+
+/* A partition that is not open has not changed in this run, so one view serves until the next reset. */
+static hl_status open_view(hl_layout *layout, hl_error *err)
+{
+    hl_ledger *ledger = layout->ledger;
+    return layout->view ? HL_OK : hl_file_view_open(ledger->table, &ledger->timeline, NULL, &layout->view, err);
+}
+
+hl_status hl_layout_partition(hl_layout *layout, const char *path, hl_partition **out, hl_error *err)
+{
+    ptrdiff_t known = hl_intern_find(&layout->paths, hl_view_of(path));
+    if (known >= 0) {
+        *out = layout->partitions.items[known];
+        return HL_OK;
+    }
+    hl_file_slices slices = {0};
+    hl_status status = HL_OK;
+    if (layout->ledger->table && !layout->ignores_files && (status = open_view(layout, err)) == HL_OK)
+        status = hl_file_view_latest(layout->view, path, &slices, err);
+    if (status != HL_OK) {
+        hl_file_slices_free(&slices);
+        return status;
+    }
+    hl_partition *partition = *out = hl_new(hl_partition);
+    *partition = (hl_partition){.path = hl_text_copy(path), .salt = hl_key_hash_of(hl_view_of(path)), .has_files = slices.count > 0};
+    for (size_t i = 0; i < slices.count; i++)
+        adopt(layout, partition, slices.items[i]);
+    hl_vec_free(&slices);
+    hl_intern_add(&layout->paths, hl_view_of(path));
+    hl_vec_push(&layout->partitions, partition);
+    if (!layout->directory.slots)
+        layout->directory = hl_directory_make(layout->directory_bytes);
+    return HL_OK;
+}
+
+static hl_status list_stored(hl_layout *layout, hl_names *out, hl_error *err)
+{
+    if (!layout->ledger->table)
+        return HL_OK;
+    hl_status status = open_view(layout, err);
+    return status == HL_OK ? hl_file_view_partitions(layout->view, out, err) : status;
+}
+
+hl_status hl_layout_open_all(hl_layout *layout, hl_error *err)
+{
+    hl_names paths = {0};
+    hl_partition *partition;
+    hl_status status = layout->has_all_partitions ? HL_OK : list_stored(layout, &paths, err);
+    for (size_t i = 0; status == HL_OK && i < paths.count; i++)
+        status = hl_layout_partition(layout, paths.items[i], &partition, err);
+    layout->has_all_partitions = status == HL_OK;
+    hl_names_free(&paths);
+    return status;
+}
+
+static void note_path(hl_layout *layout, const char *path)
+{
+    hl_intern_add(&layout->stored_paths, hl_view_of(path));
+    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/'))
+        hl_intern_add(&layout->parent_paths, hl_view_at(path, (size_t)(slash - path)));
+}
+
+static char *find_clash(const hl_layout *layout, const char *path)
+{
+    if (hl_intern_find(&layout->parent_paths, hl_view_of(path)) >= 0)
+        return hl_format("%s/...", path);
+    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/'))
+        if (hl_intern_find(&layout->stored_paths, hl_view_at(path, (size_t)(slash - path))) >= 0)
+            return hl_text_of_view(hl_view_at(path, (size_t)(slash - path)));
+    return NULL;
+}
+
+hl_status hl_layout_claim_path(hl_layout *layout, const char *path, char **clash, hl_error *err)
+{
+    hl_names paths = {0};
+    hl_status status = layout->has_stored_paths ? HL_OK : list_stored(layout, &paths, err);
+    for (size_t i = 0; i < paths.count; i++)
+        note_path(layout, paths.items[i]);
+    hl_names_free(&paths);
+    layout->has_stored_paths = status == HL_OK;
+    *clash = status == HL_OK ? find_clash(layout, path) : NULL;
+    if (status == HL_OK && !*clash)
+        note_path(layout, path);
+    return status;
+}
+
+hl_file_group *hl_partition_find_group(const hl_partition *partition, const char *file_id)
+{
+    for (size_t i = 0; i < partition->groups.count; i++)
+        if (strcmp(partition->groups.items[i]->slice.file_id, file_id) == 0)
+            return partition->groups.items[i];
+    return NULL;
+}
+
+void hl_file_group_set_base(hl_file_group *group, char *name, uint64_t size, const hl_time *time, size_t merged_logs)
+{
+    hl_file_slice *slice = &group->slice;
+    free(slice->base.name);
+    slice->base = (hl_data_file){.name = name, .size = size, .time = *time};
+    slice->base_instant = *time;
+    for (size_t i = 0; i < slice->logs.count; i++) {
+        if (i < merged_logs)
+            free(slice->logs.items[i].name);
+        else
+            slice->logs.items[i - merged_logs] = slice->logs.items[i];
+    }
+    slice->logs.count -= merged_logs;
+    group->partition->has_files = true;
+}
+
+void hl_layout_reset(hl_layout *layout)
+{
+    for (size_t i = 0; i < layout->groups.count; i++) {
+        hl_file_group *group = layout->groups.items[i];
+        hl_file_slice_free(&group->slice);
+        hl_pending_free(&group->pending);
+        hl_vec_free(&group->picked);
+        hl_buf_free(&group->picked_kinds);
+        free(group);
+    }
+    for (size_t i = 0; i < layout->partitions.count; i++) {
+        hl_partition *partition = layout->partitions.items[i];
+        free(partition->path);
+        hl_vec_free(&partition->groups);
+        hl_vec_free(&partition->by_bucket);
+        free(partition);
+    }
+    hl_vec_free(&layout->groups);
+    hl_vec_free(&layout->partitions);
+    hl_file_view_free(layout->view);
+    hl_intern_free(&layout->paths);
+    hl_intern_free(&layout->stored_paths);
+    hl_intern_free(&layout->parent_paths);
+    hl_directory_free(&layout->directory);
+    *layout = (hl_layout){.ledger = layout->ledger, .directory_bytes = layout->directory_bytes, .ignores_files = layout->ignores_files};
+}

@@ -1,0 +1,49 @@
+#ifndef HL_WRITE_PENDING_H
+#define HL_WRITE_PENDING_H
+
+/* The rows that are bound for one file group in the next commit, in the order that they came. */
+
+#include "base/local_file.h"
+#include "table/timeline.h"
+#include "write/row_keys.h"
+
+/* The children of a chunk's batch. */
+typedef enum hl_chunk_part {
+    HL_CHUNK_DATA, /* A batch of the table's columns. */
+    HL_CHUNK_KEYS, /* Empty where hl_row_keys has none. */
+    HL_CHUNK_HASHES,
+    HL_CHUNK_ORDERING,
+    HL_CHUNK_KINDS, /* One byte a row in `values`, and no length. */
+    HL_CHUNK_PARTS,
+} hl_chunk_part;
+
+typedef struct hl_chunk {
+    hl_batch batch; /* Zeroed once it is spilled. */
+    size_t rows;
+    uint64_t spill_offset;
+    size_t spill_size;
+} hl_chunk;
+
+/* A zeroed one is empty. */
+typedef struct hl_pending {
+    HL_VEC(hl_chunk) chunks;
+    size_t rows;
+    size_t bytes; /* In memory. */
+} hl_pending;
+
+/* Copies the rows at these positions, with the kinds that routing gave them. */
+void hl_pending_add(hl_pending *pending, const hl_keying *keying, const hl_batch *rows, const hl_row_keys *keys,
+                    const hl_row_numbers *picked, hl_view kinds);
+
+/* Moves all that is in memory to the end of `spill`. */
+HL_MUST_USE hl_status hl_pending_spill(hl_pending *pending, hl_spill *spill, hl_error *err);
+
+/* Replaces *out, freeing what it held, by a chunk's batch, which borrows from the chunk or from `scratch`. */
+HL_MUST_USE hl_status hl_pending_load(const hl_pending *pending, size_t chunk, const hl_spill *spill, hl_buf *scratch, hl_batch *out, hl_error *err);
+
+/* The record keys of a chunk's rows; NULL if they are generated. */
+const hl_column *hl_chunk_keys(const hl_batch *chunk, const hl_keying *keying);
+
+void hl_pending_free(hl_pending *pending);
+
+#endif

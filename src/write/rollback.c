@@ -1,0 +1,199 @@
+#include "write/rollback.h"
+
+#include "base/log.h"
+#include "format/log.h"
+#include "table/file_name.h"
+#include "table/member.h"
+#include "write/graves.h"
+#include "write/markers.h"
+
+#define HEARTBEAT_DIR ".hoodie/.heartbeat"
+
+/* Java's default: a beat a minute, and two may be missed. */
+enum {
+    HEARTBEAT_LIFE_MS = 120000
+};
+
+static hl_status cancel_blocks(hl_table *table, const hl_time *target, const hl_time *by, const hl_instant_file *file, hl_error *err)
+{
+    hl_file_name log;
+    HL_ASSERT(by && hl_file_name_parse(file->name, &log));
+    char *file_id = hl_text_of_view(log.file_id);
+    char *name = hl_log_file_name(file_id, &log.time, file->cancelling_version, 1);
+    char *path = hl_path_join(file->partition, name);
+    hl_buf block = {0};
+    hl_log_append_rollback(by->text, target->text, &block);
+    hl_status status = table->storage->ops->create(table->storage, path, hl_buf_view(&block), err);
+    hl_buf_free(&block);
+    free(path);
+    free(name);
+    free(file_id);
+    return status == HL_EXISTS ? HL_OK : status; /* Another log of the same slice has seen to it. */
+}
+
+hl_status hl_undo_files(hl_table *table, const hl_time *target, const hl_time *by, const hl_instant_files *files, hl_error *err)
+{
+    hl_status status = HL_OK;
+    for (size_t i = 0; status == HL_OK && i < files->count; i++) {
+        const hl_instant_file *file = &files->items[i];
+        char *path = hl_path_join(file->partition, file->name);
+        status = file->cancelling_version ? cancel_blocks(table, target, by, file, err) : table->storage->ops->remove(table->storage, path, err);
+        free(path);
+    }
+    return status == HL_OK ? hl_graves_retract(table, target, err) : status;
+}
+
+static json_t *full_path(const hl_table *table, const hl_instant_file *file)
+{
+    return json_sprintf("%s/%s%s%s", table->storage->location, file->partition, *file->partition ? "/" : "", file->name);
+}
+
+static json_t *instant_info(const hl_table *table, const hl_instant *target)
+{
+    return json_pack("{s:s,s:s}", "commitTime", target->time.text, "action", hl_action_name(table, target->action, target->state));
+}
+
+static json_t *encode_request(const hl_table *table, const hl_instant_file *file)
+{
+    if (!file->cancelling_version)
+        return json_pack("{s:s,s:s,s:s,s:[o],s:{}}", "partitionPath", file->partition, "fileId", "", "latestBaseInstant", "",
+                         "filesToBeDeleted", full_path(table, file), "logBlocksToBeDeleted");
+    hl_file_name log;
+    HL_ASSERT(hl_file_name_parse(file->name, &log));
+    return json_pack("{s:s,s:s%,s:s,s:[],s:{s:I}}", "partitionPath", file->partition, "fileId", log.file_id.data, log.file_id.size,
+                     "latestBaseInstant", log.time.text, "filesToBeDeleted", "logBlocksToBeDeleted", file->name, (json_int_t)file->size);
+}
+
+static json_t *encode_plan(const hl_table *table, const hl_instant *target, const hl_instant_files *files)
+{
+    json_t *requests = json_array();
+    for (size_t i = 0; i < files->count; i++)
+        json_array_append_new(requests, encode_request(table, &files->items[i]));
+    return json_pack("{s:o,s:o,s:i}", "instantToRollback", instant_info(table, target), "RollbackRequests", requests, "version", 1);
+}
+
+static json_t *encode_metadata(const hl_table *table, const hl_instant *rollback, const hl_instant *target, const hl_instant_files *files)
+{
+    json_t *partitions = json_object();
+    int deleted = 0;
+    for (size_t i = 0; i < files->count; i++) {
+        const hl_instant_file *file = &files->items[i];
+        if (!json_object_get(partitions, file->partition))
+            json_object_set_new(partitions, file->partition,
+                                json_pack("{s:s,s:[],s:[],s:{},s:{}}", "partitionPath", file->partition, "successDeleteFiles",
+                                          "failedDeleteFiles", "rollbackLogFiles", "logFilesFromFailedCommit"));
+        if (!file->cancelling_version) {
+            json_array_append_new(json_object_get(json_object_get(partitions, file->partition), "successDeleteFiles"), full_path(table, file));
+            deleted++;
+        }
+    }
+    return json_pack("{s:s,s:i,s:i,s:[s],s:o,s:i,s:[o]}", "startRollbackTime", rollback->time.text, "timeTakenInMillis", 0,
+                     "totalFilesDeleted", deleted, "commitsRollback", target->time.text, "partitionMetadata", partitions,
+                     "version", 1, "instantsRollback", instant_info(table, target));
+}
+
+/* Later logs depend on a compaction's plan, so the plan of one that failed stays. */
+static hl_state first_state_to_retract(const hl_instant *target)
+{
+    return target->action == HL_ACTION_COMPACTION && target->state != HL_STATE_COMPLETED ? HL_STATE_INFLIGHT : HL_STATE_REQUESTED;
+}
+
+static hl_status carry_out(hl_ledger *ledger, hl_instant *rollback, const hl_instant *target, const hl_instant_files *files, hl_error *err)
+{
+    hl_status status = hl_ledger_start(ledger, rollback, NULL, err);
+    /* Readers must stop trusting a completed write before its files go. */
+    if (status == HL_OK && target->state == HL_STATE_COMPLETED)
+        status = hl_ledger_retract(ledger, target, HL_STATE_COMPLETED, err);
+    if (status == HL_OK)
+        status = hl_undo_files(ledger->table, &target->time, &rollback->time, files, err);
+    if (status == HL_OK)
+        status = hl_ledger_retract(ledger, target, first_state_to_retract(target), err);
+    if (status != HL_OK)
+        return status;
+    json_t *metadata = encode_metadata(ledger->table, rollback, target, files);
+    status = hl_ledger_complete(ledger, rollback, metadata, err);
+    json_decref(metadata);
+    return status == HL_OK ? hl_markers_remove(ledger->table, &target->time, err) : status;
+}
+
+hl_status hl_rollback(hl_ledger *ledger, const hl_instant *target, hl_error *err)
+{
+    const hl_instant undone = *target; /* A copy, as `target` may lie in the timeline. */
+    hl_instant_files files = {0};
+    hl_instant rollback;
+    hl_status status = hl_instant_files_find(ledger->table, &undone, &files, err);
+    if (status == HL_OK) {
+        json_t *plan = encode_plan(ledger->table, &undone, &files);
+        status = hl_ledger_request(ledger, HL_ACTION_ROLLBACK, plan, &rollback, err);
+        json_decref(plan);
+    }
+    if (status == HL_OK)
+        status = carry_out(ledger, &rollback, &undone, &files, err);
+    if (status != HL_OK)
+        hl_error_add_context(err, "rolling back %s", undone.time.text);
+    hl_instant_files_free(&files);
+    return status;
+}
+
+/* The files are looked for afresh: a plan's paths are absolute, and the table may have moved since. */
+static hl_status resume(hl_ledger *ledger, hl_instant rollback, hl_error *err)
+{
+    json_t *plan = NULL;
+    hl_status status = hl_instant_read(ledger->table, &rollback, HL_STATE_REQUESTED, &plan, err);
+    hl_time time = hl_member_time(json_object_get(plan, "instantToRollback"), "commitTime");
+    json_decref(plan);
+    if (status != HL_OK)
+        return status;
+    if (!hl_time_is_set(&time)) /* Its writer died before the plan was there, so nothing was done. */
+        return hl_ledger_retract(ledger, &rollback, HL_STATE_REQUESTED, err);
+
+    const hl_instant *listed = hl_timeline_find(&ledger->timeline, &time);
+    hl_action usual = ledger->table->config.is_merge_on_read ? HL_ACTION_DELTACOMMIT : HL_ACTION_COMMIT;
+    hl_instant target = listed ? *listed : (hl_instant){.time = time, .action = usual};
+    hl_instant_files files = {0};
+    status = hl_instant_files_find(ledger->table, &target, &files, err);
+    if (status == HL_OK)
+        status = carry_out(ledger, &rollback, &target, &files, err);
+    if (status != HL_OK)
+        hl_error_add_context(err, "finishing the rollback of %s", time.text);
+    hl_instant_files_free(&files);
+    return status;
+}
+
+static hl_status check_heartbeats(hl_ledger *ledger, hl_error *err)
+{
+    hl_storage *storage = ledger->table->storage;
+    hl_entries beats = {0};
+    hl_status status = storage->ops->list(storage, HEARTBEAT_DIR, &beats, err);
+    int64_t now_ms = ledger->clock->now_ms(ledger->clock);
+    for (size_t i = 0; status == HL_OK && i < beats.count; i++) {
+        hl_time time;
+        const hl_instant *instant = hl_time_parse(hl_view_of(beats.items[i].name), &time) ? hl_timeline_find(&ledger->timeline, &time) : NULL;
+        if (instant && instant->state != HL_STATE_COMPLETED && now_ms - beats.items[i].modified_ms < HEARTBEAT_LIFE_MS)
+            status = hl_fail(err, HL_CONFLICT, "another engine is writing %s to %s; if it has died, its heartbeat expires within two minutes",
+                             time.text, storage->location);
+    }
+    hl_entries_free(&beats);
+    return status;
+}
+
+static const hl_instant *newest_pending(const hl_timeline *timeline, hl_action first, hl_action last)
+{
+    for (size_t i = timeline->count; i-- > 0;)
+        if (timeline->items[i].state != HL_STATE_COMPLETED && timeline->items[i].action >= first && timeline->items[i].action <= last)
+            return &timeline->items[i];
+    return NULL;
+}
+
+hl_status hl_recover(hl_ledger *ledger, hl_error *err)
+{
+    const hl_instant *pending;
+    hl_status status = check_heartbeats(ledger, err);
+    while (status == HL_OK && (pending = newest_pending(&ledger->timeline, HL_ACTION_ROLLBACK, HL_ACTION_ROLLBACK)))
+        status = resume(ledger, *pending, err);
+    while (status == HL_OK && (pending = newest_pending(&ledger->timeline, HL_ACTION_COMMIT, HL_ACTION_REPLACECOMMIT))) {
+        hl_log(HL_LOG_INFO, "rolling back the unfinished write %s", pending->time.text);
+        status = hl_rollback(ledger, pending, err);
+    }
+    return status == HL_OK ? hl_markers_sweep(ledger->table, &ledger->timeline, err) : status;
+}

@@ -1,0 +1,39 @@
+#ifndef HL_WRITE_STATE_H
+#define HL_WRITE_STATE_H
+
+/* What a writer is made of: for this room, and for the services that work beside it on the coordinator's thread. */
+
+#include "write/index.h"
+#include "write/writer.h"
+
+struct hl_writer {
+    hl_storage *storage;
+    const hl_runtime *runtime;
+    hl_options *options;
+    hl_table_config config; /* Of the table as it is or will be. It never changes, so any thread may read it. */
+    hl_dialect dialect;
+    hl_write_settings settings;
+    bool erases_first; /* A table is there, to be overwritten at the commit. */
+
+    hl_table_schema schema; /* `avro_json` is NULL while there is none. */
+    hl_keying keying;
+    bool names_lone_key_field;
+
+    hl_ledger ledger;
+    hl_layout layout;
+    hl_index index;
+    hl_file_context files; /* Set up once there are both a table and a schema. */
+    hl_spill spill;
+};
+
+/* As hl_writer_open, for running services by hand: the table must exist, and the options given are not remembered. */
+HL_MUST_USE hl_status hl_writer_open_for_upkeep(hl_storage *storage, const hl_options *options, const hl_runtime *runtime,
+                                                hl_writer **out, hl_error *err);
+
+/* Takes the lock and makes the table, unless it exists. */
+HL_MUST_USE hl_status hl_writer_make_table(hl_writer *writer, hl_error *err);
+
+/* Brings `files` up to date with the timeline. */
+void hl_writer_refresh_files(hl_writer *writer);
+
+#endif
