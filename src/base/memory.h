@@ -30,10 +30,13 @@ __attribute__((returns_nonnull)) void *hl_realloc(void *memory, size_t count, si
 
 __attribute__((returns_nonnull)) void *hl_vec_grow(void *items, size_t *capacity, size_t wanted, size_t item_size);
 
-#define hl_vec_reserve(vec, wanted)                                                                                 \
-    ((void)((!(vec)->items || (wanted) > (vec)->capacity) &&                                                        \
-            ((vec)->items = (__typeof__((vec)->items))hl_vec_grow((void *)(vec)->items, &(vec)->capacity, (wanted), \
-                                                                  sizeof(__typeof__(*(vec)->items))))))
+static inline void *hl_vec_with_room(void *items, size_t *capacity, size_t wanted, size_t item_size)
+{
+    return items && wanted <= *capacity ? items : hl_vec_grow(items, capacity, wanted, item_size);
+}
+
+#define hl_vec_reserve(vec, wanted) \
+    ((void)((vec)->items = (__typeof__((vec)->items))hl_vec_with_room((void *)(vec)->items, &(vec)->capacity, (wanted), sizeof(__typeof__(*(vec)->items)))))
 
 /* Appends the value, which may be a compound literal. */
 #define hl_vec_push(vec, ...) \

@@ -188,7 +188,7 @@ static void adopt_file(commit *self, file_task *task)
     if (task->is_log) {
         hl_file_name parts;
         HL_ASSERT(hl_file_name_parse(task->name, &parts));
-        hl_vec_push(&group->slice.logs, (hl_data_file){.name = task->name, .size = task->stat.size, .time = parts.time});
+        hl_vec_push(&group->slice.logs, (hl_data_file){.name = task->name, .size = task->stat.size, .committed_size = task->stat.size, .time = parts.time});
         task->name = NULL;
         return;
     }
