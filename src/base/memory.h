@@ -35,8 +35,9 @@ static inline void *hl_vec_with_room(void *items, size_t *capacity, size_t wante
     return items && wanted <= *capacity ? items : hl_vec_grow(items, capacity, wanted, item_size);
 }
 
-#define hl_vec_reserve(vec, wanted) \
-    ((void)((vec)->items = (__typeof__((vec)->items))hl_vec_with_room((void *)(vec)->items, &(vec)->capacity, (wanted), sizeof(__typeof__(*(vec)->items)))))
+#define hl_vec_reserve(vec, wanted)                                                                           \
+    ((void)((vec)->items = (__typeof__((vec)->items))hl_vec_with_room((void *)(vec)->items, &(vec)->capacity, \
+                                                                      (wanted), sizeof(__typeof__(*(vec)->items)))))
 
 /* Appends the value, which may be a compound literal. */
 #define hl_vec_push(vec, ...) \

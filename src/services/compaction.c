@@ -12,7 +12,7 @@ struct hl_compaction {
     hl_instant instant;
     hl_file_context files;
     hl_file_slices slices;
-    hl_names names; /* Of the new base files, */
+    hl_names names;       /* Of the new base files, */
     hl_write_stat *stats; /* and their figures, in the order of `slices`. */
 };
 
@@ -76,15 +76,16 @@ static hl_status start(hl_compaction *self, hl_error *err)
     for (size_t i = 0; status == HL_OK && i < self->slices.count; i++) {
         const hl_file_slice *slice = &self->slices.items[i];
         hl_vec_push(&self->names, hl_base_file_name(slice->file_id, &self->instant.time, (unsigned)i, 0));
-        self->stats[i] = (hl_write_stat){.partition = slice->partition, .file_id = slice->file_id, .name = self->names.items[i], .previous = slice};
+        self->stats[i] = (hl_write_stat){
+            .partition = slice->partition, .file_id = slice->file_id, .name = self->names.items[i], .previous = slice};
         hl_markers_add(writer->ledger.table, slice->partition, self->names.items[i], !slice->base.name, &markers);
     }
     status = hl_ledger_start(&writer->ledger, &self->instant, NULL, err);
     if (status == HL_OK)
         status = hl_markers_write(writer->ledger.table, &self->instant.time, hl_buf_view(&markers), err);
     if (status == HL_OK)
-        status = hl_file_context_init(&self->files, writer->ledger.table, &writer->ledger.timeline, &writer->schema.fields,
-                                      &writer->settings, writer->runtime, err);
+        status = hl_file_context_init(&self->files, writer->ledger.table, &writer->ledger.timeline,
+                                      &writer->schema.fields, &writer->settings, writer->runtime, err);
     hl_buf_free(&markers);
     return status;
 }
@@ -92,7 +93,8 @@ static hl_status start(hl_compaction *self, hl_error *err)
 hl_status hl_compaction_begin(hl_writer *writer, bool is_forced, hl_compaction **out, hl_error *err)
 {
     *out = NULL;
-    if (!writer->ledger.table || !writer->config.is_merge_on_read || !hl_writer_schema(writer) || writer->layout.ignores_files)
+    if (!writer->ledger.table || !writer->config.is_merge_on_read || !hl_writer_schema(writer) ||
+        writer->layout.ignores_files)
         return HL_OK;
     hl_compaction *self = hl_new(hl_compaction);
     *self = (hl_compaction){.writer = writer, .pool = writer->runtime->pool};
@@ -184,7 +186,8 @@ hl_status hl_compaction_complete(hl_compaction *self, hl_error *err)
                                    count_merged_logs(&group->slice, &self->slices.items[i]));
     }
     if (status == HL_OK)
-        hl_log(HL_LOG_INFO, "compaction %s: %zu file groups, %.1f MiB", self->instant.time.text, self->slices.count, (double)bytes / HL_MIB);
+        hl_log(HL_LOG_INFO, "compaction %s: %zu file groups, %.1f MiB", self->instant.time.text, self->slices.count,
+               (double)bytes / HL_MIB);
     hl_vec_free(&groups);
     json_decref(metadata);
     hl_properties_free(&extra);

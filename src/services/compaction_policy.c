@@ -33,7 +33,8 @@ hl_status hl_compaction_choose(hl_writer *writer, bool is_forced, hl_file_groups
     for (size_t i = 0; status == HL_OK && i < writer->layout.groups.count; i++) {
         hl_file_group *group = writer->layout.groups.items[i];
         const hl_file_slice *slice = &group->slice;
-        if (slice->logs.count && !slice->is_compacting && !slice->is_clustering && (is_forced || every || is_due(writer, slice, now_ms)))
+        if (slice->logs.count && !slice->is_compacting && !slice->is_clustering &&
+            (is_forced || every || is_due(writer, slice, now_ms)))
             hl_vec_push(out, group);
     }
     return status;

@@ -16,7 +16,8 @@ static hl_status in_file(const hl_base_writer *writer, hl_status status, hl_erro
     return status;
 }
 
-hl_status hl_base_writer_open(const hl_file_context *context, hl_write_stat *stat, size_t row_limit, hl_base_writer **out, hl_error *err)
+hl_status hl_base_writer_open(const hl_file_context *context, hl_write_stat *stat, size_t row_limit,
+                              hl_base_writer **out, hl_error *err)
 {
     hl_storage *storage = context->table->storage;
     hl_base_writer *writer = hl_new(hl_base_writer);
@@ -29,7 +30,9 @@ hl_status hl_base_writer_open(const hl_file_context *context, hl_write_stat *sta
     hl_status status = storage->ops->begin(storage, path, &writer->output, err);
     free(path);
     if (status == HL_OK)
-        status = in_file(writer, hl_parquet_writer_open(writer->output, &context->stored, &context->parquet, &writer->parquet, err), err);
+        status = in_file(
+            writer, hl_parquet_writer_open(writer->output, &context->stored, &context->parquet, &writer->parquet, err),
+            err);
     *out = status == HL_OK ? writer : NULL;
     if (status != HL_OK)
         hl_base_writer_free(writer);
@@ -89,7 +92,8 @@ hl_status hl_write_merged(const hl_file_context *context, hl_merge *merge, hl_wr
         status = hl_base_writer_add(writer, &rows, err);
     /* The old file is about to be superseded, so a row that went missing here would be lost for good. */
     if (status == HL_OK && stat->rows != hl_merge_rows(merge))
-        status = hl_fail(err, HL_CORRUPT, "merging into %s gave %zu rows where %zu were due", stat->name, stat->rows, hl_merge_rows(merge));
+        status = hl_fail(err, HL_CORRUPT, "merging into %s gave %zu rows where %zu were due", stat->name, stat->rows,
+                         hl_merge_rows(merge));
     if (status == HL_OK)
         status = hl_base_writer_finish(writer, err);
     hl_column_free(&rows);

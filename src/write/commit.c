@@ -36,10 +36,15 @@ static void plan_files(commit *self)
         hl_file_group *group = writer->index.touched.items[i];
         const hl_file_slice *slice = &group->slice;
         bool has_files = hl_file_group_has_files(group);
-        file_task task = {.group = group, .is_log = writer->config.is_merge_on_read && has_files && !group->needs_base_file};
-        task.name = task.is_log ? hl_file_slice_next_log_name(writer->ledger.table, slice, &self->instant.time, (unsigned)i)
-                                : hl_base_file_name(slice->file_id, &self->instant.time, (unsigned)i, 0);
-        task.stat = (hl_write_stat){.partition = slice->partition, .file_id = slice->file_id, .name = task.name, .previous = has_files ? slice : NULL};
+        file_task task = {.group = group,
+                          .is_log = writer->config.is_merge_on_read && has_files && !group->needs_base_file};
+        task.name = task.is_log
+                        ? hl_file_slice_next_log_name(writer->ledger.table, slice, &self->instant.time, (unsigned)i)
+                        : hl_base_file_name(slice->file_id, &self->instant.time, (unsigned)i, 0);
+        task.stat = (hl_write_stat){.partition = slice->partition,
+                                    .file_id = slice->file_id,
+                                    .name = task.name,
+                                    .previous = has_files ? slice : NULL};
         hl_vec_push(&self->tasks, task);
     }
 }
@@ -65,7 +70,8 @@ static hl_status announce_files(commit *self, hl_error *err)
 static hl_status write_log(const commit *self, file_task *task, hl_merge *merge, hl_error *err)
 {
     const hl_writer *writer = self->writer;
-    const hl_log_job job = {&writer->files, &writer->keying, &self->instant.time, &task->group->pending, &writer->spill, merge, writer->index.orders_deletes};
+    const hl_log_job job = {&writer->files, &writer->keying, &self->instant.time,         &task->group->pending,
+                            &writer->spill, merge,           writer->index.orders_deletes};
     hl_status status = hl_write_log(&job, &task->stat, err);
     task->stat.inserts = HL_MIN(task->group->new_keys, task->stat.rows);
     task->stat.updates = task->stat.rows - task->stat.inserts;
@@ -80,7 +86,8 @@ static hl_status write_file(void *context, size_t number, hl_error *err)
     hl_file_group *group = task->group;
     const hl_file_slice without_files = {.partition = group->slice.partition, .file_id = group->slice.file_id};
     hl_merge_request request = hl_file_context_request(&writer->files, task->is_log ? &without_files : &group->slice);
-    request.incoming = hl_incoming_source_new(&group->pending, &writer->spill, &writer->keying, &self->instant.time, number);
+    request.incoming =
+        hl_incoming_source_new(&group->pending, &writer->spill, &writer->keying, &self->instant.time, number);
 
     hl_merge *merge = NULL;
     hl_status status = hl_merge_open(&request, &merge, err);
@@ -88,21 +95,25 @@ static hl_status write_file(void *context, size_t number, hl_error *err)
     if (task->is_written && !group->partition->has_files)
         status = hl_partition_mark(writer->ledger.table, group->slice.partition, &self->instant.time, err);
     if (task->is_written && status == HL_OK)
-        status = task->is_log ? write_log(self, task, merge, err) : hl_write_merged(&writer->files, merge, &task->stat, err);
+        status =
+            task->is_log ? write_log(self, task, merge, err) : hl_write_merged(&writer->files, merge, &task->stat, err);
     hl_merge_free(merge);
     request.incoming->destroy(request.incoming);
     hl_pending_free(&group->pending);
     return status;
 }
 
-static hl_status add_replaced(const hl_writer *writer, hl_file_view *view, const char *partition, json_t *metadata, hl_error *err)
+static hl_status add_replaced(const hl_writer *writer, hl_file_view *view, const char *partition, json_t *metadata,
+                              hl_error *err)
 {
     hl_file_slices slices = {0};
     hl_status status = hl_file_view_latest(view, partition, &slices, err);
     for (size_t i = 0; status == HL_OK && i < slices.count; i++) {
         if (slices.items[i].is_compacting || slices.items[i].is_clustering)
-            status = hl_fail(err, HL_CONFLICT, "partition '%s' of %s has a pending %s; run it first, with hoodlet %s", partition, writer->storage->location,
-                             slices.items[i].is_compacting ? "compaction" : "clustering", slices.items[i].is_compacting ? "compact" : "cluster");
+            status = hl_fail(err, HL_CONFLICT, "partition '%s' of %s has a pending %s; run it first, with hoodlet %s",
+                             partition, writer->storage->location,
+                             slices.items[i].is_compacting ? "compaction" : "clustering",
+                             slices.items[i].is_compacting ? "compact" : "cluster");
         hl_commit_add_replaced(metadata, partition, slices.items[i].file_id);
     }
     hl_file_slices_free(&slices);
@@ -151,7 +162,9 @@ static hl_status request(commit *self, hl_error *err)
     hl_writer *writer = self->writer;
     hl_operation operation = writer->settings.operation;
     if (!hl_operation_replaces(operation))
-        return hl_ledger_request(&writer->ledger, writer->config.is_merge_on_read ? HL_ACTION_DELTACOMMIT : HL_ACTION_COMMIT, NULL, &self->instant, err);
+        return hl_ledger_request(&writer->ledger,
+                                 writer->config.is_merge_on_read ? HL_ACTION_DELTACOMMIT : HL_ACTION_COMMIT, NULL,
+                                 &self->instant, err);
     json_t *plan = json_pack("{s:s}", "operationType", hl_operation_name(operation));
     hl_status status = hl_ledger_request(&writer->ledger, HL_ACTION_REPLACECOMMIT, plan, &self->instant, err);
     json_decref(plan);
@@ -188,7 +201,10 @@ static void adopt_file(commit *self, file_task *task)
     if (task->is_log) {
         hl_file_name parts;
         HL_ASSERT(hl_file_name_parse(task->name, &parts));
-        hl_vec_push(&group->slice.logs, (hl_data_file){.name = task->name, .size = task->stat.size, .committed_size = task->stat.size, .time = parts.time});
+        hl_vec_push(&group->slice.logs, (hl_data_file){.name = task->name,
+                                                       .size = task->stat.size,
+                                                       .committed_size = task->stat.size,
+                                                       .time = parts.time});
         task->name = NULL;
         return;
     }
@@ -212,7 +228,8 @@ hl_status hl_writer_commit(hl_writer *writer, const hl_properties *extra, hl_com
     if (status == HL_OK)
         status = publish(&self, metadata, err);
 
-    *out = (hl_commit_summary){.instant = self.instant.time, .applied = writer->index.applied, .stale = writer->index.stale};
+    *out = (hl_commit_summary){
+        .instant = self.instant.time, .applied = writer->index.applied, .stale = writer->index.stale};
     for (size_t i = 0; i < self.tasks.count; i++) {
         file_task *task = &self.tasks.items[i];
         out->files += task->is_written;

@@ -31,8 +31,9 @@ typedef struct hl_file_context {
 } hl_file_context;
 
 /* Borrows `table` and the codec's name. Free `out` on failure too. */
-HL_MUST_USE hl_status hl_file_context_init(hl_file_context *out, hl_table *table, const hl_timeline *timeline, const hl_field *schema,
-                                           const hl_write_settings *settings, const hl_runtime *runtime, hl_error *err);
+HL_MUST_USE hl_status hl_file_context_init(hl_file_context *out, hl_table *table, const hl_timeline *timeline,
+                                           const hl_field *schema, const hl_write_settings *settings,
+                                           const hl_runtime *runtime, hl_error *err);
 void hl_file_context_free(hl_file_context *context);
 
 /* A merge of `slice` that gives the carried columns. */
@@ -44,7 +45,8 @@ hl_batch hl_rows_to_store(const hl_batch *carried, const char *partition, const 
 typedef struct hl_base_writer hl_base_writer;
 
 /* Creates the file that `stat` names, for at most `row_limit` rows. Borrows `context` and `stat`. */
-HL_MUST_USE hl_status hl_base_writer_open(const hl_file_context *context, hl_write_stat *stat, size_t row_limit, hl_base_writer **out, hl_error *err);
+HL_MUST_USE hl_status hl_base_writer_open(const hl_file_context *context, hl_write_stat *stat, size_t row_limit,
+                                          hl_base_writer **out, hl_error *err);
 HL_MUST_USE hl_status hl_base_writer_add(hl_base_writer *writer, const hl_batch *carried, hl_error *err);
 
 /* The file is then durable, and the stat has its size and rows. */
@@ -54,6 +56,7 @@ HL_MUST_USE hl_status hl_base_writer_finish(hl_base_writer *writer, hl_error *er
 void hl_base_writer_free(hl_base_writer *writer);
 
 /* Writes all that `merge` gives to the file that `stat` names, and fills in the stat's figures. */
-HL_MUST_USE hl_status hl_write_merged(const hl_file_context *context, hl_merge *merge, hl_write_stat *stat, hl_error *err);
+HL_MUST_USE hl_status hl_write_merged(const hl_file_context *context, hl_merge *merge, hl_write_stat *stat,
+                                      hl_error *err);
 
 #endif

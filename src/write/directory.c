@@ -7,7 +7,10 @@ enum {
 hl_directory hl_directory_make(size_t memory_bytes)
 {
     size_t stride = sizeof(hl_key_entry) + 8;
-    return (hl_directory){.memory_bytes = memory_bytes, .slots = hl_alloc(FIRST_CAPACITY, stride), .stride = stride, .capacity = FIRST_CAPACITY};
+    return (hl_directory){.memory_bytes = memory_bytes,
+                          .slots = hl_alloc(FIRST_CAPACITY, stride),
+                          .stride = stride,
+                          .capacity = FIRST_CAPACITY};
 }
 
 static hl_key_entry *slot_at(const hl_directory *directory, size_t index)
@@ -110,7 +113,9 @@ static hl_status make_room(hl_directory *directory, size_t ordering_size, hl_err
     size_t largest = HL_MAX(directory->memory_bytes / 3 * 2 / stride, FIRST_CAPACITY);
     bool is_full = directory->used >= directory->capacity / 4 * 3;
     /* While it grows, the old table is held beside the new one, so the last step starts from a small one. */
-    size_t capacity = !is_full ? directory->capacity : directory->capacity * 8 > largest ? largest : directory->capacity * 4;
+    size_t capacity = !is_full                            ? directory->capacity
+                      : directory->capacity * 8 > largest ? largest
+                                                          : directory->capacity * 4;
     capacity = HL_MIN(capacity, largest);
 
     hl_status status = directory->used >= capacity / 4 * 3 ? spill(directory, err) : HL_OK;
@@ -119,7 +124,8 @@ static hl_status make_room(hl_directory *directory, size_t ordering_size, hl_err
     return status;
 }
 
-static hl_status find_spilled(hl_directory *directory, hl_key_hash hash, const hl_key_entry **out, size_t *stride, hl_error *err)
+static hl_status find_spilled(hl_directory *directory, hl_key_hash hash, const hl_key_entry **out, size_t *stride,
+                              hl_error *err)
 {
     hl_status status = HL_OK;
     *out = NULL;
@@ -130,7 +136,8 @@ static hl_status find_spilled(hl_directory *directory, hl_key_hash hash, const h
     return status;
 }
 
-hl_status hl_directory_find(hl_directory *directory, hl_key_hash hash, size_t ordering_size, hl_key_entry **out, hl_error *err)
+hl_status hl_directory_find(hl_directory *directory, hl_key_hash hash, size_t ordering_size, hl_key_entry **out,
+                            hl_error *err)
 {
     hl_status status = HL_OK;
     if (directory->used >= directory->capacity / 4 * 3 || sizeof(hl_key_entry) + ordering_size > directory->stride)
@@ -150,7 +157,8 @@ hl_status hl_directory_find(hl_directory *directory, hl_key_hash hash, size_t or
     return status;
 }
 
-hl_status hl_directory_peek(hl_directory *directory, hl_key_hash hash, const hl_key_entry **out, hl_view *ordering, hl_error *err)
+hl_status hl_directory_peek(hl_directory *directory, hl_key_hash hash, const hl_key_entry **out, hl_view *ordering,
+                            hl_error *err)
 {
     size_t stride = directory->stride;
     *out = probe(directory, hash);

@@ -19,15 +19,18 @@ hl_directory hl_directory_make(size_t memory_bytes);
 
 /* The key's entry, for the caller to change, with room for an ordering value of this size. A key that is not known gets
  * one in the state HL_KEY_ABSENT. It is borrowed until the next look-up. */
-HL_MUST_USE hl_status hl_directory_find(hl_directory *directory, hl_key_hash hash, size_t ordering_size, hl_key_entry **out, hl_error *err);
+HL_MUST_USE hl_status hl_directory_find(hl_directory *directory, hl_key_hash hash, size_t ordering_size,
+                                        hl_key_entry **out, hl_error *err);
 
 /* The same without making an entry: *out is NULL if there is none. `*ordering` is its value. */
-HL_MUST_USE hl_status hl_directory_peek(hl_directory *directory, hl_key_hash hash, const hl_key_entry **out, hl_view *ordering, hl_error *err);
+HL_MUST_USE hl_status hl_directory_peek(hl_directory *directory, hl_key_hash hash, const hl_key_entry **out,
+                                        hl_view *ordering, hl_error *err);
 
 /* Hides the wait for memory, if it is called a few keys ahead. */
 static inline void hl_directory_prefetch(const hl_directory *directory, hl_key_hash hash)
 {
-    __builtin_prefetch(hl_key_entry_at(directory->slots, directory->stride, hl_hash_to_range(hash.high, directory->capacity)));
+    __builtin_prefetch(
+        hl_key_entry_at(directory->slots, directory->stride, hl_hash_to_range(hash.high, directory->capacity)));
 }
 
 static inline hl_view hl_directory_ordering(const hl_directory *directory, const hl_key_entry *entry)

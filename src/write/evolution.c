@@ -8,13 +8,15 @@ typedef struct absorption {
     hl_buf path; /* The dotted name of the field at hand. */
 } absorption;
 
-static hl_status refuse_type(absorption *self, const hl_field *table, const hl_field *input, const char *advice, hl_error *err)
+static hl_status refuse_type(absorption *self, const hl_field *table, const hl_field *input, const char *advice,
+                             hl_error *err)
 {
     hl_buf sides = {0};
     hl_field_print_type(input, &sides);
     hl_buf_append_text(&sides, " in the input, but ");
     hl_field_print_type(table, &sides);
-    hl_error_set(err, HL_BAD_OPTION, "field %s is %s in the table; %s", hl_buf_text(&self->path), hl_buf_text(&sides), advice);
+    hl_error_set(err, HL_BAD_OPTION, "field %s is %s in the table; %s", hl_buf_text(&self->path), hl_buf_text(&sides),
+                 advice);
     hl_buf_free(&sides);
     return HL_BAD_OPTION;
 }
@@ -22,7 +24,8 @@ static hl_status refuse_type(absorption *self, const hl_field *table, const hl_f
 static bool places_rows(absorption *self)
 {
     const char *path = hl_buf_text(&self->path);
-    return hl_names_contain(&self->config->key_fields, path) || hl_names_contain(&self->config->partition_fields, path) ||
+    return hl_names_contain(&self->config->key_fields, path) ||
+           hl_names_contain(&self->config->partition_fields, path) ||
            hl_names_contain(&self->config->merge.ordering_fields, path);
 }
 
@@ -72,7 +75,8 @@ static hl_status absorb(absorption *self, hl_field *table, const hl_field *input
     return HL_OK;
 }
 
-hl_status hl_schema_absorb(hl_field *table, const hl_field *input, const hl_table_config *config, bool may_evolve, hl_error *err)
+hl_status hl_schema_absorb(hl_field *table, const hl_field *input, const hl_table_config *config, bool may_evolve,
+                           hl_error *err)
 {
     absorption self = {.config = config, .may_evolve = may_evolve};
     hl_status status = absorb(&self, table, input, err);

@@ -6,9 +6,10 @@
 #include "columns/field.h"
 #include "table/config.h"
 
-/* Makes `table` hold all that `input` does. If `may_evolve`, new fields go last, at any depth, and types are promoted as
- * Hudi allows, except those of key, ordering and partition fields. Any other difference is HL_BAD_OPTION, naming the
+/* Makes `table` hold all that `input` does. If `may_evolve`, new fields go last, at any depth, and types are promoted
+ * as Hudi allows, except those of key, ordering and partition fields. Any other difference is HL_BAD_OPTION, naming the
  * field and both sides. Fields that the input lacks stay. On failure, `table` may be partly changed. */
-HL_MUST_USE hl_status hl_schema_absorb(hl_field *table, const hl_field *input, const hl_table_config *config, bool may_evolve, hl_error *err);
+HL_MUST_USE hl_status hl_schema_absorb(hl_field *table, const hl_field *input, const hl_table_config *config,
+                                       bool may_evolve, hl_error *err);
 
 #endif

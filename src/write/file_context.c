@@ -2,8 +2,9 @@
 #include "format/avro.h"
 #include "write/data_file.h"
 
-hl_status hl_file_context_init(hl_file_context *out, hl_table *table, const hl_timeline *timeline, const hl_field *schema,
-                               const hl_write_settings *settings, const hl_runtime *runtime, hl_error *err)
+hl_status hl_file_context_init(hl_file_context *out, hl_table *table, const hl_timeline *timeline,
+                               const hl_field *schema, const hl_write_settings *settings, const hl_runtime *runtime,
+                               hl_error *err)
 {
     /* A service's thread works beside the pool's. */
     size_t workers = runtime->threads + 1;
@@ -36,8 +37,12 @@ void hl_file_context_free(hl_file_context *context)
 
 hl_merge_request hl_file_context_request(const hl_file_context *context, const hl_file_slice *slice)
 {
-    return (hl_merge_request){.table = context->table, .timeline = &context->timeline, .slice = slice,
-                              .stored = &context->stored, .wanted = &context->carried, .memory_bytes = context->merge_bytes};
+    return (hl_merge_request){.table = context->table,
+                              .timeline = &context->timeline,
+                              .slice = slice,
+                              .stored = &context->stored,
+                              .wanted = &context->carried,
+                              .memory_bytes = context->merge_bytes};
 }
 
 static hl_column constant(const char *text)

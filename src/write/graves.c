@@ -21,8 +21,9 @@ static hl_status remember(hl_graves *graves, hl_key_hash key, uint32_t seconds, 
     if (seconds * INT64_C(1000) + graves->period_ms < graves->now_ms)
         return HL_OK;
     hl_status status = hl_directory_find(&graves->known, key, ordering.size, &entry, err);
-    if (status == HL_OK && (entry->state != HL_KEY_DELETED || entry->stamp * INT64_C(1000) + graves->period_ms < graves->now_ms ||
-                            !hl_ordering_is_less(ordering, hl_directory_ordering(&graves->known, entry)))) {
+    if (status == HL_OK &&
+        (entry->state != HL_KEY_DELETED || entry->stamp * INT64_C(1000) + graves->period_ms < graves->now_ms ||
+         !hl_ordering_is_less(ordering, hl_directory_ordering(&graves->known, entry)))) {
         entry->state = HL_KEY_DELETED;
         entry->stamp = seconds;
         hl_directory_set_ordering(&graves->known, entry, ordering);
@@ -46,7 +47,8 @@ static hl_status read_file(hl_graves *graves, hl_storage *storage, const char *p
             key.low = hl_cursor_be64(&in);
             uint32_t seconds = hl_cursor_be32(&in);
             hl_view ordering = hl_cursor_bytes(&in, hl_cursor_byte(&in));
-            status = in.failed ? hl_fail(err, HL_CORRUPT, "%s is cut short", input->location) : remember(graves, key, seconds, ordering, err);
+            status = in.failed ? hl_fail(err, HL_CORRUPT, "%s is cut short", input->location)
+                               : remember(graves, key, seconds, ordering, err);
         }
         offset += window.size - in.left;
     }
@@ -78,7 +80,8 @@ static hl_status join_files(hl_storage *storage, hl_names *paths, hl_error *err)
     }
     hl_buf_free(&joined);
     hl_names_free(paths);
-    return status == HL_EXISTS ? HL_OK : status; /* An earlier try was interrupted; reading a grave twice is harmless. */
+    return status == HL_EXISTS ? HL_OK
+                               : status; /* An earlier try was interrupted; reading a grave twice is harmless. */
 }
 
 static hl_status load(hl_graves *graves, hl_ledger *ledger, const hl_entries *files, hl_error *err)
@@ -92,13 +95,15 @@ static hl_status load(hl_graves *graves, hl_ledger *ledger, const hl_entries *fi
         hl_time time = time_in_name(file->name);
         if (!hl_time_is_set(&time))
             continue;
-        if (i > 0 && (strncmp(file->name, file[-1].name, HOUR_DIGITS) != 0 || joinable_bytes + file->size > graves->memory_bytes / 4)) {
+        if (i > 0 && (strncmp(file->name, file[-1].name, HOUR_DIGITS) != 0 ||
+                      joinable_bytes + file->size > graves->memory_bytes / 4)) {
             status = join_files(storage, &joinable, err);
             joinable_bytes = 0;
         }
         char *path = hl_path_join(GRAVES_DIR, file->name);
         /* Another engine may have rolled the commit back, knowing nothing of this file. */
-        bool is_wanted = hl_timeline_is_committed(&ledger->timeline, &time) && hl_time_to_ms(ledger->table, &time) + graves->period_ms >= graves->now_ms;
+        bool is_wanted = hl_timeline_is_committed(&ledger->timeline, &time) &&
+                         hl_time_to_ms(ledger->table, &time) + graves->period_ms >= graves->now_ms;
         if (status == HL_OK)
             status = is_wanted ? read_file(graves, storage, path, err) : storage->ops->remove(storage, path, err);
         if (is_wanted && !hl_timeline_find(&ledger->timeline, &time) && !hl_text_ends_with(path, JOINED_SUFFIX)) {
@@ -137,7 +142,8 @@ hl_status hl_graves_outrank(hl_graves *graves, hl_key_hash key, hl_view ordering
     const hl_key_entry *entry = NULL;
     hl_view buried = {0};
     hl_status status = graves->period_ms ? hl_directory_peek(&graves->known, key, &entry, &buried, err) : HL_OK;
-    *out = entry && entry->stamp * INT64_C(1000) + graves->period_ms >= graves->now_ms && hl_ordering_is_less(ordering, buried);
+    *out = entry && entry->stamp * INT64_C(1000) + graves->period_ms >= graves->now_ms &&
+           hl_ordering_is_less(ordering, buried);
     return status;
 }
 

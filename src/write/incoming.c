@@ -103,7 +103,8 @@ static void stamp(incoming *self, hl_batch *out)
     if (key_column >= 0)
         columns[HL_META_RECORD_KEY] = hl_column_borrow(&columns[HL_CARRIED_META_COUNT + key_column]);
     else /* Java generates keys in the very form of sequence numbers. */
-        columns[HL_META_RECORD_KEY] = record_keys ? take(self, record_keys) : hl_column_borrow(&columns[HL_META_COMMIT_SEQNO]);
+        columns[HL_META_RECORD_KEY] =
+            record_keys ? take(self, record_keys) : hl_column_borrow(&columns[HL_META_COMMIT_SEQNO]);
 }
 
 static hl_status next(hl_source *source, hl_batch *out, hl_error *err)
@@ -136,8 +137,12 @@ hl_source *hl_incoming_source_new(const hl_pending *pending, const hl_spill *spi
 {
     incoming *self = hl_new(incoming);
     *self = (incoming){.pending = pending, .spill = spill, .keying = keying, .commit = commit};
-    self->source = (hl_source){.count = pending->rows, .is_unkeyed = !keying->settings->merges_by_key,
-                               .start = start, .next = next, .keys = keys, .destroy = destroy};
+    self->source = (hl_source){.count = pending->rows,
+                               .is_unkeyed = !keying->settings->merges_by_key,
+                               .start = start,
+                               .next = next,
+                               .keys = keys,
+                               .destroy = destroy};
     hl_buf_printf(&self->seqno, "%s_%zu_0", commit->text, task);
     return &self->source;
 }

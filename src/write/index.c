@@ -13,18 +13,22 @@ static hl_status count_new_partition(hl_index *index, hl_error *err)
     if (++index->new_partitions <= index->settings->max_new_partitions)
         return HL_OK;
     char *fields = hl_names_join(&index->config->partition_fields, ",");
-    hl_error_set(err, HL_BAD_INPUT, "partitioning by %s would make more than %zu new partitions in one commit. If it holds times, "
-                                    "add --partition-format yyyy-MM-dd; if so many are meant, raise --max-new-partitions",
+    hl_error_set(err, HL_BAD_INPUT,
+                 "partitioning by %s would make more than %zu new partitions in one commit. If it holds times, "
+                 "add --partition-format yyyy-MM-dd; if so many are meant, raise --max-new-partitions",
                  fields, index->settings->max_new_partitions);
     free(fields);
     return HL_BAD_INPUT;
 }
 
-static hl_status reject_clash(const hl_index *index, const char *path, const char *clash, size_t row, const hl_reject_handler *handler, hl_error *err)
+static hl_status reject_clash(const hl_index *index, const char *path, const char *clash, size_t row,
+                              const hl_reject_handler *handler, hl_error *err)
 {
     char *fields = hl_names_join(&index->config->partition_fields, ",");
-    char *reason = hl_format("partition field %s: '%s' cannot name a folder beside the partition '%s', as one would lie inside "
-                             "the other (--url-encode avoids that)", fields, path, clash);
+    char *reason =
+        hl_format("partition field %s: '%s' cannot name a folder beside the partition '%s', as one would lie inside "
+                  "the other (--url-encode avoids that)",
+                  fields, path, clash);
     hl_status status = hl_reject_row(handler, row, reason, err);
     free(reason);
     free(fields);
@@ -32,8 +36,8 @@ static hl_status reject_clash(const hl_index *index, const char *path, const cha
 }
 
 /* Leaves *out NULL if the row was rejected. A delete makes no folder, so it may name any partition. */
-static hl_status enter_partition(hl_index *index, const char *path, size_t row, bool is_delete, const hl_reject_handler *handler,
-                                 hl_partition **out, hl_error *err)
+static hl_status enter_partition(hl_index *index, const char *path, size_t row, bool is_delete,
+                                 const hl_reject_handler *handler, hl_partition **out, hl_error *err)
 {
     hl_partition *partition = *out = NULL;
     hl_status status = hl_layout_partition(index->layout, path, &partition, err);
@@ -73,7 +77,8 @@ static void prefetch(const hl_index *index, const hl_row_keys *keys, size_t row)
         hl_directory_prefetch(&index->layout->directory, hl_index_salt(index, partition, keys->hashes.items[row]));
 }
 
-static hl_status route_rows(hl_index *index, size_t count, const hl_row_keys *keys, const hl_reject_handler *handler, hl_error *err)
+static hl_status route_rows(hl_index *index, size_t count, const hl_row_keys *keys, const hl_reject_handler *handler,
+                            hl_error *err)
 {
     bool has_keys = index->settings->merges_by_key;
     hl_status status = HL_OK;
@@ -82,10 +87,13 @@ static hl_status route_rows(hl_index *index, size_t count, const hl_row_keys *ke
             prefetch(index, keys, i + PREFETCH_DISTANCE);
         if (keys->kinds.items[i] == HL_ROW_REJECTED)
             continue;
-        hl_routed_row row = {.position = (uint32_t)i, .kind = keys->kinds.items[i], .partition = index->by_path.items[keys->partitions.items[i]]};
+        hl_routed_row row = {.position = (uint32_t)i,
+                             .kind = keys->kinds.items[i],
+                             .partition = index->by_path.items[keys->partitions.items[i]]};
         if (!row.partition || (!row.partition->has_files && row.partition->claimed_stamp != index->stamp)) {
             size_t path = keys->partitions.items[i];
-            status = enter_partition(index, keys->paths.items[path], i, hl_record_is_delete(row.kind), handler, &row.partition, err);
+            status = enter_partition(index, keys->paths.items[path], i, hl_record_is_delete(row.kind), handler,
+                                     &row.partition, err);
             index->by_path.items[path] = row.partition;
         }
         if (status != HL_OK || !row.partition)
@@ -105,11 +113,14 @@ static hl_status route_rows(hl_index *index, size_t count, const hl_row_keys *ke
 }
 
 /* On this thread, in whose cache the rows are: waking another would cost more than the copy. */
-static hl_status deliver(hl_index *index, hl_file_group *group, const hl_batch *rows, const hl_row_keys *keys, hl_error *err)
+static hl_status deliver(hl_index *index, hl_file_group *group, const hl_batch *rows, const hl_row_keys *keys,
+                         hl_error *err)
 {
     if (group->slice.is_clustering)
-        return hl_fail(err, HL_CONFLICT, "the file group %s in partition '%s' is in a pending clustering, and cannot be updated until "
-                                         "that has run", group->slice.file_id, group->slice.partition);
+        return hl_fail(err, HL_CONFLICT,
+                       "the file group %s in partition '%s' is in a pending clustering, and cannot be updated until "
+                       "that has run",
+                       group->slice.file_id, group->slice.partition);
     if (group->pending.rows == 0)
         hl_vec_push(&index->touched, group);
     index->pending_bytes -= group->pending.bytes;
@@ -120,7 +131,8 @@ static hl_status deliver(hl_index *index, hl_file_group *group, const hl_batch *
     return HL_OK;
 }
 
-hl_status hl_index_route(hl_index *index, const hl_batch *rows, const hl_row_keys *keys, const hl_reject_handler *handler, hl_error *err)
+hl_status hl_index_route(hl_index *index, const hl_batch *rows, const hl_row_keys *keys,
+                         const hl_reject_handler *handler, hl_error *err)
 {
     hl_status status = HL_OK;
     if (index->partitions.count == 0) {
@@ -128,7 +140,8 @@ hl_status hl_index_route(hl_index *index, const hl_batch *rows, const hl_row_key
         if (status == HL_OK && index->settings->is_global && index->settings->merges_by_key)
             status = examine_all(index, err);
     }
-    if (!index->settings->buckets && index->settings->operation != HL_OP_DELETE && index->settings->operation != HL_OP_DELETE_PARTITION)
+    if (!index->settings->buckets && index->settings->operation != HL_OP_DELETE &&
+        index->settings->operation != HL_OP_DELETE_PARTITION)
         hl_sizing_sample(&index->sizing, index->keying, rows);
     index->receiving.count = 0;
     index->by_path.count = 0;

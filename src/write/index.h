@@ -40,7 +40,8 @@ typedef struct hl_index {
 } hl_index;
 
 /* Copies each row to the pending rows of its group, or counts it as stale. */
-HL_MUST_USE hl_status hl_index_route(hl_index *index, const hl_batch *rows, const hl_row_keys *keys, const hl_reject_handler *handler, hl_error *err);
+HL_MUST_USE hl_status hl_index_route(hl_index *index, const hl_batch *rows, const hl_row_keys *keys,
+                                     const hl_reject_handler *handler, hl_error *err);
 
 /* Makes a partition ready for routing: finds its buckets and, if the rules in force need them, reads its keys. */
 HL_MUST_USE hl_status hl_index_examine(hl_index *index, hl_partition *partition, hl_error *err);

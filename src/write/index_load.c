@@ -20,9 +20,11 @@ static hl_status load_key(void *context, const hl_key_outcome *outcome, hl_error
     hl_partition *partition = self->group->partition;
     hl_view ordering = self->index->config->merge.orders_base ? outcome->ordering : hl_view_at(NULL, 0);
     if (ordering.size > HL_MAX_ORDERING_BYTES)
-        return hl_fail(err, HL_UNSUPPORTED, "a stored ordering value is longer than the limit of %d bytes", HL_MAX_ORDERING_BYTES - 1);
+        return hl_fail(err, HL_UNSUPPORTED, "a stored ordering value is longer than the limit of %d bytes",
+                       HL_MAX_ORDERING_BYTES - 1);
     hl_key_entry *entry;
-    hl_status status = hl_directory_find(directory, hl_index_salt(self->index, partition, outcome->hash), ordering.size, &entry, err);
+    hl_status status =
+        hl_directory_find(directory, hl_index_salt(self->index, partition, outcome->hash), ordering.size, &entry, err);
     if (status != HL_OK)
         return status;
 
@@ -31,7 +33,8 @@ static hl_status load_key(void *context, const hl_key_outcome *outcome, hl_error
         /* The copy with the greatest ordering value speaks for the key. */
         bool yields = !is_live || hl_ordering_is_less(ordering, hl_directory_ordering(directory, entry));
         if (is_live)
-            hl_vec_push(&self->index->duplicates, (hl_duplicate){entry->hash, yields ? self->group->number : entry->group});
+            hl_vec_push(&self->index->duplicates,
+                        (hl_duplicate){entry->hash, yields ? self->group->number : entry->group});
         entry->is_duplicated |= is_live;
         if (yields)
             return HL_OK;
@@ -77,8 +80,9 @@ static hl_status find_buckets(const hl_index *index, hl_partition *partition, hl
         hl_file_group *group = partition->groups.items[i];
         ptrdiff_t bucket = bucket_in_id(group->slice.file_id);
         if (bucket < 0 || (size_t)bucket >= count || partition->by_bucket.items[bucket])
-            return hl_fail(err, HL_BAD_OPTION, "the file group %s in partition '%s' does not fit an index of %zu buckets; give the "
-                                               "index and bucket count that the table was written with",
+            return hl_fail(err, HL_BAD_OPTION,
+                           "the file group %s in partition '%s' does not fit an index of %zu buckets; give the "
+                           "index and bucket count that the table was written with",
                            group->slice.file_id, partition->path, count);
         partition->by_bucket.items[bucket] = group;
     }
@@ -96,7 +100,8 @@ static hl_status needs_keys(const hl_index *index, const hl_partition *partition
         return HL_OK;
     bool logs_by_order = index->config->is_merge_on_read && rule->orders_base && settings->operation != HL_OP_DELETE;
     *out = settings->drops_duplicates || settings->operation == HL_OP_UPDATE || settings->remember_deletes_ms ||
-           rule->fill != HL_FILL_NOTHING || (logs_by_order && index->keying->delete_flags.count && !index->orders_deletes);
+           rule->fill != HL_FILL_NOTHING ||
+           (logs_by_order && index->keying->delete_flags.count && !index->orders_deletes);
     hl_status status = HL_OK;
     for (size_t i = 0; status == HL_OK && logs_by_order && !*out && i < partition->groups.count; i++) {
         hl_merge_request request = hl_file_context_request(index->files, &partition->groups.items[i]->slice);

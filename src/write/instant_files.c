@@ -40,14 +40,15 @@ static int next_log_version(const hl_entries *entries, const hl_file_name *log)
     int highest = 0;
     for (size_t i = 0; i < entries->count; i++) {
         hl_file_name other;
-        if (hl_file_name_parse(entries->items[i].name, &other) && other.is_log && hl_view_equal(other.file_id, log->file_id) &&
-            hl_time_compare(&other.time, &log->time) == 0)
+        if (hl_file_name_parse(entries->items[i].name, &other) && other.is_log &&
+            hl_view_equal(other.file_id, log->file_id) && hl_time_compare(&other.time, &log->time) == 0)
             highest = HL_MAX(highest, other.log_version);
     }
     return highest + 1;
 }
 
-static hl_status consider(const search *self, const char *partition, const hl_entries *entries, const hl_entry *entry, hl_error *err)
+static hl_status consider(const search *self, const char *partition, const hl_entries *entries, const hl_entry *entry,
+                          hl_error *err)
 {
     hl_file_name name;
     if (entry->is_dir || !hl_file_name_parse(entry->name, &name))
@@ -90,7 +91,8 @@ hl_status hl_instant_files_find(hl_table *table, const hl_instant *instant, hl_i
     search self = {.table = table, .instant = instant, .found = out};
     hl_names partitions = {0};
     /* A completed instant's markers may be half removed. */
-    hl_status status = instant->state == HL_STATE_COMPLETED ? HL_OK : hl_markers_read(table, &instant->time, &self.marked, err);
+    hl_status status =
+        instant->state == HL_STATE_COMPLETED ? HL_OK : hl_markers_read(table, &instant->time, &self.marked, err);
     if (status == HL_OK)
         status = find_partitions(&self, &partitions, err);
     for (size_t i = 0; status == HL_OK && i < partitions.count; i++) {

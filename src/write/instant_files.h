@@ -18,7 +18,8 @@ typedef struct hl_instant_file {
 typedef HL_VEC(hl_instant_file) hl_instant_files;
 
 /* Lists the partitions that the instant's markers name, or all if it has none. */
-HL_MUST_USE hl_status hl_instant_files_find(hl_table *table, const hl_instant *instant, hl_instant_files *out, hl_error *err);
+HL_MUST_USE hl_status hl_instant_files_find(hl_table *table, const hl_instant *instant, hl_instant_files *out,
+                                            hl_error *err);
 void hl_instant_files_free(hl_instant_files *files);
 
 #endif

@@ -131,7 +131,8 @@ static void apply_row(hl_index *index, hl_key_entry *entry, const hl_routed_row 
     entry->state = HL_KEY_LIVE;
     entry->group = group->number;
     entry->stamp = index->stamp;
-    hl_directory_set_ordering(&index->layout->directory, entry, rule->orders_base ? row->ordering : hl_view_at(NULL, 0));
+    hl_directory_set_ordering(&index->layout->directory, entry,
+                              rule->orders_base ? row->ordering : hl_view_at(NULL, 0));
 }
 
 static hl_status route_known(hl_index *index, hl_key_entry *entry, const hl_routed_row *row, hl_error *err)
@@ -139,7 +140,8 @@ static hl_status route_known(hl_index *index, hl_key_entry *entry, const hl_rout
     const hl_merge_rule *rule = &index->config->merge;
     bool is_delete = hl_record_is_delete(row->kind);
     bool is_live = entry->state == HL_KEY_LIVE;
-    bool obeys_order = rule->orders_base && row->kind != HL_RECORD_FORCED_DELETE && index->settings->operation != HL_OP_UPDATE;
+    bool obeys_order =
+        rule->orders_base && row->kind != HL_RECORD_FORCED_DELETE && index->settings->operation != HL_OP_UPDATE;
     bool is_lower = rule->orders_base && entry->state != HL_KEY_ABSENT &&
                     hl_ordering_is_less(row->ordering, hl_directory_ordering(&index->layout->directory, entry));
     bool is_stale = obeys_order && is_lower && entry->state != HL_KEY_ERASED;
@@ -165,7 +167,8 @@ static hl_status route_known(hl_index *index, hl_key_entry *entry, const hl_rout
         return status;
     }
     if (is_live && is_lower && row->kind == HL_RECORD_DELETE)
-        group_of(index, entry)->needs_base_file = true; /* An update that deletes, and that a reader would find stale. */
+        group_of(index, entry)->needs_base_file =
+            true; /* An update that deletes, and that a reader would find stale. */
     apply_delete(index, entry, row);
     return status == HL_OK && obeys_order ? hl_graves_dig(&index->graves, entry->hash, row->ordering, err) : status;
 }
@@ -178,7 +181,8 @@ hl_status hl_route_row(hl_index *index, const hl_routed_row *row, hl_error *err)
     }
     hl_key_entry *entry;
     size_t ordering_size = index->config->merge.orders_base ? row->ordering.size : 0;
-    hl_status status = hl_directory_find(&index->layout->directory, hl_index_salt(index, row->partition, row->hash), ordering_size, &entry, err);
+    hl_status status = hl_directory_find(&index->layout->directory, hl_index_salt(index, row->partition, row->hash),
+                                         ordering_size, &entry, err);
     if (status != HL_OK)
         return status;
     expire_delete(index, entry);

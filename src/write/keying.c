@@ -2,14 +2,17 @@
 
 #include "write/table_options.h"
 
-static hl_status bind_partitions(const hl_table_config *config, const hl_options *options, hl_keying *keying, hl_error *err)
+static hl_status bind_partitions(const hl_table_config *config, const hl_options *options, hl_keying *keying,
+                                 hl_error *err)
 {
     hl_partition_spelling *spelling = &keying->partition;
     spelling->is_hive_style = config->is_hive_style;
     spelling->is_url_encoded = config->is_url_encoded;
     for (size_t i = 0; i < config->partition_fields.count; i++)
-        hl_vec_push(&spelling->is_time, hl_names_contain(&config->timestamp_partition_fields, config->partition_fields.items[i]));
-    hl_status status = hl_field_paths_find(keying->schema, &config->partition_fields, "partition", &spelling->fields, err);
+        hl_vec_push(&spelling->is_time,
+                    hl_names_contain(&config->timestamp_partition_fields, config->partition_fields.items[i]));
+    hl_status status =
+        hl_field_paths_find(keying->schema, &config->partition_fields, "partition", &spelling->fields, err);
     if (status == HL_OK && config->timestamp_partition_fields.count)
         status = hl_time_partition_new(options, &spelling->time_format, err);
     return status;
@@ -29,7 +32,8 @@ static hl_status bind_buckets(const hl_options *options, hl_keying *keying, hl_e
     bool found_all = keying->bucket_fields.count >= wanted.count;
     hl_names_free(&wanted);
     if (!found_all)
-        return hl_fail(err, HL_BAD_OPTION, HL_OPTION_BUCKET_FIELDS " is '%s'; it must list key fields, in the key's order",
+        return hl_fail(err, HL_BAD_OPTION,
+                       HL_OPTION_BUCKET_FIELDS " is '%s'; it must list key fields, in the key's order",
                        hl_options_get(options, HL_OPTION_BUCKET_FIELDS));
     return HL_OK;
 }
@@ -56,7 +60,8 @@ hl_status hl_keying_bind(const hl_table_config *config, const hl_options *option
 ptrdiff_t hl_keying_key_column(const hl_keying *keying)
 {
     const hl_field_paths *fields = &keying->key.fields;
-    if (fields->count != 1 || keying->key.names_fields || fields->items[0].depth != 1 || fields->items[0].field->type != HL_TYPE_STRING)
+    if (fields->count != 1 || keying->key.names_fields || fields->items[0].depth != 1 ||
+        fields->items[0].field->type != HL_TYPE_STRING)
         return -1;
     return fields->items[0].steps[0];
 }

@@ -21,8 +21,9 @@ typedef struct hl_keying {
 } hl_keying;
 
 /* Borrows all but `options`. Free `out` on failure too. */
-HL_MUST_USE hl_status hl_keying_bind(const hl_table_config *config, const hl_options *options, const hl_write_settings *settings,
-                                     bool names_lone_key_field, const hl_field *schema, hl_keying *out, hl_error *err);
+HL_MUST_USE hl_status hl_keying_bind(const hl_table_config *config, const hl_options *options,
+                                     const hl_write_settings *settings, bool names_lone_key_field,
+                                     const hl_field *schema, hl_keying *out, hl_error *err);
 
 /* The top-level string column that is the record key as it stands, or -1. Such keys are never copied. */
 ptrdiff_t hl_keying_key_column(const hl_keying *keying);

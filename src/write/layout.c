@@ -46,7 +46,8 @@ hl_status hl_layout_partition(hl_layout *layout, const char *path, hl_partition 
         return status;
     }
     hl_partition *partition = *out = hl_new(hl_partition);
-    *partition = (hl_partition){.path = hl_text_copy(path), .salt = hl_key_hash_of(hl_view_of(path)), .has_files = slices.count > 0};
+    *partition = (hl_partition){
+        .path = hl_text_copy(path), .salt = hl_key_hash_of(hl_view_of(path)), .has_files = slices.count > 0};
     for (size_t i = 0; i < slices.count; i++)
         adopt(layout, partition, slices.items[i]);
     hl_vec_free(&slices);
@@ -156,5 +157,6 @@ void hl_layout_reset(hl_layout *layout)
     hl_intern_free(&layout->stored_paths);
     hl_intern_free(&layout->parent_paths);
     hl_directory_free(&layout->directory);
-    *layout = (hl_layout){.ledger = layout->ledger, .directory_bytes = layout->directory_bytes, .ignores_files = layout->ignores_files};
+    *layout = (hl_layout){
+        .ledger = layout->ledger, .directory_bytes = layout->directory_bytes, .ignores_files = layout->ignores_files};
 }

@@ -60,7 +60,8 @@ hl_status hl_ledger_retract(hl_ledger *ledger, const hl_instant *instant, hl_sta
             timeline->items[kept++] = timeline->items[i];
     timeline->count = kept;
     if (state != HL_STATE_REQUESTED)
-        hl_timeline_put(timeline, &(hl_instant){.time = rest.time, .action = rest.action, .state = HL_MIN(rest.state, state - 1)});
+        hl_timeline_put(
+            timeline, &(hl_instant){.time = rest.time, .action = rest.action, .state = HL_MIN(rest.state, state - 1)});
     return HL_OK;
 }
 
@@ -83,9 +84,11 @@ hl_status hl_ledger_check_alone(hl_ledger *ledger, hl_error *err)
     hl_status status = hl_timeline_load(ledger->table, &stored, err);
     const hl_instant *changed = status == HL_OK ? first_difference(&ledger->timeline, &stored) : NULL;
     if (changed)
-        status = hl_fail(err, HL_CONFLICT, "another engine is writing to %s (%s %s changed under this run), so nothing more "
-                                           "was committed; run again once it has finished",
-                         ledger->table->storage->location, hl_action_name(ledger->table, changed->action, changed->state), changed->time.text);
+        status = hl_fail(err, HL_CONFLICT,
+                         "another engine is writing to %s (%s %s changed under this run), so nothing more "
+                         "was committed; run again once it has finished",
+                         ledger->table->storage->location,
+                         hl_action_name(ledger->table, changed->action, changed->state), changed->time.text);
     hl_vec_free(&stored);
     return status;
 }

@@ -20,7 +20,8 @@ typedef struct hl_ledger {
 HL_MUST_USE hl_status hl_ledger_lock(hl_ledger *ledger, hl_storage *storage, hl_error *err);
 
 /* Draws a new time and writes the requested file; `plan` may be NULL. */
-HL_MUST_USE hl_status hl_ledger_request(hl_ledger *ledger, hl_action action, const json_t *plan, hl_instant *out, hl_error *err);
+HL_MUST_USE hl_status hl_ledger_request(hl_ledger *ledger, hl_action action, const json_t *plan, hl_instant *out,
+                                        hl_error *err);
 
 /* Writes the inflight file, unless an earlier run did; `content` may be NULL. */
 HL_MUST_USE hl_status hl_ledger_start(hl_ledger *ledger, hl_instant *instant, const json_t *content, hl_error *err);

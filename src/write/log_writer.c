@@ -94,7 +94,9 @@ static hl_status write_deletes(log_writer *self, hl_error *err)
 hl_status hl_write_log(const hl_log_job *job, hl_write_stat *stat, hl_error *err)
 {
     hl_storage *storage = job->context->table->storage;
-    log_writer self = {.job = job, .stat = stat, .deleted_keys = hl_column_of(HL_TYPE_STRING),
+    log_writer self = {.job = job,
+                       .stat = stat,
+                       .deleted_keys = hl_column_of(HL_TYPE_STRING),
                        .deleted_ordering = hl_column_make(&job->keying->ordering_schema)};
     char *path = hl_path_join(stat->partition, stat->name);
     hl_status status = storage->ops->begin(storage, path, &self.output, err);

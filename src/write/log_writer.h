@@ -11,7 +11,7 @@ typedef struct hl_log_job {
     const hl_time *commit;
     const hl_pending *pending;
     const hl_spill *spill;
-    hl_merge *merge; /* Of the pending rows alone, so that each key has one winner. */
+    hl_merge *merge;     /* Of the pending rows alone, so that each key has one winner. */
     bool orders_deletes; /* Whether delete entries carry their ordering values. */
 } hl_log_job;
 

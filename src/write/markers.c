@@ -30,7 +30,8 @@ hl_status hl_markers_write(hl_table *table, const hl_time *time, hl_view lines, 
 static void add_marked(hl_view marker, hl_names *out)
 {
     const char *end = NULL;
-    for (const char *at = marker.data; (at = memmem(at, marker.size - (size_t)(at - marker.data), SUFFIX, strlen(SUFFIX))); at++)
+    for (const char *at = marker.data;
+         (at = memmem(at, marker.size - (size_t)(at - marker.data), SUFFIX, strlen(SUFFIX))); at++)
         end = at;
     if (end)
         hl_vec_push(out, hl_text_of_view(hl_view_at(marker.data, (size_t)(end - marker.data))));

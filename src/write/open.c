@@ -2,7 +2,6 @@
 
 #include <strings.h>
 
-
 #include "format/avro.h"
 #include "format/log.h"
 #include "write/evolution.h"
@@ -27,7 +26,8 @@ static hl_table_config copy_config(const hl_table_config *config)
 {
     hl_table_config copy = *config;
     copy.properties = (hl_properties){0};
-    copy.key_fields = copy.partition_fields = copy.timestamp_partition_fields = copy.merge.ordering_fields = (hl_names){0};
+    copy.key_fields = copy.partition_fields = copy.timestamp_partition_fields = copy.merge.ordering_fields =
+        (hl_names){0};
     copy.name = hl_text_copy(config->name);
     copy.merge.delete_field = hl_text_copy(config->merge.delete_field);
     copy.merge.delete_marker = hl_text_copy(config->merge.delete_marker);
@@ -59,8 +59,9 @@ void hl_writer_refresh_files(hl_writer *writer)
 static bool can_order_deletes(const hl_writer *writer)
 {
     const hl_field *fields = &writer->keying.ordering_schema;
-    return writer->dialect.has_ordered_deletes && writer->config.merge.orders_base && writer->settings.operation != HL_OP_DELETE &&
-           hl_log_deletes_can_order(fields) && (fields->child_count > 1 || fields->children[0].type != HL_TYPE_INT);
+    return writer->dialect.has_ordered_deletes && writer->config.merge.orders_base &&
+           writer->settings.operation != HL_OP_DELETE && hl_log_deletes_can_order(fields) &&
+           (fields->child_count > 1 || fields->children[0].type != HL_TYPE_INT);
 }
 
 static hl_status bind_schema(hl_writer *writer, hl_error *err)
@@ -68,10 +69,13 @@ static hl_status bind_schema(hl_writer *writer, hl_error *err)
     const hl_field *fields = &writer->schema.fields;
     const hl_field *is_deleted = hl_field_child(fields, HL_IS_DELETED_FIELD);
     if (is_deleted && is_deleted->type != HL_TYPE_BOOLEAN)
-        return hl_fail(err, HL_BAD_OPTION, "field " HL_IS_DELETED_FIELD " is %s, and Hudi deletes by it only if it is boolean; say so in --schema",
+        return hl_fail(err, HL_BAD_OPTION,
+                       "field " HL_IS_DELETED_FIELD
+                       " is %s, and Hudi deletes by it only if it is boolean; say so in --schema",
                        hl_type_name(is_deleted->type));
     hl_keying_free(&writer->keying);
-    hl_status status = hl_keying_bind(&writer->config, writer->options, &writer->settings, writer->names_lone_key_field, fields, &writer->keying, err);
+    hl_status status = hl_keying_bind(&writer->config, writer->options, &writer->settings, writer->names_lone_key_field,
+                                      fields, &writer->keying, err);
     if (status != HL_OK)
         return status;
     writer->index.orders_deletes = can_order_deletes(writer);
@@ -94,7 +98,8 @@ static hl_status load_schema(hl_writer *writer, hl_error *err)
         hl_table_schema_free(schema);
         return status;
     }
-    status = schema->avro_json ? hl_avro_schema_check_writable(hl_view_of(schema->avro_json), err) : print_schema(writer, schema, err);
+    status = schema->avro_json ? hl_avro_schema_check_writable(hl_view_of(schema->avro_json), err)
+                               : print_schema(writer, schema, err);
     return status == HL_OK ? bind_schema(writer, err) : status;
 }
 
@@ -105,7 +110,8 @@ static hl_status check_and_remember(hl_writer *writer, hl_error *err)
     hl_table_options_remember(writer->options, &table->config.properties, &changes);
     /* Java's releases differ on this one shape of key, and a later one may have rewritten the table. */
     bool is_ambiguous = writer->config.key_generator == HL_KEYS_COMPLEX && writer->config.key_fields.count == 1;
-    bool is_checked = hl_properties_get(&table->config.properties, CHECKED_PROPERTY) && !hl_properties_get(&changes, "hoodlet.index") &&
+    bool is_checked = hl_properties_get(&table->config.properties, CHECKED_PROPERTY) &&
+                      !hl_properties_get(&changes, "hoodlet.index") &&
                       !hl_properties_get(&changes, "hoodlet." HL_OPTION_BUCKET_FIELDS);
     hl_status status = HL_OK;
     if (writer->schema.avro_json && (is_ambiguous || !is_checked)) {
@@ -124,7 +130,8 @@ static hl_status open_existing(hl_writer *writer, bool writes_rows, hl_error *er
     hl_table *table = writer->ledger.table;
     writer->config = copy_config(&table->config);
     writer->dialect = hl_dialect_of(table->config.version);
-    writer->names_lone_key_field = writer->dialect.names_lone_key_field && table->config.key_generator == HL_KEYS_COMPLEX;
+    writer->names_lone_key_field =
+        writer->dialect.names_lone_key_field && table->config.key_generator == HL_KEYS_COMPLEX;
     hl_status status = hl_table_check_writable(table, err);
     if (status == HL_OK)
         status = hl_table_options_recall(table, false, writer->options, err);
@@ -148,7 +155,8 @@ static hl_status plan_new(hl_writer *writer, hl_error *err)
 {
     hl_status status = hl_table_options_to_config(writer->options, writer->storage->location, &writer->config, err);
     writer->dialect = hl_dialect_of(writer->config.version);
-    writer->names_lone_key_field = writer->dialect.names_lone_key_field && writer->config.key_generator == HL_KEYS_COMPLEX;
+    writer->names_lone_key_field =
+        writer->dialect.names_lone_key_field && writer->config.key_generator == HL_KEYS_COMPLEX;
     return status == HL_OK ? hl_write_settings_read(writer->options, &writer->config, &writer->settings, err) : status;
 }
 
@@ -167,9 +175,11 @@ static hl_status plan_overwrite(hl_writer *writer, hl_error *err)
 static hl_status open_table(hl_writer *writer, bool writes_rows, hl_error *err)
 {
     bool overwrites = hl_options_is(writer->options, "mode", "overwrite");
-    bool only_removes = hl_options_is(writer->options, "op", "delete") || hl_options_is(writer->options, "op", "delete_partition");
+    bool only_removes =
+        hl_options_is(writer->options, "op", "delete") || hl_options_is(writer->options, "op", "delete_partition");
     if (overwrites && only_removes)
-        return hl_fail(err, HL_BAD_OPTION, "--mode overwrite would delete the whole table, so it does not go with --op %s",
+        return hl_fail(err, HL_BAD_OPTION,
+                       "--mode overwrite would delete the whole table, so it does not go with --op %s",
                        hl_options_get(writer->options, "op"));
     hl_status status = hl_table_load(writer->storage, &writer->ledger.table, err);
     if (status == HL_OK)
@@ -180,13 +190,18 @@ static hl_status open_table(hl_writer *writer, bool writes_rows, hl_error *err)
     return status == HL_OK ? plan_new(writer, err) : status;
 }
 
-static hl_status open_writer(hl_storage *storage, const hl_options *options, const hl_runtime *runtime, bool writes_rows,
-                             hl_writer **out, hl_error *err)
+static hl_status open_writer(hl_storage *storage, const hl_options *options, const hl_runtime *runtime,
+                             bool writes_rows, hl_writer **out, hl_error *err)
 {
     hl_writer *writer = hl_new(hl_writer);
-    *writer = (hl_writer){.storage = storage, .runtime = runtime, .options = hl_options_copy(options), .ledger.clock = runtime->clock};
-    writer->index = (hl_index){.settings = &writer->settings, .config = &writer->config, .keying = &writer->keying,
-                               .layout = &writer->layout, .sizing.settings = &writer->settings, .stamp = HL_FIRST_STAMP};
+    *writer = (hl_writer){
+        .storage = storage, .runtime = runtime, .options = hl_options_copy(options), .ledger.clock = runtime->clock};
+    writer->index = (hl_index){.settings = &writer->settings,
+                               .config = &writer->config,
+                               .keying = &writer->keying,
+                               .layout = &writer->layout,
+                               .sizing.settings = &writer->settings,
+                               .stamp = HL_FIRST_STAMP};
     *out = NULL;
     hl_status status = hl_table_options_normalize(writer->options, err);
     if (status == HL_OK)
@@ -196,22 +211,26 @@ static hl_status open_writer(hl_storage *storage, const hl_options *options, con
         return status;
     }
     size_t directory_bytes = hl_runtime_share(runtime, HL_SHARE_DIRECTORY);
-    writer->index.graves = (hl_graves){.period_ms = writer->settings.remember_deletes_ms, .memory_bytes = directory_bytes / 4};
-    writer->layout = (hl_layout){.ledger = &writer->ledger,
-                                 .directory_bytes = writer->index.graves.period_ms ? directory_bytes / 4 * 3 : directory_bytes,
-                                 .ignores_files = writes_rows && hl_operation_replaces(writer->settings.operation)};
+    writer->index.graves =
+        (hl_graves){.period_ms = writer->settings.remember_deletes_ms, .memory_bytes = directory_bytes / 4};
+    writer->layout =
+        (hl_layout){.ledger = &writer->ledger,
+                    .directory_bytes = writer->index.graves.period_ms ? directory_bytes / 4 * 3 : directory_bytes,
+                    .ignores_files = writes_rows && hl_operation_replaces(writer->settings.operation)};
     if (writes_rows)
         hl_write_settings_announce(&writer->settings, &writer->config);
     *out = writer;
     return HL_OK;
 }
 
-hl_status hl_writer_open(hl_storage *storage, const hl_options *options, const hl_runtime *runtime, hl_writer **out, hl_error *err)
+hl_status hl_writer_open(hl_storage *storage, const hl_options *options, const hl_runtime *runtime, hl_writer **out,
+                         hl_error *err)
 {
     return open_writer(storage, options, runtime, true, out, err);
 }
 
-hl_status hl_writer_open_for_upkeep(hl_storage *storage, const hl_options *options, const hl_runtime *runtime, hl_writer **out, hl_error *err)
+hl_status hl_writer_open_for_upkeep(hl_storage *storage, const hl_options *options, const hl_runtime *runtime,
+                                    hl_writer **out, hl_error *err)
 {
     return open_writer(storage, options, runtime, false, out, err);
 }
@@ -241,7 +260,8 @@ static hl_status check_names(const hl_field *schema, hl_error *err)
     for (size_t i = 0; i < schema->child_count; i++)
         for (size_t meta = 0; meta < HL_META_COUNT; meta++)
             if (strcasecmp(schema->children[i].name, hl_meta_names[meta]) == 0)
-                return hl_fail(err, HL_BAD_OPTION, "the input has the field %s, which Hudi fills itself; leave it out of --schema",
+                return hl_fail(err, HL_BAD_OPTION,
+                               "the input has the field %s, which Hudi fills itself; leave it out of --schema",
                                schema->children[i].name);
     return HL_OK;
 }
@@ -255,7 +275,8 @@ hl_status hl_writer_set_schema(hl_writer *writer, const hl_field *schema, hl_err
     if (status == HL_OK && is_first)
         status = complete_time_options(writer, schema, err);
     else if (status == HL_OK)
-        status = hl_schema_absorb(&next.fields, schema, &writer->config, hl_options_boolean(writer->options, "evolve"), err);
+        status =
+            hl_schema_absorb(&next.fields, schema, &writer->config, hl_options_boolean(writer->options, "evolve"), err);
 
     bool is_changed = status == HL_OK && (is_first || !hl_field_same_type(&next.fields, &writer->schema.fields));
     if (is_changed)
@@ -265,7 +286,8 @@ hl_status hl_writer_set_schema(hl_writer *writer, const hl_field *schema, hl_err
         return status;
     }
     /* Whether buckets can be written blindly depends on there being a column that flags deletes. */
-    if (hl_field_child(&next.fields, HL_IS_DELETED_FIELD) && !hl_field_child(&writer->schema.fields, HL_IS_DELETED_FIELD))
+    if (hl_field_child(&next.fields, HL_IS_DELETED_FIELD) &&
+        !hl_field_child(&writer->schema.fields, HL_IS_DELETED_FIELD))
         hl_index_forget(&writer->index);
     hl_table_schema_free(&writer->schema);
     writer->schema = next;
@@ -290,7 +312,8 @@ hl_status hl_writer_make_table(hl_writer *writer, hl_error *err)
     if (status == HL_OK)
         status = hl_table_create(writer->storage, &config, &writer->ledger.table, err);
     if (status == HL_EXISTS)
-        status = hl_fail(err, HL_CONFLICT, "another writer made the table %s while this one was reading its input; run again",
+        status = hl_fail(err, HL_CONFLICT,
+                         "another writer made the table %s while this one was reading its input; run again",
                          writer->storage->location);
     hl_properties_free(&config.properties);
     if (status == HL_OK)

@@ -7,7 +7,8 @@
 /* What a run leaves that got as far as the lock, and the last to go. */
 static bool is_spared(const char *path)
 {
-    return strcmp(path, ".hoodie") == 0 || strcmp(path, HL_OWN_DIR) == 0 || strcmp(path, HL_WRITER_LOCK) == 0 || strcmp(path, PROPERTIES) == 0;
+    return strcmp(path, ".hoodie") == 0 || strcmp(path, HL_OWN_DIR) == 0 || strcmp(path, HL_WRITER_LOCK) == 0 ||
+           strcmp(path, PROPERTIES) == 0;
 }
 
 hl_status hl_overwrite_check_empty(hl_storage *storage, hl_error *err)
@@ -16,8 +17,10 @@ hl_status hl_overwrite_check_empty(hl_storage *storage, hl_error *err)
     hl_status status = storage->ops->list(storage, "", &entries, err);
     for (size_t i = 0; status == HL_OK && i < entries.count; i++)
         if (!is_spared(entries.items[i].name))
-            status = hl_fail(err, HL_BAD_OPTION, "%s is not a Hudi table and is not empty (it holds %s), so --mode overwrite will not delete it",
-                             storage->location, entries.items[i].name);
+            status =
+                hl_fail(err, HL_BAD_OPTION,
+                        "%s is not a Hudi table and is not empty (it holds %s), so --mode overwrite will not delete it",
+                        storage->location, entries.items[i].name);
     hl_entries_free(&entries);
     return status;
 }
@@ -29,7 +32,8 @@ static hl_status erase_children(hl_storage *storage, const char *dir, hl_error *
     for (size_t i = 0; status == HL_OK && i < entries.count; i++) {
         char *path = hl_path_join(dir, entries.items[i].name);
         if (!is_spared(path))
-            status = entries.items[i].is_dir ? storage->ops->remove_tree(storage, path, err) : storage->ops->remove(storage, path, err);
+            status = entries.items[i].is_dir ? storage->ops->remove_tree(storage, path, err)
+                                             : storage->ops->remove(storage, path, err);
         free(path);
     }
     hl_entries_free(&entries);

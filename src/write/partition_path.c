@@ -50,7 +50,8 @@ static const char *find_fault(hl_view folders)
             return "it holds a control character (--url-encode allows that)";
     for (size_t start = 0; start <= folders.size;) {
         const char *slash = memchr(folders.data + start, '/', folders.size - start);
-        hl_view name = hl_view_at(folders.data + start, (slash ? (size_t)(slash - folders.data) : folders.size) - start);
+        hl_view name =
+            hl_view_at(folders.data + start, (slash ? (size_t)(slash - folders.data) : folders.size) - start);
         if (name.size == 0)
             return "a slash leads, trails or is doubled (--url-encode allows that)";
         if (hl_view_equal(name, hl_view_of(".")) || hl_view_equal(name, hl_view_of("..")))
@@ -71,8 +72,10 @@ static hl_status append_field(const hl_partition_spelling *spelling, size_t inde
     text->size = 0;
     if (!append_value(spelling, index, value, text)) {
         hl_print_as_java(value, text);
-        return hl_fail(err, HL_BAD_INPUT, "partition field %s: '%.*s' is not a time in the unit or format that the "
-                                          "hoodie.keygen.timebased options give", field, HL_VIEW_ARGS(hl_buf_view(text)));
+        return hl_fail(err, HL_BAD_INPUT,
+                       "partition field %s: '%.*s' is not a time in the unit or format that the "
+                       "hoodie.keygen.timebased options give",
+                       field, HL_VIEW_ARGS(hl_buf_view(text)));
     }
     size_t start = out->size;
     if (spelling->is_hive_style)
@@ -93,7 +96,8 @@ static hl_status append_field(const hl_partition_spelling *spelling, size_t inde
     return HL_OK;
 }
 
-hl_status hl_partition_append_path(const hl_partition_spelling *spelling, const hl_batch *rows, size_t row, hl_buf *out, hl_error *err)
+hl_status hl_partition_append_path(const hl_partition_spelling *spelling, const hl_batch *rows, size_t row, hl_buf *out,
+                                   hl_error *err)
 {
     hl_buf text = {0};
     hl_status status = HL_OK;

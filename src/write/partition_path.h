@@ -18,6 +18,7 @@ typedef struct hl_partition_spelling {
 void hl_partition_append_identity(const hl_partition_spelling *spelling, const hl_batch *rows, size_t row, hl_buf *out);
 
 /* Appends the path. If a value cannot name a folder inside the table, HL_BAD_INPUT, naming field and value. */
-HL_MUST_USE hl_status hl_partition_append_path(const hl_partition_spelling *spelling, const hl_batch *rows, size_t row, hl_buf *out, hl_error *err);
+HL_MUST_USE hl_status hl_partition_append_path(const hl_partition_spelling *spelling, const hl_batch *rows, size_t row,
+                                               hl_buf *out, hl_error *err);
 
 #endif

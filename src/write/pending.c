@@ -4,7 +4,8 @@
 
 static hl_batch make_chunk(const hl_batch *rows)
 {
-    hl_batch chunk = {.type = HL_TYPE_STRUCT, .children = hl_alloc(HL_CHUNK_PARTS, sizeof chunk), .child_count = HL_CHUNK_PARTS};
+    hl_batch chunk = {
+        .type = HL_TYPE_STRUCT, .children = hl_alloc(HL_CHUNK_PARTS, sizeof chunk), .child_count = HL_CHUNK_PARTS};
     chunk.children[HL_CHUNK_DATA] = hl_column_make_like(rows);
     chunk.children[HL_CHUNK_KEYS] = hl_column_of(HL_TYPE_STRING);
     chunk.children[HL_CHUNK_HASHES] = hl_column_of(HL_TYPE_DECIMAL); /* For its 16 bytes. */
@@ -65,7 +66,8 @@ hl_status hl_pending_spill(hl_pending *pending, hl_spill *spill, hl_error *err)
     return status;
 }
 
-hl_status hl_pending_load(const hl_pending *pending, size_t chunk, const hl_spill *spill, hl_buf *scratch, hl_batch *out, hl_error *err)
+hl_status hl_pending_load(const hl_pending *pending, size_t chunk, const hl_spill *spill, hl_buf *scratch,
+                          hl_batch *out, hl_error *err)
 {
     const hl_chunk *wanted = &pending->chunks.items[chunk];
     hl_column_free(out);
@@ -73,7 +75,8 @@ hl_status hl_pending_load(const hl_pending *pending, size_t chunk, const hl_spil
         *out = hl_column_borrow(&wanted->batch);
         return HL_OK;
     }
-    hl_status status = hl_spill_read(spill, wanted->spill_offset, hl_buf_reserve(scratch, wanted->spill_size), wanted->spill_size, err);
+    hl_status status = hl_spill_read(spill, wanted->spill_offset, hl_buf_reserve(scratch, wanted->spill_size),
+                                     wanted->spill_size, err);
     if (status == HL_OK)
         *out = hl_column_unflatten(hl_view_at(scratch->data, wanted->spill_size));
     return status;

@@ -39,7 +39,8 @@ void hl_pending_add(hl_pending *pending, const hl_keying *keying, const hl_batch
 HL_MUST_USE hl_status hl_pending_spill(hl_pending *pending, hl_spill *spill, hl_error *err);
 
 /* Replaces *out, freeing what it held, by a chunk's batch, which borrows from the chunk or from `scratch`. */
-HL_MUST_USE hl_status hl_pending_load(const hl_pending *pending, size_t chunk, const hl_spill *spill, hl_buf *scratch, hl_batch *out, hl_error *err);
+HL_MUST_USE hl_status hl_pending_load(const hl_pending *pending, size_t chunk, const hl_spill *spill, hl_buf *scratch,
+                                      hl_batch *out, hl_error *err);
 
 /* The record keys of a chunk's rows; NULL if they are generated. */
 const hl_column *hl_chunk_keys(const hl_batch *chunk, const hl_keying *keying);

@@ -14,7 +14,8 @@ enum {
     HEARTBEAT_LIFE_MS = 120000
 };
 
-static hl_status cancel_blocks(hl_table *table, const hl_time *target, const hl_time *by, const hl_instant_file *file, hl_error *err)
+static hl_status cancel_blocks(hl_table *table, const hl_time *target, const hl_time *by, const hl_instant_file *file,
+                               hl_error *err)
 {
     hl_file_name log;
     HL_ASSERT(by && hl_file_name_parse(file->name, &log));
@@ -31,13 +32,15 @@ static hl_status cancel_blocks(hl_table *table, const hl_time *target, const hl_
     return status == HL_EXISTS ? HL_OK : status; /* Another log of the same slice has seen to it. */
 }
 
-hl_status hl_undo_files(hl_table *table, const hl_time *target, const hl_time *by, const hl_instant_files *files, hl_error *err)
+hl_status hl_undo_files(hl_table *table, const hl_time *target, const hl_time *by, const hl_instant_files *files,
+                        hl_error *err)
 {
     hl_status status = HL_OK;
     for (size_t i = 0; status == HL_OK && i < files->count; i++) {
         const hl_instant_file *file = &files->items[i];
         char *path = hl_path_join(file->partition, file->name);
-        status = file->cancelling_version ? cancel_blocks(table, target, by, file, err) : table->storage->ops->remove(table->storage, path, err);
+        status = file->cancelling_version ? cancel_blocks(table, target, by, file, err)
+                                          : table->storage->ops->remove(table->storage, path, err);
         free(path);
     }
     return status == HL_OK ? hl_graves_retract(table, target, err) : status;
@@ -45,23 +48,26 @@ hl_status hl_undo_files(hl_table *table, const hl_time *target, const hl_time *b
 
 static json_t *full_path(const hl_table *table, const hl_instant_file *file)
 {
-    return json_sprintf("%s/%s%s%s", table->storage->location, file->partition, *file->partition ? "/" : "", file->name);
+    return json_sprintf("%s/%s%s%s", table->storage->location, file->partition, *file->partition ? "/" : "",
+                        file->name);
 }
 
 static json_t *instant_info(const hl_table *table, const hl_instant *target)
 {
-    return json_pack("{s:s,s:s}", "commitTime", target->time.text, "action", hl_action_name(table, target->action, target->state));
+    return json_pack("{s:s,s:s}", "commitTime", target->time.text, "action",
+                     hl_action_name(table, target->action, target->state));
 }
 
 static json_t *encode_request(const hl_table *table, const hl_instant_file *file)
 {
     if (!file->cancelling_version)
-        return json_pack("{s:s,s:s,s:s,s:[o],s:{}}", "partitionPath", file->partition, "fileId", "", "latestBaseInstant", "",
-                         "filesToBeDeleted", full_path(table, file), "logBlocksToBeDeleted");
+        return json_pack("{s:s,s:s,s:s,s:[o],s:{}}", "partitionPath", file->partition, "fileId", "",
+                         "latestBaseInstant", "", "filesToBeDeleted", full_path(table, file), "logBlocksToBeDeleted");
     hl_file_name log;
     HL_ASSERT(hl_file_name_parse(file->name, &log));
-    return json_pack("{s:s,s:s%,s:s,s:[],s:{s:I}}", "partitionPath", file->partition, "fileId", log.file_id.data, log.file_id.size,
-                     "latestBaseInstant", log.time.text, "filesToBeDeleted", "logBlocksToBeDeleted", file->name, (json_int_t)file->size);
+    return json_pack("{s:s,s:s%,s:s,s:[],s:{s:I}}", "partitionPath", file->partition, "fileId", log.file_id.data,
+                     log.file_id.size, "latestBaseInstant", log.time.text, "filesToBeDeleted", "logBlocksToBeDeleted",
+                     file->name, (json_int_t)file->size);
 }
 
 static json_t *encode_plan(const hl_table *table, const hl_instant *target, const hl_instant_files *files)
@@ -69,10 +75,12 @@ static json_t *encode_plan(const hl_table *table, const hl_instant *target, cons
     json_t *requests = json_array();
     for (size_t i = 0; i < files->count; i++)
         json_array_append_new(requests, encode_request(table, &files->items[i]));
-    return json_pack("{s:o,s:o,s:i}", "instantToRollback", instant_info(table, target), "RollbackRequests", requests, "version", 1);
+    return json_pack("{s:o,s:o,s:i}", "instantToRollback", instant_info(table, target), "RollbackRequests", requests,
+                     "version", 1);
 }
 
-static json_t *encode_metadata(const hl_table *table, const hl_instant *rollback, const hl_instant *target, const hl_instant_files *files)
+static json_t *encode_metadata(const hl_table *table, const hl_instant *rollback, const hl_instant *target,
+                               const hl_instant_files *files)
 {
     json_t *partitions = json_object();
     int deleted = 0;
@@ -80,25 +88,29 @@ static json_t *encode_metadata(const hl_table *table, const hl_instant *rollback
         const hl_instant_file *file = &files->items[i];
         if (!json_object_get(partitions, file->partition))
             json_object_set_new(partitions, file->partition,
-                                json_pack("{s:s,s:[],s:[],s:{},s:{}}", "partitionPath", file->partition, "successDeleteFiles",
-                                          "failedDeleteFiles", "rollbackLogFiles", "logFilesFromFailedCommit"));
+                                json_pack("{s:s,s:[],s:[],s:{},s:{}}", "partitionPath", file->partition,
+                                          "successDeleteFiles", "failedDeleteFiles", "rollbackLogFiles",
+                                          "logFilesFromFailedCommit"));
         if (!file->cancelling_version) {
-            json_array_append_new(json_object_get(json_object_get(partitions, file->partition), "successDeleteFiles"), full_path(table, file));
+            json_array_append_new(json_object_get(json_object_get(partitions, file->partition), "successDeleteFiles"),
+                                  full_path(table, file));
             deleted++;
         }
     }
-    return json_pack("{s:s,s:i,s:i,s:[s],s:o,s:i,s:[o]}", "startRollbackTime", rollback->time.text, "timeTakenInMillis", 0,
-                     "totalFilesDeleted", deleted, "commitsRollback", target->time.text, "partitionMetadata", partitions,
-                     "version", 1, "instantsRollback", instant_info(table, target));
+    return json_pack("{s:s,s:i,s:i,s:[s],s:o,s:i,s:[o]}", "startRollbackTime", rollback->time.text, "timeTakenInMillis",
+                     0, "totalFilesDeleted", deleted, "commitsRollback", target->time.text, "partitionMetadata",
+                     partitions, "version", 1, "instantsRollback", instant_info(table, target));
 }
 
 /* Later logs depend on a compaction's plan, so the plan of one that failed stays. */
 static hl_state first_state_to_retract(const hl_instant *target)
 {
-    return target->action == HL_ACTION_COMPACTION && target->state != HL_STATE_COMPLETED ? HL_STATE_INFLIGHT : HL_STATE_REQUESTED;
+    return target->action == HL_ACTION_COMPACTION && target->state != HL_STATE_COMPLETED ? HL_STATE_INFLIGHT
+                                                                                         : HL_STATE_REQUESTED;
 }
 
-static hl_status carry_out(hl_ledger *ledger, hl_instant *rollback, const hl_instant *target, const hl_instant_files *files, hl_error *err)
+static hl_status carry_out(hl_ledger *ledger, hl_instant *rollback, const hl_instant *target,
+                           const hl_instant_files *files, hl_error *err)
 {
     hl_status status = hl_ledger_start(ledger, rollback, NULL, err);
     /* Readers must stop trusting a completed write before its files go. */
@@ -168,10 +180,13 @@ static hl_status check_heartbeats(hl_ledger *ledger, hl_error *err)
     int64_t now_ms = ledger->clock->now_ms(ledger->clock);
     for (size_t i = 0; status == HL_OK && i < beats.count; i++) {
         hl_time time;
-        const hl_instant *instant = hl_time_parse(hl_view_of(beats.items[i].name), &time) ? hl_timeline_find(&ledger->timeline, &time) : NULL;
+        const hl_instant *instant =
+            hl_time_parse(hl_view_of(beats.items[i].name), &time) ? hl_timeline_find(&ledger->timeline, &time) : NULL;
         if (instant && instant->state != HL_STATE_COMPLETED && now_ms - beats.items[i].modified_ms < HEARTBEAT_LIFE_MS)
-            status = hl_fail(err, HL_CONFLICT, "another engine is writing %s to %s; if it has died, its heartbeat expires within two minutes",
-                             time.text, storage->location);
+            status =
+                hl_fail(err, HL_CONFLICT,
+                        "another engine is writing %s to %s; if it has died, its heartbeat expires within two minutes",
+                        time.text, storage->location);
     }
     hl_entries_free(&beats);
     return status;
@@ -180,7 +195,8 @@ static hl_status check_heartbeats(hl_ledger *ledger, hl_error *err)
 static const hl_instant *newest_pending(const hl_timeline *timeline, hl_action first, hl_action last)
 {
     for (size_t i = timeline->count; i-- > 0;)
-        if (timeline->items[i].state != HL_STATE_COMPLETED && timeline->items[i].action >= first && timeline->items[i].action <= last)
+        if (timeline->items[i].state != HL_STATE_COMPLETED && timeline->items[i].action >= first &&
+            timeline->items[i].action <= last)
             return &timeline->items[i];
     return NULL;
 }
@@ -191,7 +207,8 @@ hl_status hl_recover(hl_ledger *ledger, hl_error *err)
     hl_status status = check_heartbeats(ledger, err);
     while (status == HL_OK && (pending = newest_pending(&ledger->timeline, HL_ACTION_ROLLBACK, HL_ACTION_ROLLBACK)))
         status = resume(ledger, *pending, err);
-    while (status == HL_OK && (pending = newest_pending(&ledger->timeline, HL_ACTION_COMMIT, HL_ACTION_REPLACECOMMIT))) {
+    while (status == HL_OK &&
+           (pending = newest_pending(&ledger->timeline, HL_ACTION_COMMIT, HL_ACTION_REPLACECOMMIT))) {
         hl_log(HL_LOG_INFO, "rolling back the unfinished write %s", pending->time.text);
         status = hl_rollback(ledger, pending, err);
     }

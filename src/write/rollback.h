@@ -10,7 +10,8 @@ HL_MUST_USE hl_status hl_rollback(hl_ledger *ledger, const hl_instant *target, h
 
 /* Removes or cancels the data of `target`, leaving the timeline alone. `by` is the instant in whose name blocks are
  * cancelled; it may be NULL for a compaction or clustering, which write no logs. */
-HL_MUST_USE hl_status hl_undo_files(hl_table *table, const hl_time *target, const hl_time *by, const hl_instant_files *files, hl_error *err);
+HL_MUST_USE hl_status hl_undo_files(hl_table *table, const hl_time *target, const hl_time *by,
+                                    const hl_instant_files *files, hl_error *err);
 
 /* Finishes pending rollbacks, and rolls back the writes that a dead writer left. Pending services stay, for their plans
  * to be run again. HL_CONFLICT if a write's heartbeat shows that another engine is still at it. */

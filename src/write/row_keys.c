@@ -63,7 +63,8 @@ static const hl_column *spell_keys(const filling *self, const hl_column *stored_
 
 static hl_view key_of(const filling *self, size_t row)
 {
-    return !self->key_column || hl_column_is_null(self->key_column, row) ? hl_view_of("") : hl_column_view(self->key_column, row);
+    return !self->key_column || hl_column_is_null(self->key_column, row) ? hl_view_of("")
+                                                                         : hl_column_view(self->key_column, row);
 }
 
 static void hash_keys(const filling *self)
@@ -83,7 +84,8 @@ static bool find_bucket(const filling *self, size_t row)
 {
     const hl_keying *keying = self->keying;
     uint32_t hash = 0;
-    bool is_agreed = hl_bucket_hash(&keying->bucket_fields, keying->key.names_fields, self->rows, row, &self->keys->scratch, &hash);
+    bool is_agreed =
+        hl_bucket_hash(&keying->bucket_fields, keying->key.names_fields, self->rows, row, &self->keys->scratch, &hash);
     self->keys->buckets.items[row] = hash % (uint32_t)keying->settings->buckets;
     return is_agreed;
 }
@@ -129,7 +131,8 @@ static void find_partitions(const filling *self, const hl_column *stored_paths)
         keys->scratch.size = 0;
         if (!identities)
             hl_partition_append_identity(spelling, self->rows, row, &keys->scratch);
-        size_t number = hl_intern_add(&keys->identities, identities ? hl_column_view(identities, row) : hl_buf_view(&keys->scratch));
+        size_t number = hl_intern_add(&keys->identities,
+                                      identities ? hl_column_view(identities, row) : hl_buf_view(&keys->scratch));
         if (number == keys->paths.count)
             hl_vec_push(&keys->paths, spell_path(self, stored_paths, row));
         keys->partitions.items[row] = (uint32_t)number;
@@ -176,8 +179,8 @@ static hl_status explain_ordering(const filling *self, size_t row, hl_error *why
     const hl_field_paths *fields = &self->keying->ordering;
     for (size_t i = 0; i < fields->count; i++)
         if (hl_field_path_value(&fields->items[i], self->rows, row).is_null)
-            return hl_fail(why, HL_BAD_INPUT, "ordering field %s is null or missing, for the key '%.*s'", fields->items[i].name,
-                           HL_VIEW_ARGS(key_of(self, row)));
+            return hl_fail(why, HL_BAD_INPUT, "ordering field %s is null or missing, for the key '%.*s'",
+                           fields->items[i].name, HL_VIEW_ARGS(key_of(self, row)));
     if (hl_column_view(&self->keys->ordering, row).size > HL_MAX_ORDERING_BYTES)
         return hl_fail(why, HL_BAD_INPUT, "ordering field %s is longer than the limit of %d bytes, for the key '%.*s'",
                        fields->items[0].name, HL_MAX_ORDERING_BYTES - 1, HL_VIEW_ARGS(key_of(self, row)));
@@ -195,19 +198,24 @@ static void explain(const filling *self, size_t row, hl_error *why)
         hl_error_set(why, HL_BAD_INPUT, "key field %s is null, missing or empty%s", key_field,
                      keying->key.fields.count > 1 ? ", and so are the other key fields" : "");
     else if (key.size > HL_MAX_KEY_BYTES)
-        hl_error_set(why, HL_BAD_INPUT, "key field %s makes a key of %zu bytes; the limit is %d", key_field, key.size, HL_MAX_KEY_BYTES);
+        hl_error_set(why, HL_BAD_INPUT, "key field %s makes a key of %zu bytes; the limit is %d", key_field, key.size,
+                     HL_MAX_KEY_BYTES);
     else if ((self->checks_ordering && explain_ordering(self, row, why) != HL_OK) ||
              hl_partition_append_path(&keying->partition, self->rows, row, &self->keys->scratch, why) != HL_OK)
         return;
     else if (self->key_column && keying->settings->buckets && !find_bucket(self, row))
-        hl_error_set(why, HL_BAD_INPUT, "the key '%.*s' has a field that is null, empty or holds ':' or ',', and Hudi's "
-                                        "releases disagree on the bucket of such a key", HL_VIEW_ARGS(key));
+        hl_error_set(why, HL_BAD_INPUT,
+                     "the key '%.*s' has a field that is null, empty or holds ':' or ',', and Hudi's "
+                     "releases disagree on the bucket of such a key",
+                     HL_VIEW_ARGS(key));
     else
-        hl_error_set(why, HL_BAD_INPUT, "field %s is null or missing, and the table requires it", lacking ? lacking->name : "");
+        hl_error_set(why, HL_BAD_INPUT, "field %s is null or missing, and the table requires it",
+                     lacking ? lacking->name : "");
 }
 
-hl_status hl_row_keys_fill(hl_row_keys *keys, const hl_keying *keying, const hl_batch *rows, const hl_column *stored_keys,
-                           const hl_column *stored_paths, const hl_reject_handler *handler, hl_error *err)
+hl_status hl_row_keys_fill(hl_row_keys *keys, const hl_keying *keying, const hl_batch *rows,
+                           const hl_column *stored_keys, const hl_column *stored_paths,
+                           const hl_reject_handler *handler, hl_error *err)
 {
     hl_operation operation = keying->settings->operation;
     bool only_removes = operation == HL_OP_DELETE || operation == HL_OP_DELETE_PARTITION;

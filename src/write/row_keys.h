@@ -28,8 +28,9 @@ struct hl_row_keys {
 };
 
 /* `stored_keys` and `stored_paths` are both NULL, or say where each row already is. */
-HL_MUST_USE hl_status hl_row_keys_fill(hl_row_keys *keys, const hl_keying *keying, const hl_batch *rows, const hl_column *stored_keys,
-                                       const hl_column *stored_paths, const hl_reject_handler *handler, hl_error *err);
+HL_MUST_USE hl_status hl_row_keys_fill(hl_row_keys *keys, const hl_keying *keying, const hl_batch *rows,
+                                       const hl_column *stored_keys, const hl_column *stored_paths,
+                                       const hl_reject_handler *handler, hl_error *err);
 
 /* Passes the row to the handler, or, without one, fails with the reason. */
 HL_MUST_USE hl_status hl_reject_row(const hl_reject_handler *handler, size_t row, const char *reason, hl_error *err);

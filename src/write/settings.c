@@ -30,29 +30,35 @@ static hl_operation operation_of(const hl_options *options, const hl_table_confi
     return config->key_fields.count && !hl_options_boolean(options, "drop-duplicates") ? HL_OP_UPSERT : HL_OP_INSERT;
 }
 
-static hl_status check_index(const hl_options *options, const hl_table_config *config, const hl_write_settings *settings, hl_error *err)
+static hl_status check_index(const hl_options *options, const hl_table_config *config,
+                             const hl_write_settings *settings, hl_error *err)
 {
     bool is_bucket = hl_options_is(options, "index", "bucket");
     if (hl_options_is(options, "index", "hbase"))
-        return hl_fail(err, HL_BAD_OPTION, "the HBASE index is not supported. Hudi's successor to it is the record index; "
-                                           "--index global_simple keeps keys unique across partitions in the same way");
+        return hl_fail(err, HL_BAD_OPTION,
+                       "the HBASE index is not supported. Hudi's successor to it is the record index; "
+                       "--index global_simple keeps keys unique across partitions in the same way");
     if (hl_options_is(options, "index", "record"))
-        return hl_fail(err, HL_BAD_OPTION, "the record index needs Hudi's metadata table, which Hoodlet does not keep; "
-                                           "--index global_simple keeps keys unique across partitions without one");
+        return hl_fail(err, HL_BAD_OPTION,
+                       "the record index needs Hudi's metadata table, which Hoodlet does not keep; "
+                       "--index global_simple keeps keys unique across partitions without one");
     if (is_bucket && !settings->buckets)
-        return hl_fail(err, HL_BAD_OPTION, "--index bucket needs --buckets, which can never change; allow one for each "
-                                           "gigabyte that a partition will hold");
+        return hl_fail(err, HL_BAD_OPTION,
+                       "--index bucket needs --buckets, which can never change; allow one for each "
+                       "gigabyte that a partition will hold");
     if (!is_bucket && settings->buckets)
         return hl_fail(err, HL_BAD_OPTION, "--buckets needs --index bucket");
     if (is_bucket && config->key_fields.count == 0)
         return hl_fail(err, HL_BAD_OPTION, "--index bucket needs --key");
     if (settings->is_global && config->merge.fill != HL_FILL_NOTHING)
-        return hl_fail(err, HL_BAD_OPTION, "partial updates cannot follow a key to another partition, so they do not go with --index %s",
+        return hl_fail(err, HL_BAD_OPTION,
+                       "partial updates cannot follow a key to another partition, so they do not go with --index %s",
                        hl_options_text(options, "index"));
     return HL_OK;
 }
 
-hl_status hl_write_settings_read(const hl_options *options, const hl_table_config *config, hl_write_settings *out, hl_error *err)
+hl_status hl_write_settings_read(const hl_options *options, const hl_table_config *config, hl_write_settings *out,
+                                 hl_error *err)
 {
     hl_operation operation = operation_of(options, config);
     bool has_bloom = hl_options_boolean(options, "hoodie.parquet.bloom.filter.enabled");
@@ -66,23 +72,27 @@ hl_status hl_write_settings_read(const hl_options *options, const hl_table_confi
         .small_file_bytes = (uint64_t)hl_options_number(options, "small-file-limit"),
         .max_new_partitions = (size_t)hl_options_number(options, "max-new-partitions"),
         .codec = hl_options_text(options, "compression"),
-        .bloom_false_positive_rate = has_bloom ? HL_MIN(HL_MAX(hl_options_fraction(options, "hoodie.index.bloom.fpp"), 1e-15), 0.5) : 0,
+        .bloom_false_positive_rate =
+            has_bloom ? HL_MIN(HL_MAX(hl_options_fraction(options, "hoodie.index.bloom.fpp"), 1e-15), 0.5) : 0,
     };
     /* As in Java, inserts into a merge-on-read bucket go to its log, where readers merge them by key. */
     bool appends_to_logs = out->buckets && config->is_merge_on_read && !hl_operation_replaces(operation);
     out->merges_by_key = operation <= HL_OP_DELETE || out->drops_duplicates || appends_to_logs;
 
     if (config->key_fields.count == 0 && (operation == HL_OP_UPSERT || out->drops_duplicates))
-        return hl_fail(err, HL_BAD_OPTION, "%s needs --key", out->drops_duplicates ? "--drop-duplicates" : "--op upsert");
+        return hl_fail(err, HL_BAD_OPTION, "%s needs --key",
+                       out->drops_duplicates ? "--drop-duplicates" : "--op upsert");
     if (out->drops_duplicates && operation != HL_OP_INSERT && operation != HL_OP_BULK_INSERT)
-        return hl_fail(err, HL_BAD_OPTION, "--drop-duplicates goes with --op insert, not %s", operations[operation].option);
+        return hl_fail(err, HL_BAD_OPTION, "--drop-duplicates goes with --op insert, not %s",
+                       operations[operation].option);
     if (operation == HL_OP_DELETE_PARTITION && config->partition_fields.count == 0)
         return hl_fail(err, HL_BAD_OPTION, "--op delete_partition needs a table with partitions");
     if (out->remember_deletes_ms && !config->merge.orders_base)
         return hl_fail(err, HL_BAD_OPTION, "--remember-deletes needs merging by event time, so --order-by");
     if (!config->has_meta_values || config->drops_partition_columns)
         return hl_fail(err, HL_UNSUPPORTED, "the table has %s, which Hoodlet reads but does not write",
-                       config->has_meta_values ? "hoodie.datasource.write.drop.partition.columns=true" : "hoodie.populate.meta.fields=false");
+                       config->has_meta_values ? "hoodie.datasource.write.drop.partition.columns=true"
+                                               : "hoodie.populate.meta.fields=false");
     return check_index(options, config, out, err);
 }
 
@@ -109,7 +119,8 @@ void hl_write_settings_announce(const hl_write_settings *settings, const hl_tabl
     hl_buf rule = {0};
     if (settings->merges_by_key && config->key_fields.count)
         describe_merging(settings, config, &rule);
-    hl_log(HL_LOG_INFO, "%s: %s, version %d; %s%s", config->name, config->is_merge_on_read ? "merge-on-read" : "copy-on-write",
-           config->version, operations[settings->operation].option, hl_buf_text(&rule));
+    hl_log(HL_LOG_INFO, "%s: %s, version %d; %s%s", config->name,
+           config->is_merge_on_read ? "merge-on-read" : "copy-on-write", config->version,
+           operations[settings->operation].option, hl_buf_text(&rule));
     hl_buf_free(&rule);
 }

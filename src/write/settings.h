@@ -32,7 +32,8 @@ typedef struct hl_write_settings {
     double bloom_false_positive_rate; /* 0 to write no filters. */
 } hl_write_settings;
 
-HL_MUST_USE hl_status hl_write_settings_read(const hl_options *options, const hl_table_config *config, hl_write_settings *out, hl_error *err);
+HL_MUST_USE hl_status hl_write_settings_read(const hl_options *options, const hl_table_config *config,
+                                             hl_write_settings *out, hl_error *err);
 
 /* Tells the user which rules are in force. */
 void hl_write_settings_announce(const hl_write_settings *settings, const hl_table_config *config);

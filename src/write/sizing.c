@@ -17,14 +17,18 @@ static size_t trial_size(const hl_sizing *sizing, const hl_keying *keying, const
     trial.children = hl_realloc(trial.children, rows->child_count + keying->key.fields.count, sizeof trial);
     for (size_t i = 0; i < keying->key.fields.count; i++) {
         hl_field_add(&schema, hl_field_copy(keying->key.fields.items[i].field));
-        trial.children[trial.child_count++] = hl_column_borrow(hl_field_path_column(&keying->key.fields.items[i], rows));
+        trial.children[trial.child_count++] =
+            hl_column_borrow(hl_field_path_column(&keying->key.fields.items[i], rows));
     }
     hl_buf bytes = {0};
     hl_output *output = hl_output_to_buf(&bytes);
     hl_parquet_writer *writer = NULL;
     hl_error ignored; /* Rows that were rejected are still in the batch. */
-    bool is_written = hl_parquet_writer_open(output, &schema, &(hl_parquet_settings){sizing->settings->codec, HL_BATCH_BYTES}, &writer, &ignored) == HL_OK &&
-                      hl_parquet_writer_add(writer, &trial, &ignored) == HL_OK && hl_parquet_writer_finish(writer, NULL, &ignored) == HL_OK;
+    bool is_written =
+        hl_parquet_writer_open(output, &schema, &(hl_parquet_settings){sizing->settings->codec, HL_BATCH_BYTES},
+                               &writer, &ignored) == HL_OK &&
+        hl_parquet_writer_add(writer, &trial, &ignored) == HL_OK &&
+        hl_parquet_writer_finish(writer, NULL, &ignored) == HL_OK;
     size_t size = is_written ? bytes.size : 0;
     hl_parquet_writer_free(writer);
     hl_output_close(output);
@@ -58,11 +62,14 @@ static uint64_t merged_size(const hl_file_group *group)
 
 static hl_file_group *smallest_to_pad(const hl_write_settings *settings, const hl_partition *partition)
 {
-    uint64_t limit = settings->operation == HL_OP_BULK_INSERT ? 0 : HL_MIN(settings->small_file_bytes, settings->max_file_bytes / 10 * 9);
+    uint64_t limit = settings->operation == HL_OP_BULK_INSERT
+                         ? 0
+                         : HL_MIN(settings->small_file_bytes, settings->max_file_bytes / 10 * 9);
     hl_file_group *smallest = NULL;
     for (size_t i = 0; i < partition->groups.count; i++) {
         hl_file_group *group = partition->groups.items[i];
-        if (!group->takes_inserts && !group->slice.is_compacting && !group->slice.is_clustering && merged_size(group) < limit) {
+        if (!group->takes_inserts && !group->slice.is_compacting && !group->slice.is_clustering &&
+            merged_size(group) < limit) {
             smallest = group;
             limit = merged_size(group);
         }

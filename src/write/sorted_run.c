@@ -57,7 +57,8 @@ hl_status hl_sorted_run_finish(hl_sorted_run *run, hl_error *err)
 
 static hl_status read_entries(const hl_sorted_run *run, size_t first, size_t count, hl_buf *out, hl_error *err)
 {
-    return hl_spill_read(&run->file, first * run->stride, hl_buf_reserve(out, count * run->stride), count * run->stride, err);
+    return hl_spill_read(&run->file, first * run->stride, hl_buf_reserve(out, count * run->stride), count * run->stride,
+                         err);
 }
 
 hl_status hl_sorted_run_find(hl_sorted_run *run, hl_key_hash hash, const hl_key_entry **out, hl_error *err)
@@ -91,7 +92,8 @@ static hl_status advance(run_reader *reader, hl_error *err)
     if (reader->next == run->count)
         return HL_OK;
     if (within == 0)
-        status = read_entries(run, reader->next, HL_MIN(TRANSFER_ENTRIES, run->count - reader->next), &reader->window, err);
+        status =
+            read_entries(run, reader->next, HL_MIN(TRANSFER_ENTRIES, run->count - reader->next), &reader->window, err);
     reader->entry = hl_key_entry_at(reader->window.data, run->stride, within);
     reader->next++;
     return status;

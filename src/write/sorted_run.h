@@ -29,7 +29,8 @@ HL_MUST_USE hl_status hl_sorted_run_finish(hl_sorted_run *run, hl_error *err);
 HL_MUST_USE hl_status hl_sorted_run_find(hl_sorted_run *run, hl_key_hash hash, const hl_key_entry **out, hl_error *err);
 
 /* Fills and finishes `out`, which was begun, from both; `newer` wins where both have a key. */
-HL_MUST_USE hl_status hl_sorted_run_merge(const hl_sorted_run *older, const hl_sorted_run *newer, hl_sorted_run *out, hl_error *err);
+HL_MUST_USE hl_status hl_sorted_run_merge(const hl_sorted_run *older, const hl_sorted_run *newer, hl_sorted_run *out,
+                                          hl_error *err);
 
 void hl_sorted_run_free(hl_sorted_run *run);
 

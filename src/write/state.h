@@ -27,8 +27,8 @@ struct hl_writer {
 };
 
 /* As hl_writer_open, for running services by hand: the table must exist, and the options given are not remembered. */
-HL_MUST_USE hl_status hl_writer_open_for_upkeep(hl_storage *storage, const hl_options *options, const hl_runtime *runtime,
-                                                hl_writer **out, hl_error *err);
+HL_MUST_USE hl_status hl_writer_open_for_upkeep(hl_storage *storage, const hl_options *options,
+                                                const hl_runtime *runtime, hl_writer **out, hl_error *err);
 
 /* Takes the lock and makes the table, unless it exists. */
 HL_MUST_USE hl_status hl_writer_make_table(hl_writer *writer, hl_error *err);

@@ -14,12 +14,25 @@ static const char *const generator_names[] = {
 
 /* Hudi's properties hold these, or they are for one run only. */
 static const char *const not_remembered[] = {
-    "type", "key", "partition-by", "partition-format", "hive-style", "url-encode", "name", "table-version", "merge",
-    "partial-updates", HL_OPTION_KEY_GENERATOR, PAYLOAD_CLASS, "op", "drop-duplicates",
+    "type",
+    "key",
+    "partition-by",
+    "partition-format",
+    "hive-style",
+    "url-encode",
+    "name",
+    "table-version",
+    "merge",
+    "partial-updates",
+    HL_OPTION_KEY_GENERATOR,
+    PAYLOAD_CLASS,
+    "op",
+    "drop-duplicates",
 };
 
 /* They say what the table's input means, so a later run that left them out would store other values. */
-static const char *const remembered_input[] = {"timezone", "timestamp-format", "date-format", "timestamp-unit", "rename-fields"};
+static const char *const remembered_input[] = {"timezone", "timestamp-format", "date-format", "timestamp-unit",
+                                               "rename-fields"};
 
 static bool is_among(const char *name, const char *const *names, size_t count)
 {
@@ -83,14 +96,17 @@ static hl_status apply_payload_class(hl_options *options, const char *class_name
             continue;
         const char *merge = hl_options_get(options, "merge");
         if (merge && strcmp(merge, payloads[i].merge) != 0)
-            return hl_fail(err, HL_BAD_OPTION, "the payload class %s merges by %s, but the merge mode is %s", class_name,
-                           payloads[i].merge, merge);
+            return hl_fail(err, HL_BAD_OPTION, "the payload class %s merges by %s, but the merge mode is %s",
+                           class_name, payloads[i].merge, merge);
         hl_properties_set(&options->values, "merge", payloads[i].merge);
         if (payloads[i].is_partial)
             hl_properties_set(&options->values, "partial-updates", "true");
         return HL_OK;
     }
-    return hl_fail(err, HL_BAD_OPTION, PAYLOAD_CLASS " is %s, which needs Java code; --merge and --partial-updates give the rules there are", class_name);
+    return hl_fail(err, HL_BAD_OPTION,
+                   PAYLOAD_CLASS
+                   " is %s, which needs Java code; --merge and --partial-updates give the rules there are",
+                   class_name);
 }
 
 hl_status hl_table_options_normalize(hl_options *options, hl_error *err)
@@ -110,7 +126,8 @@ static void set_list(hl_properties *values, const char *name, const hl_names *na
 {
     hl_buf list = {0};
     for (size_t i = 0; i < names->count; i++)
-        hl_buf_printf(&list, "%s%s%s", i ? "," : "", names->items[i], times && hl_names_contain(times, names->items[i]) ? ":timestamp" : "");
+        hl_buf_printf(&list, "%s%s%s", i ? "," : "", names->items[i],
+                      times && hl_names_contain(times, names->items[i]) ? ":timestamp" : "");
     hl_properties_set(values, name, hl_buf_text(&list));
     hl_buf_free(&list);
 }
@@ -125,7 +142,8 @@ static void read_fixed(const hl_table_config *config, hl_properties *out)
     hl_properties_set(out, "name", config->name);
     set_list(out, "key", &config->key_fields, NULL);
     set_list(out, "order-by", &config->merge.ordering_fields, NULL);
-    set_list(out, "partition-by", &config->partition_fields, config->key_generator == HL_KEYS_CUSTOM ? &config->timestamp_partition_fields : NULL);
+    set_list(out, "partition-by", &config->partition_fields,
+             config->key_generator == HL_KEYS_CUSTOM ? &config->timestamp_partition_fields : NULL);
     hl_properties_set(out, HL_OPTION_KEY_GENERATOR, generator_names[config->key_generator]);
     hl_properties_set(out, "hive-style", config->is_hive_style ? "true" : "false");
     hl_properties_set(out, "url-encode", config->is_url_encoded ? "true" : "false");
@@ -149,7 +167,8 @@ static void read_stored(const hl_table_config *config, hl_properties *fixed, hl_
         }
         char *key = hl_format(OWN_PREFIX "%s", info->name);
         const char *value = is_remembered(info) ? hl_properties_get(&config->properties, key) : NULL;
-        bool places_keys = is_among(info->name, (const char *const[]){"index", "buckets", HL_OPTION_BUCKET_FIELDS, "order-by"}, 4);
+        bool places_keys =
+            is_among(info->name, (const char *const[]){"index", "buckets", HL_OPTION_BUCKET_FIELDS, "order-by"}, 4);
         /* An ordering field that Hudi stores outranks the one that we noted for a table that merges without it. */
         if (value && (strcmp(info->name, "order-by") != 0 || config->merge.ordering_fields.count == 0))
             hl_properties_set(places_keys ? fixed : changeable, info->name, value);
@@ -168,7 +187,8 @@ static bool agrees(const char *name, const char *given, const char *stored)
     if (strcmp(name, "index") == 0)
         return index_family(given) == index_family(stored);
     if (strcmp(name, "partition-by") != 0)
-        return hl_option_find(name)->kind == HL_OPTION_CHOICE ? strcasecmp(given, stored) == 0 : strcmp(given, stored) == 0;
+        return hl_option_find(name)->kind == HL_OPTION_CHOICE ? strcasecmp(given, stored) == 0
+                                                              : strcmp(given, stored) == 0;
     char *given_names = canonical_list(given, false);
     char *stored_names = canonical_list(stored, false);
     bool is_same = strcmp(given_names, stored_names) == 0;
@@ -181,9 +201,10 @@ static hl_status refuse(const hl_table *table, const hl_options *options, const 
 {
     const char *spelling = hl_properties_get(&options->spellings, stored->key);
     const char *shown = spelling ? spelling : stored->key;
-    return hl_fail(err, HL_BAD_OPTION, "%s%s is '%s', but the table %s has %s%s%s; leave the option out, or write to a new table",
-                   strchr(shown, '.') ? "" : "--", shown, hl_options_get(options, stored->key), table->storage->location,
-                   *stored->value ? "'" : "none", stored->value, *stored->value ? "'" : "");
+    return hl_fail(err, HL_BAD_OPTION,
+                   "%s%s is '%s', but the table %s has %s%s%s; leave the option out, or write to a new table",
+                   strchr(shown, '.') ? "" : "--", shown, hl_options_get(options, stored->key),
+                   table->storage->location, *stored->value ? "'" : "none", stored->value, *stored->value ? "'" : "");
 }
 
 static hl_status take_stored(const hl_property *stored, hl_options *options, hl_error *err)
@@ -239,7 +260,8 @@ void hl_table_options_remember(const hl_options *options, const hl_properties *s
     const hl_option_info *info;
     for (size_t i = 0; (info = hl_option_at(i)); i++) {
         const char *value = is_remembered(info) ? hl_options_get(options, info->name) : NULL;
-        if (!value || !*value || (strcmp(info->name, "order-by") == 0 && !hl_options_is(options, "merge", "commit-time")))
+        if (!value || !*value ||
+            (strcmp(info->name, "order-by") == 0 && !hl_options_is(options, "merge", "commit-time")))
             continue;
         char *key = hl_format(OWN_PREFIX "%s", info->name);
         const char *known = hl_properties_get(stored, key);
@@ -294,24 +316,31 @@ static hl_status read_partitioning(const hl_options *options, hl_table_config *c
         hl_names_add(times, fields->items[0]);
 
     if (has_format && (times->count == 0 || !can_format))
-        return hl_fail(err, HL_BAD_OPTION, "--partition-format needs a time field in --partition-by; with several fields, "
-                                           "mark it, as in city,ts:timestamp");
+        return hl_fail(err, HL_BAD_OPTION,
+                       "--partition-format needs a time field in --partition-by; with several fields, "
+                       "mark it, as in city,ts:timestamp");
     if (!has_format && (times->count || generator == HL_KEYS_TIMESTAMP))
         return hl_fail(err, HL_BAD_OPTION, "partitioning by time needs --partition-format, such as yyyy-MM-dd");
     if (generator == HL_KEYS_UNPARTITIONED && fields->count)
-        return hl_fail(err, HL_BAD_OPTION, "the key generator is for tables without partitions, but --partition-by is given");
-    if ((generator == HL_KEYS_SIMPLE || generator == HL_KEYS_TIMESTAMP) && (fields->count != 1 || config->key_fields.count > 1))
-        return hl_fail(err, HL_BAD_OPTION, "the %s key generator takes one key field and one partition field", generator_names[generator]);
+        return hl_fail(err, HL_BAD_OPTION,
+                       "the key generator is for tables without partitions, but --partition-by is given");
+    if ((generator == HL_KEYS_SIMPLE || generator == HL_KEYS_TIMESTAMP) &&
+        (fields->count != 1 || config->key_fields.count > 1))
+        return hl_fail(err, HL_BAD_OPTION, "the %s key generator takes one key field and one partition field",
+                       generator_names[generator]);
     return HL_OK;
 }
 
-hl_status hl_table_options_to_config(const hl_options *options, const char *location, hl_table_config *out, hl_error *err)
+hl_status hl_table_options_to_config(const hl_options *options, const char *location, hl_table_config *out,
+                                     hl_error *err)
 {
     const char *name = hl_options_get(options, "name");
     const char *slash = strrchr(location, '/');
     *out = (hl_table_config){
         .version = (int)strtol(hl_options_text(options, "table-version"), NULL, 10),
-        .name = hl_text_copy(name && *name ? name : slash ? slash + 1 : location),
+        .name = hl_text_copy(name && *name ? name
+                             : slash       ? slash + 1
+                                           : location),
         .is_merge_on_read = hl_options_is(options, "type", "mor"),
         .is_hive_style = hl_options_boolean(options, "hive-style"),
         .is_url_encoded = hl_options_boolean(options, "url-encode"),
@@ -328,6 +357,7 @@ hl_status hl_table_options_to_config(const hl_options *options, const char *loca
     if (hl_options_is(options, "merge", "event-time") && !out->merge.orders_base)
         return hl_fail(err, HL_BAD_OPTION, "merging by event time needs --order-by");
     if (out->merge.ordering_fields.count > 1 && !hl_dialect_of(out->version).has_several_ordering_fields)
-        return hl_fail(err, HL_BAD_OPTION, "table version %d has one ordering field; several need --table-version 9", out->version);
+        return hl_fail(err, HL_BAD_OPTION, "table version %d has one ordering field; several need --table-version 9",
+                       out->version);
     return read_partitioning(options, out, err);
 }

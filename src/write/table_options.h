@@ -15,13 +15,15 @@ HL_MUST_USE hl_status hl_table_options_normalize(hl_options *options, hl_error *
 
 /* Adds to `options` what the table remembers. An option that the table fixes otherwise is HL_BAD_OPTION, naming both
  * sides, unless `may_differ`. */
-HL_MUST_USE hl_status hl_table_options_recall(const hl_table *table, bool may_differ, hl_options *options, hl_error *err);
+HL_MUST_USE hl_status hl_table_options_recall(const hl_table *table, bool may_differ, hl_options *options,
+                                              hl_error *err);
 
 /* Sets in `out` each `hoodlet.*` property that `stored` lacks, or has otherwise, for these options. */
 void hl_table_options_remember(const hl_options *options, const hl_properties *stored, hl_properties *out);
 
 /* The configuration of a new table at `location`, for hl_table_create. Free `out` on failure too. */
-HL_MUST_USE hl_status hl_table_options_to_config(const hl_options *options, const char *location, hl_table_config *out, hl_error *err);
+HL_MUST_USE hl_status hl_table_options_to_config(const hl_options *options, const char *location, hl_table_config *out,
+                                                 hl_error *err);
 
 /* Sets the properties by which Java's key generator formats time partitions as these options do. */
 void hl_table_options_store_timebased(const hl_options *options, hl_properties *out);

@@ -11,7 +11,8 @@ static bool spells_key_alike(sample *rows, const hl_keying *keying, size_t row)
 {
     rows->text.size = 0;
     (void)hl_record_key_append(&keying->key, &rows->data, row, &rows->text);
-    return hl_column_is_null(rows->keys, row) || hl_view_equal(hl_buf_view(&rows->text), hl_column_view(rows->keys, row));
+    return hl_column_is_null(rows->keys, row) ||
+           hl_view_equal(hl_buf_view(&rows->text), hl_column_view(rows->keys, row));
 }
 
 static hl_status check_keys(sample *rows, hl_keying *keying, bool may_name_lone_field, hl_error *err)
@@ -22,7 +23,8 @@ static hl_status check_keys(sample *rows, hl_keying *keying, bool may_name_lone_
         keying->key.names_fields = !keying->key.names_fields;
     for (size_t row = 0; row < rows->data.length; row++)
         if (!spells_key_alike(rows, keying, row))
-            return hl_fail(err, HL_BAD_OPTION, "the table stores the record key '%.*s' for a row whose key fields give '%.*s'",
+            return hl_fail(err, HL_BAD_OPTION,
+                           "the table stores the record key '%.*s' for a row whose key fields give '%.*s'",
                            HL_VIEW_ARGS(hl_column_view(rows->keys, row)), HL_VIEW_ARGS(hl_buf_view(&rows->text)));
     return HL_OK;
 }
@@ -37,7 +39,8 @@ static hl_status check_partition(sample *rows, const hl_keying *keying, hl_error
             strcmp(hl_buf_text(&rows->text), rows->slice->partition) == 0)
             return HL_OK;
     }
-    return hl_fail(err, HL_BAD_OPTION, "the table stores in the partition '%s' a row for which these settings give '%s'",
+    return hl_fail(err, HL_BAD_OPTION,
+                   "the table stores in the partition '%s' a row for which these settings give '%s'",
                    rows->slice->partition, hl_buf_text(&rows->text));
 }
 
@@ -46,20 +49,25 @@ static hl_status check_buckets(sample *rows, const hl_keying *keying, hl_error *
     const char *file_id = rows->slice->file_id;
     size_t buckets = keying->settings->buckets;
     if (!buckets && hl_text_starts_with(file_id, "00000") && strspn(file_id, "0123456789") == 8)
-        return hl_fail(err, HL_BAD_OPTION, "the file group %s shows that the table has a bucket index, whose size Hudi does not "
-                                           "record; give --index bucket and --buckets", file_id);
+        return hl_fail(err, HL_BAD_OPTION,
+                       "the file group %s shows that the table has a bucket index, whose size Hudi does not "
+                       "record; give --index bucket and --buckets",
+                       file_id);
     for (size_t row = 0; buckets && row < rows->data.length; row++) {
         uint32_t hash;
         if (hl_bucket_hash(&keying->bucket_fields, keying->key.names_fields, &rows->data, row, &rows->text, &hash) &&
             hash % buckets != strtoul(file_id, NULL, 10))
-            return hl_fail(err, HL_BAD_OPTION, "the table stores the key '%.*s' in the file group %s, but with --buckets %zu it belongs in bucket %zu",
-                           HL_VIEW_ARGS(hl_column_view(rows->keys, row)), file_id, buckets, hash % buckets);
+            return hl_fail(
+                err, HL_BAD_OPTION,
+                "the table stores the key '%.*s' in the file group %s, but with --buckets %zu it belongs in bucket %zu",
+                HL_VIEW_ARGS(hl_column_view(rows->keys, row)), file_id, buckets, hash % buckets);
     }
     return HL_OK;
 }
 
 /* Leaves *is_checked false if the slice has no rows. */
-static hl_status check_slice(const hl_file_context *files, const hl_file_slice *slice, hl_keying *keying, bool *is_checked, hl_error *err)
+static hl_status check_slice(const hl_file_context *files, const hl_file_slice *slice, hl_keying *keying,
+                             bool *is_checked, hl_error *err)
 {
     /* The base file alone is quicker, and as good. */
     hl_file_slice read = *slice;
@@ -105,7 +113,8 @@ hl_status hl_takeover_check(const hl_file_context *files, hl_keying *keying, hl_
         hl_file_slices_free(&slices);
     }
     if (status == HL_BAD_OPTION)
-        hl_error_add_context(err, "writing to %s with these settings would duplicate rows", files->table->storage->location);
+        hl_error_add_context(err, "writing to %s with these settings would duplicate rows",
+                             files->table->storage->location);
     hl_names_free(&partitions);
     hl_file_view_free(view);
     return status;

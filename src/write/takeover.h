@@ -1,8 +1,8 @@
 #ifndef HL_WRITE_TAKEOVER_H
 #define HL_WRITE_TAKEOVER_H
 
-/* A table does not record everything about how its keys, partitions and buckets were worked out, and one entity spelt in
- * two ways becomes two rows. So before writing to a table, we work them out for some stored rows and compare. */
+/* A table does not record everything about how its keys, partitions and buckets were worked out, and one entity spelt
+ * in two ways becomes two rows. So before writing to a table, we work them out for some stored rows and compare. */
 
 #include "write/data_file.h"
 #include "write/keying.h"

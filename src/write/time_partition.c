@@ -34,7 +34,8 @@ void hl_time_partition_complete_options(const hl_field *field, hl_options *optio
     bool has_no_zone = field->type == HL_TYPE_DATE || field->type == HL_TYPE_TIMESTAMP_NTZ;
     if (field->type == HL_TYPE_STRING) {
         set_default(options, TYPE, "DATE_STRING");
-        set_default(options, INPUT_FORMAT, "yyyy-MM-dd'T'HH:mm:ss.SSSZ,yyyy-MM-dd'T'HH:mm:ssZ,yyyy-MM-dd HH:mm:ss,yyyy-MM-dd");
+        set_default(options, INPUT_FORMAT,
+                    "yyyy-MM-dd'T'HH:mm:ss.SSSZ,yyyy-MM-dd'T'HH:mm:ssZ,yyyy-MM-dd HH:mm:ss,yyyy-MM-dd");
     } else if (field->type == HL_TYPE_DATE) {
         set_default(options, TYPE, "SCALAR");
         set_default(options, UNIT, "DAYS");
@@ -45,7 +46,8 @@ void hl_time_partition_complete_options(const hl_field *field, hl_options *optio
     const char *zone = hl_options_get(options, "timezone");
     bool is_offset = zone && (*zone == '+' || *zone == '-');
     char *java_zone = hl_format("%s%s", is_offset && !has_no_zone ? "GMT" : "", zone && !has_no_zone ? zone : "UTC");
-    if (!hl_options_get(options, HL_OPTION_TIMEBASED "output.timezone") && !hl_options_get(options, HL_OPTION_TIMEBASED "input.timezone"))
+    if (!hl_options_get(options, HL_OPTION_TIMEBASED "output.timezone") &&
+        !hl_options_get(options, HL_OPTION_TIMEBASED "input.timezone"))
         set_default(options, ZONE, java_zone);
     free(java_zone);
 }
@@ -66,7 +68,8 @@ static int64_t nanos_per_unit(const hl_options *options)
         {"", "DAYS", INT64_C(86400000000000)},
     };
     for (size_t i = 0; i < HL_COUNT(units); i++)
-        if (hl_options_is(options, TYPE, units[i].type) || (hl_options_is(options, TYPE, "SCALAR") && hl_options_is(options, UNIT, units[i].unit)))
+        if (hl_options_is(options, TYPE, units[i].type) ||
+            (hl_options_is(options, TYPE, "SCALAR") && hl_options_is(options, UNIT, units[i].unit)))
             return units[i].nanos;
     return 0;
 }
@@ -83,8 +86,9 @@ hl_status hl_time_partition_new(const hl_options *options, hl_time_partition **o
     const char *output = hl_options_get(options, "partition-format");
     *out = NULL;
     if (!output || !hl_options_get(options, TYPE))
-        return hl_fail(err, HL_BAD_OPTION, "the table is partitioned by time and does not record how; give the job's " TYPE
-                                           " and " HL_OPTION_TIMEBASED "output.dateformat");
+        return hl_fail(err, HL_BAD_OPTION,
+                       "the table is partitioned by time and does not record how; give the job's " TYPE
+                       " and " HL_OPTION_TIMEBASED "output.dateformat");
     hl_time_partition *format = hl_new(hl_time_partition);
     format->nanos_per_unit = nanos_per_unit(options);
     hl_names inputs = {0};

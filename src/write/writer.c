@@ -20,7 +20,8 @@ const hl_field *hl_writer_schema(const hl_writer *writer)
     return writer->schema.avro_json ? &writer->schema.fields : NULL;
 }
 
-hl_status hl_writer_prepare(const hl_writer *writer, const hl_batch *rows, const hl_reject_handler *handler, hl_row_keys *keys, hl_error *err)
+hl_status hl_writer_prepare(const hl_writer *writer, const hl_batch *rows, const hl_reject_handler *handler,
+                            hl_row_keys *keys, hl_error *err)
 {
     HL_ASSERT(rows->child_count == writer->schema.fields.child_count);
     return hl_row_keys_fill(keys, &writer->keying, rows, NULL, NULL, handler, err);
@@ -42,13 +43,16 @@ static hl_status spill(hl_writer *writer, hl_error *err)
     return status;
 }
 
-hl_status hl_writer_add(hl_writer *writer, const hl_batch *rows, hl_row_keys *keys, const hl_reject_handler *handler, hl_error *err)
+hl_status hl_writer_add(hl_writer *writer, const hl_batch *rows, hl_row_keys *keys, const hl_reject_handler *handler,
+                        hl_error *err)
 {
     if (rows->length == 0)
         return HL_OK;
     if (writer->settings.merges_by_key && writer->config.key_fields.count == 0 && keys->keys.length == 0)
-        return hl_fail(err, HL_BAD_OPTION, "the table %s has no key, so its rows can be changed only through SQL", writer->storage->location);
-    hl_status status = writer->index.pending_bytes > hl_runtime_share(writer->runtime, HL_SHARE_PENDING) ? spill(writer, err) : HL_OK;
+        return hl_fail(err, HL_BAD_OPTION, "the table %s has no key, so its rows can be changed only through SQL",
+                       writer->storage->location);
+    hl_status status =
+        writer->index.pending_bytes > hl_runtime_share(writer->runtime, HL_SHARE_PENDING) ? spill(writer, err) : HL_OK;
     if (writer->index.partitions.count == 0)
         hl_writer_refresh_files(writer);
     return status == HL_OK ? hl_index_route(&writer->index, rows, keys, handler, err) : status;
@@ -57,7 +61,8 @@ hl_status hl_writer_add(hl_writer *writer, const hl_batch *rows, hl_row_keys *ke
 bool hl_writer_is_full(const hl_writer *writer)
 {
     /* Short of the limit, since a caller may have a few more batches in hand. */
-    return writer->spill.size || writer->index.pending_bytes > hl_runtime_share(writer->runtime, HL_SHARE_PENDING) / 8 * 7;
+    return writer->spill.size ||
+           writer->index.pending_bytes > hl_runtime_share(writer->runtime, HL_SHARE_PENDING) / 8 * 7;
 }
 
 void hl_writer_free(hl_writer *writer)

@@ -51,8 +51,9 @@ HL_MUST_USE hl_status hl_writer_prepare(const hl_writer *writer, const hl_batch 
                                         hl_row_keys *keys, hl_error *err);
 
 /* The same for rows that were read from the table, and so are found by their stored keys and partition paths. */
-HL_MUST_USE hl_status hl_writer_prepare_located(const hl_writer *writer, const hl_batch *rows, const hl_column *record_keys,
-                                                const hl_column *partition_paths, hl_row_keys *keys, hl_error *err);
+HL_MUST_USE hl_status hl_writer_prepare_located(const hl_writer *writer, const hl_batch *rows,
+                                                const hl_column *record_keys, const hl_column *partition_paths,
+                                                hl_row_keys *keys, hl_error *err);
 
 /* Adds prepared rows to the next commit; of rows with one key and ordering value, the one added last wins. Borrows
  * both. Past its share of memory it spills, so a commit may be of any size. A row can still be rejected here, for a
