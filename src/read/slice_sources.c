@@ -1,5 +1,7 @@
 #include "read/slice_sources.h"
 
+#include "table/log_damage.h"
+
 typedef struct located_block {
     const char *path;
     const hl_log_block *block;
@@ -73,6 +75,9 @@ static hl_status list_blocks(const hl_merge_request *request, hl_slice_sources *
         hl_status status = hl_open_log_switch(&sources->open_log, log->path, err);
         if (status == HL_OK)
             status = hl_log_list_blocks(sources->open_log.input, &log->blocks, err);
+        if (status == HL_OK)
+            status = hl_log_check_damage(request->table, request->timeline, slice->partition, &slice->logs.items[i],
+                                         &log->blocks, err);
         if (status != HL_OK)
             return status;
         sources->log_bytes += sources->open_log.input->size;

@@ -24,15 +24,48 @@ static const hl_instant *oldest_pending(const hl_timeline *timeline)
     return NULL;
 }
 
+/* The group of each slice, or NULL where it has been replaced. Only while the instant is pending. */
+static hl_status find_groups(hl_compaction *self, hl_file_groups *out, hl_error *err)
+{
+    hl_status status = HL_OK;
+    for (size_t i = 0; status == HL_OK && i < self->slices.count; i++) {
+        hl_partition *partition;
+        status = hl_layout_partition(&self->writer->layout, self->slices.items[i].partition, &partition, err);
+        if (status == HL_OK)
+            hl_vec_push(out, hl_partition_find_group(partition, self->slices.items[i].file_id));
+    }
+    return status;
+}
+
+/* A plan has only names, and damage to a log can be told only by how much of it was committed. */
+static hl_status find_committed_sizes(hl_compaction *self, hl_error *err)
+{
+    hl_file_groups groups = {0};
+    hl_status status = find_groups(self, &groups, err);
+    for (size_t i = 0; i < groups.count; i++) {
+        hl_file_slice *planned = &self->slices.items[i];
+        for (size_t j = 0; groups.items[i] && j < groups.items[i]->slice.logs.count; j++) {
+            const hl_data_file *known = &groups.items[i]->slice.logs.items[j];
+            for (size_t k = 0; k < planned->logs.count; k++)
+                if (strcmp(planned->logs.items[k].name, known->name) == 0)
+                    planned->logs.items[k].committed_size = known->committed_size;
+        }
+    }
+    hl_vec_free(&groups);
+    return status;
+}
+
 /* The files of an earlier try would pass for this one's once the instant completes. */
 static hl_status take_up(hl_compaction *self, hl_error *err)
 {
-    hl_table *table = self->writer->ledger.table;
+    hl_table *table = self->writer->journal.table;
     json_t *plan = NULL;
     hl_instant_files leftovers = {0};
     hl_status status = hl_instant_read(table, &self->instant, HL_STATE_REQUESTED, &plan, err);
     if (status == HL_OK)
         status = hl_compaction_plan_decode(plan, &self->slices, err);
+    if (status == HL_OK)
+        status = find_committed_sizes(self, err);
     if (status == HL_OK && self->instant.state == HL_STATE_INFLIGHT)
         status = hl_instant_files_find(table, &self->instant, &leftovers, err);
     if (status == HL_OK)
@@ -53,7 +86,7 @@ static hl_status plan_due(hl_compaction *self, bool is_forced, hl_error *err)
         hl_vec_push(&self->slices, hl_file_slice_copy(&groups.items[i]->slice));
     if (self->slices.count) {
         json_t *plan = hl_compaction_plan_encode(self->slices.items, self->slices.count);
-        status = hl_ledger_request(&writer->ledger, HL_ACTION_COMPACTION, plan, &self->instant, err);
+        status = hl_journal_request(&writer->journal, HL_ACTION_COMPACTION, plan, &self->instant, err);
         json_decref(plan);
     }
     for (size_t i = 0; status == HL_OK && i < groups.count; i++) {
@@ -78,13 +111,13 @@ static hl_status start(hl_compaction *self, hl_error *err)
         hl_vec_push(&self->names, hl_base_file_name(slice->file_id, &self->instant.time, (unsigned)i, 0));
         self->stats[i] = (hl_write_stat){
             .partition = slice->partition, .file_id = slice->file_id, .name = self->names.items[i], .previous = slice};
-        hl_markers_add(writer->ledger.table, slice->partition, self->names.items[i], !slice->base.name, &markers);
+        hl_markers_add(writer->journal.table, slice->partition, self->names.items[i], !slice->base.name, &markers);
     }
-    status = hl_ledger_start(&writer->ledger, &self->instant, NULL, err);
+    status = hl_journal_start(&writer->journal, &self->instant, NULL, err);
     if (status == HL_OK)
-        status = hl_markers_write(writer->ledger.table, &self->instant.time, hl_buf_view(&markers), err);
+        status = hl_markers_write(writer->journal.table, &self->instant.time, hl_buf_view(&markers), err);
     if (status == HL_OK)
-        status = hl_file_context_init(&self->files, writer->ledger.table, &writer->ledger.timeline,
+        status = hl_file_context_init(&self->files, writer->journal.table, &writer->journal.timeline,
                                       &writer->schema.fields, &writer->settings, writer->runtime, err);
     hl_buf_free(&markers);
     return status;
@@ -93,12 +126,12 @@ static hl_status start(hl_compaction *self, hl_error *err)
 hl_status hl_compaction_begin(hl_writer *writer, bool is_forced, hl_compaction **out, hl_error *err)
 {
     *out = NULL;
-    if (!writer->ledger.table || !writer->config.is_merge_on_read || !hl_writer_schema(writer) ||
+    if (!writer->journal.table || !writer->config.is_merge_on_read || !hl_writer_schema(writer) ||
         writer->layout.ignores_files)
         return HL_OK;
     hl_compaction *self = hl_new(hl_compaction);
     *self = (hl_compaction){.writer = writer, .pool = writer->runtime->pool};
-    const hl_instant *pending = oldest_pending(&writer->ledger.timeline);
+    const hl_instant *pending = oldest_pending(&writer->journal.timeline);
     if (pending)
         self->instant = *pending;
     hl_status status = pending ? take_up(self, err) : plan_due(self, is_forced, err);
@@ -145,19 +178,6 @@ static size_t count_merged_logs(const hl_file_slice *now, const hl_file_slice *p
     return count;
 }
 
-/* Before the instant completes, while the layout's view still shows the slices as they were planned. */
-static hl_status find_groups(hl_compaction *self, hl_file_groups *out, hl_error *err)
-{
-    hl_status status = HL_OK;
-    for (size_t i = 0; status == HL_OK && i < self->slices.count; i++) {
-        hl_partition *partition;
-        status = hl_layout_partition(&self->writer->layout, self->slices.items[i].partition, &partition, err);
-        if (status == HL_OK)
-            hl_vec_push(out, hl_partition_find_group(partition, self->slices.items[i].file_id));
-    }
-    return status;
-}
-
 hl_status hl_compaction_complete(hl_compaction *self, hl_error *err)
 {
     hl_writer *writer = self->writer;
@@ -166,15 +186,15 @@ hl_status hl_compaction_complete(hl_compaction *self, hl_error *err)
     json_t *metadata = hl_commit_new("COMPACT", &extra);
     uint64_t bytes = 0;
     for (size_t i = 0; i < self->slices.count; i++) {
-        hl_commit_add_stat(writer->ledger.table, metadata, &self->instant.time, &self->stats[i]);
+        hl_commit_add_stat(writer->journal.table, metadata, &self->instant.time, &self->stats[i]);
         bytes += self->stats[i].size;
     }
     hl_file_groups groups = {0};
     hl_status status = find_groups(self, &groups, err);
     if (status == HL_OK)
-        status = hl_ledger_check_alone(&writer->ledger, err);
+        status = hl_journal_check_alone(&writer->journal, err);
     if (status == HL_OK)
-        status = hl_ledger_complete(&writer->ledger, &self->instant, metadata, err);
+        status = hl_journal_complete(&writer->journal, &self->instant, metadata, err);
     for (size_t i = 0; status == HL_OK && i < groups.count; i++) {
         hl_file_group *group = groups.items[i];
         if (!group)

@@ -20,16 +20,16 @@ static bool is_due(const hl_writer *writer, const hl_file_slice *slice, int64_t 
 {
     size_t log_limit = HL_MIN(HL_MAX(slice->base.size / HL_MIB, FEWEST_LOGS), MOST_LOGS);
     return slice->logs.count >= log_limit || hl_file_slice_log_bytes(slice) >= HL_MAX(3 * slice->base.size, HL_MIB) ||
-           now_ms - hl_time_to_ms(writer->ledger.table, &slice->logs.items[0].time) >= OLDEST_LOG_MS;
+           now_ms - hl_time_to_ms(writer->journal.table, &slice->logs.items[0].time) >= OLDEST_LOG_MS;
 }
 
 hl_status hl_compaction_choose(hl_writer *writer, bool is_forced, hl_file_groups *out, hl_error *err)
 {
     int64_t every = hl_options_number(writer->options, "compact-every");
-    if (!is_forced && every && commits_since_compaction(&writer->ledger.timeline) < every)
+    if (!is_forced && every && commits_since_compaction(&writer->journal.timeline) < every)
         return HL_OK;
     hl_status status = hl_layout_open_all(&writer->layout, err);
-    int64_t now_ms = writer->ledger.clock->now_ms(writer->ledger.clock);
+    int64_t now_ms = writer->journal.clock->now_ms(writer->journal.clock);
     for (size_t i = 0; status == HL_OK && i < writer->layout.groups.count; i++) {
         hl_file_group *group = writer->layout.groups.items[i];
         const hl_file_slice *slice = &group->slice;

@@ -39,7 +39,7 @@ static void plan_files(commit *self)
         file_task task = {.group = group,
                           .is_log = writer->config.is_merge_on_read && has_files && !group->needs_base_file};
         task.name = task.is_log
-                        ? hl_file_slice_next_log_name(writer->ledger.table, slice, &self->instant.time, (unsigned)i)
+                        ? hl_file_slice_next_log_name(writer->journal.table, slice, &self->instant.time, (unsigned)i)
                         : hl_base_file_name(slice->file_id, &self->instant.time, (unsigned)i, 0);
         task.stat = (hl_write_stat){.partition = slice->partition,
                                     .file_id = slice->file_id,
@@ -51,17 +51,17 @@ static void plan_files(commit *self)
 
 static hl_status announce_files(commit *self, hl_error *err)
 {
-    hl_ledger *ledger = &self->writer->ledger;
+    hl_journal *journal = &self->writer->journal;
     json_t *profile = hl_commit_new(hl_operation_name(self->writer->settings.operation), NULL);
     hl_buf markers = {0};
     for (size_t i = 0; i < self->tasks.count; i++) {
         const hl_write_stat *stat = &self->tasks.items[i].stat;
-        hl_commit_add_stat(ledger->table, profile, &self->instant.time, stat);
-        hl_markers_add(ledger->table, stat->partition, stat->name, !stat->previous, &markers);
+        hl_commit_add_stat(journal->table, profile, &self->instant.time, stat);
+        hl_markers_add(journal->table, stat->partition, stat->name, !stat->previous, &markers);
     }
-    hl_status status = hl_ledger_start(ledger, &self->instant, profile, err);
+    hl_status status = hl_journal_start(journal, &self->instant, profile, err);
     if (status == HL_OK)
-        status = hl_markers_write(ledger->table, &self->instant.time, hl_buf_view(&markers), err);
+        status = hl_markers_write(journal->table, &self->instant.time, hl_buf_view(&markers), err);
     hl_buf_free(&markers);
     json_decref(profile);
     return status;
@@ -93,7 +93,7 @@ static hl_status write_file(void *context, size_t number, hl_error *err)
     hl_status status = hl_merge_open(&request, &merge, err);
     task->is_written = status == HL_OK && (task->stat.previous || hl_merge_rows(merge));
     if (task->is_written && !group->partition->has_files)
-        status = hl_partition_mark(writer->ledger.table, group->slice.partition, &self->instant.time, err);
+        status = hl_partition_mark(writer->journal.table, group->slice.partition, &self->instant.time, err);
     if (task->is_written && status == HL_OK)
         status =
             task->is_log ? write_log(self, task, merge, err) : hl_write_merged(&writer->files, merge, &task->stat, err);
@@ -124,7 +124,7 @@ static hl_status list_replaced(const hl_writer *writer, json_t *metadata, hl_err
 {
     hl_file_view *view = NULL;
     hl_names partitions = {0};
-    hl_status status = hl_file_view_open(writer->ledger.table, &writer->ledger.timeline, NULL, &view, err);
+    hl_status status = hl_file_view_open(writer->journal.table, &writer->journal.timeline, NULL, &view, err);
     if (status == HL_OK && writer->settings.operation == HL_OP_INSERT_OVERWRITE_TABLE)
         status = hl_file_view_partitions(view, &partitions, err);
     else
@@ -162,11 +162,11 @@ static hl_status request(commit *self, hl_error *err)
     hl_writer *writer = self->writer;
     hl_operation operation = writer->settings.operation;
     if (!hl_operation_replaces(operation))
-        return hl_ledger_request(&writer->ledger,
-                                 writer->config.is_merge_on_read ? HL_ACTION_DELTACOMMIT : HL_ACTION_COMMIT, NULL,
-                                 &self->instant, err);
+        return hl_journal_request(&writer->journal,
+                                  writer->config.is_merge_on_read ? HL_ACTION_DELTACOMMIT : HL_ACTION_COMMIT, NULL,
+                                  &self->instant, err);
     json_t *plan = json_pack("{s:s}", "operationType", hl_operation_name(operation));
-    hl_status status = hl_ledger_request(&writer->ledger, HL_ACTION_REPLACECOMMIT, plan, &self->instant, err);
+    hl_status status = hl_journal_request(&writer->journal, HL_ACTION_REPLACECOMMIT, plan, &self->instant, err);
     json_decref(plan);
     return status;
 }
@@ -174,7 +174,7 @@ static hl_status request(commit *self, hl_error *err)
 static hl_status publish(commit *self, json_t *metadata, hl_error *err)
 {
     hl_writer *writer = self->writer;
-    hl_ledger *ledger = &writer->ledger;
+    hl_journal *journal = &writer->journal;
     hl_status status = request(self, err);
     if (status != HL_OK)
         return status;
@@ -184,13 +184,13 @@ static hl_status publish(commit *self, json_t *metadata, hl_error *err)
     if (status == HL_OK)
         status = hl_pool_run(writer->runtime->pool, self->tasks.count, write_file, self, err);
     if (status == HL_OK)
-        status = hl_graves_write(&writer->index.graves, ledger->table, &self->instant.time, err);
+        status = hl_graves_write(&writer->index.graves, journal->table, &self->instant.time, err);
     if (status == HL_OK)
-        status = hl_ledger_check_alone(ledger, err);
+        status = hl_journal_check_alone(journal, err);
     for (size_t i = 0; status == HL_OK && i < self->tasks.count; i++)
         if (self->tasks.items[i].is_written)
-            hl_commit_add_stat(ledger->table, metadata, &self->instant.time, &self->tasks.items[i].stat);
-    return status == HL_OK ? hl_ledger_complete(ledger, &self->instant, metadata, err) : status;
+            hl_commit_add_stat(journal->table, metadata, &self->instant.time, &self->tasks.items[i].stat);
+    return status == HL_OK ? hl_journal_complete(journal, &self->instant, metadata, err) : status;
 }
 
 /* Moves the task's name into its group's slice. */

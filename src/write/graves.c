@@ -84,9 +84,9 @@ static hl_status join_files(hl_storage *storage, hl_names *paths, hl_error *err)
                                : status; /* An earlier try was interrupted; reading a grave twice is harmless. */
 }
 
-static hl_status load(hl_graves *graves, hl_ledger *ledger, const hl_entries *files, hl_error *err)
+static hl_status load(hl_graves *graves, hl_journal *journal, const hl_entries *files, hl_error *err)
 {
-    hl_storage *storage = ledger->table->storage;
+    hl_storage *storage = journal->table->storage;
     hl_names joinable = {0};
     uint64_t joinable_bytes = 0;
     hl_status status = HL_OK;
@@ -102,11 +102,11 @@ static hl_status load(hl_graves *graves, hl_ledger *ledger, const hl_entries *fi
         }
         char *path = hl_path_join(GRAVES_DIR, file->name);
         /* Another engine may have rolled the commit back, knowing nothing of this file. */
-        bool is_wanted = hl_timeline_is_committed(&ledger->timeline, &time) &&
-                         hl_time_to_ms(ledger->table, &time) + graves->period_ms >= graves->now_ms;
+        bool is_wanted = hl_timeline_is_committed(&journal->timeline, &time) &&
+                         hl_time_to_ms(journal->table, &time) + graves->period_ms >= graves->now_ms;
         if (status == HL_OK)
             status = is_wanted ? read_file(graves, storage, path, err) : storage->ops->remove(storage, path, err);
-        if (is_wanted && !hl_timeline_find(&ledger->timeline, &time) && !hl_text_ends_with(path, JOINED_SUFFIX)) {
+        if (is_wanted && !hl_timeline_find(&journal->timeline, &time) && !hl_text_ends_with(path, JOINED_SUFFIX)) {
             hl_names_add(&joinable, path);
             joinable_bytes += file->size;
         }
@@ -118,21 +118,21 @@ static hl_status load(hl_graves *graves, hl_ledger *ledger, const hl_entries *fi
     return status;
 }
 
-hl_status hl_graves_refresh(hl_graves *graves, hl_ledger *ledger, hl_error *err)
+hl_status hl_graves_refresh(hl_graves *graves, hl_journal *journal, hl_error *err)
 {
-    graves->now_ms = ledger->clock->now_ms(ledger->clock);
+    graves->now_ms = journal->clock->now_ms(journal->clock);
     if (!graves->period_ms || (graves->is_loaded && graves->now_ms - graves->loaded_ms < HOUR_MS))
         return HL_OK;
     hl_directory_free(&graves->known);
     graves->known = hl_directory_make(graves->memory_bytes);
     graves->is_loaded = true;
     graves->loaded_ms = graves->now_ms;
-    if (!ledger->table)
+    if (!journal->table)
         return HL_OK;
     hl_entries files = {0};
-    hl_status status = ledger->table->storage->ops->list(ledger->table->storage, GRAVES_DIR, &files, err);
+    hl_status status = journal->table->storage->ops->list(journal->table->storage, GRAVES_DIR, &files, err);
     if (status == HL_OK)
-        status = load(graves, ledger, &files, err);
+        status = load(graves, journal, &files, err);
     hl_entries_free(&files);
     return status;
 }

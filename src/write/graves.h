@@ -6,7 +6,7 @@
  * its instant, before it completes. */
 
 #include "write/directory.h"
-#include "write/ledger.h"
+#include "write/journal.h"
 
 /* A zeroed one remembers nothing, and is safe to free. */
 typedef struct hl_graves {
@@ -22,7 +22,7 @@ typedef struct hl_graves {
 
 /* Call it before each commit's first row. Reads the files if that has not been done for a while, and then removes
  * those that have expired and joins old ones. */
-HL_MUST_USE hl_status hl_graves_refresh(hl_graves *graves, hl_ledger *ledger, hl_error *err);
+HL_MUST_USE hl_status hl_graves_refresh(hl_graves *graves, hl_journal *journal, hl_error *err);
 
 /* Whether the key was deleted, within the period, with a greater ordering value. */
 HL_MUST_USE hl_status hl_graves_outrank(hl_graves *graves, hl_key_hash key, hl_view ordering, bool *out, hl_error *err);

@@ -26,8 +26,8 @@ hl_file_group *hl_layout_add_group(hl_layout *layout, hl_partition *partition, p
 /* A partition that is not open has not changed in this run, so one view serves until the next reset. */
 static hl_status open_view(hl_layout *layout, hl_error *err)
 {
-    hl_ledger *ledger = layout->ledger;
-    return layout->view ? HL_OK : hl_file_view_open(ledger->table, &ledger->timeline, NULL, &layout->view, err);
+    hl_journal *journal = layout->journal;
+    return layout->view ? HL_OK : hl_file_view_open(journal->table, &journal->timeline, NULL, &layout->view, err);
 }
 
 hl_status hl_layout_partition(hl_layout *layout, const char *path, hl_partition **out, hl_error *err)
@@ -39,7 +39,7 @@ hl_status hl_layout_partition(hl_layout *layout, const char *path, hl_partition 
     }
     hl_file_slices slices = {0};
     hl_status status = HL_OK;
-    if (layout->ledger->table && !layout->ignores_files && (status = open_view(layout, err)) == HL_OK)
+    if (layout->journal->table && !layout->ignores_files && (status = open_view(layout, err)) == HL_OK)
         status = hl_file_view_latest(layout->view, path, &slices, err);
     if (status != HL_OK) {
         hl_file_slices_free(&slices);
@@ -60,7 +60,7 @@ hl_status hl_layout_partition(hl_layout *layout, const char *path, hl_partition 
 
 static hl_status list_stored(hl_layout *layout, hl_names *out, hl_error *err)
 {
-    if (!layout->ledger->table)
+    if (!layout->journal->table)
         return HL_OK;
     hl_status status = open_view(layout, err);
     return status == HL_OK ? hl_file_view_partitions(layout->view, out, err) : status;
@@ -158,5 +158,5 @@ void hl_layout_reset(hl_layout *layout)
     hl_intern_free(&layout->parent_paths);
     hl_directory_free(&layout->directory);
     *layout = (hl_layout){
-        .ledger = layout->ledger, .directory_bytes = layout->directory_bytes, .ignores_files = layout->ignores_files};
+        .journal = layout->journal, .directory_bytes = layout->directory_bytes, .ignores_files = layout->ignores_files};
 }

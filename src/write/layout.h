@@ -6,7 +6,7 @@
 
 #include "table/file_view.h"
 #include "write/directory.h"
-#include "write/ledger.h"
+#include "write/journal.h"
 #include "write/pending.h"
 
 /* Commits of this run are numbered from HL_FIRST_STAMP, to tell what happened before what. */
@@ -54,9 +54,9 @@ struct hl_partition {
     uint32_t claimed_stamp; /* Of the commit that is to give it its first files. */
 };
 
-/* A zeroed one with `ledger` and `directory_bytes` set is ready. */
+/* A zeroed one with `journal` and `directory_bytes` set is ready. */
 typedef struct hl_layout {
-    hl_ledger *ledger;
+    hl_journal *journal;
     size_t directory_bytes;
     bool ignores_files; /* For commits that replace what is there: partitions open empty. */
 

@@ -41,18 +41,18 @@ static hl_table_config copy_config(const hl_table_config *config)
 
 static hl_status bind_files(hl_writer *writer, hl_error *err)
 {
-    if (!writer->ledger.table || !writer->schema.avro_json)
+    if (!writer->journal.table || !writer->schema.avro_json)
         return HL_OK;
     hl_file_context_free(&writer->files);
     writer->index.files = &writer->files;
-    return hl_file_context_init(&writer->files, writer->ledger.table, &writer->ledger.timeline, &writer->schema.fields,
-                                &writer->settings, writer->runtime, err);
+    return hl_file_context_init(&writer->files, writer->journal.table, &writer->journal.timeline,
+                                &writer->schema.fields, &writer->settings, writer->runtime, err);
 }
 
 void hl_writer_refresh_files(hl_writer *writer)
 {
     hl_vec_free(&writer->files.timeline);
-    writer->files.timeline = hl_timeline_copy(&writer->ledger.timeline);
+    writer->files.timeline = hl_timeline_copy(&writer->journal.timeline);
 }
 
 /* In a delete entry, an int of 0 means "no value". */
@@ -93,7 +93,7 @@ static hl_status print_schema(const hl_writer *writer, hl_table_schema *schema, 
 static hl_status load_schema(hl_writer *writer, hl_error *err)
 {
     hl_table_schema *schema = &writer->schema;
-    hl_status status = hl_table_schema_load(writer->ledger.table, &writer->ledger.timeline, NULL, schema, err);
+    hl_status status = hl_table_schema_load(writer->journal.table, &writer->journal.timeline, NULL, schema, err);
     if (status != HL_OK || schema->fields.child_count == 0) {
         hl_table_schema_free(schema);
         return status;
@@ -105,7 +105,7 @@ static hl_status load_schema(hl_writer *writer, hl_error *err)
 
 static hl_status check_and_remember(hl_writer *writer, hl_error *err)
 {
-    hl_table *table = writer->ledger.table;
+    hl_table *table = writer->journal.table;
     hl_properties changes = {0};
     hl_table_options_remember(writer->options, &table->config.properties, &changes);
     /* Java's releases differ on this one shape of key, and a later one may have rewritten the table. */
@@ -127,7 +127,7 @@ static hl_status check_and_remember(hl_writer *writer, hl_error *err)
 /* Nothing is written until every check has passed. */
 static hl_status open_existing(hl_writer *writer, bool writes_rows, hl_error *err)
 {
-    hl_table *table = writer->ledger.table;
+    hl_table *table = writer->journal.table;
     writer->config = copy_config(&table->config);
     writer->dialect = hl_dialect_of(table->config.version);
     writer->names_lone_key_field =
@@ -138,15 +138,15 @@ static hl_status open_existing(hl_writer *writer, bool writes_rows, hl_error *er
     if (status == HL_OK)
         status = hl_write_settings_read(writer->options, &writer->config, &writer->settings, err);
     if (status == HL_OK)
-        status = hl_ledger_lock(&writer->ledger, writer->storage, err);
+        status = hl_journal_lock(&writer->journal, writer->storage, err);
     if (status == HL_OK)
-        status = hl_timeline_load(table, &writer->ledger.timeline, err);
+        status = hl_timeline_load(table, &writer->journal.timeline, err);
     if (status == HL_OK)
         status = load_schema(writer, err);
     if (status == HL_OK && writes_rows)
         status = check_and_remember(writer, err);
     if (status == HL_OK)
-        status = hl_recover(&writer->ledger, err);
+        status = hl_recover(&writer->journal, err);
     hl_writer_refresh_files(writer);
     return status;
 }
@@ -163,11 +163,11 @@ static hl_status plan_new(hl_writer *writer, hl_error *err)
 /* The old table stays as it is until all the input has been read. */
 static hl_status plan_overwrite(hl_writer *writer, hl_error *err)
 {
-    hl_status status = hl_ledger_lock(&writer->ledger, writer->storage, err);
+    hl_status status = hl_journal_lock(&writer->journal, writer->storage, err);
     if (status == HL_OK)
-        status = hl_table_options_recall(writer->ledger.table, true, writer->options, err);
-    hl_table_free(writer->ledger.table);
-    writer->ledger.table = NULL;
+        status = hl_table_options_recall(writer->journal.table, true, writer->options, err);
+    hl_table_free(writer->journal.table);
+    writer->journal.table = NULL;
     writer->erases_first = true;
     return status == HL_OK ? plan_new(writer, err) : status;
 }
@@ -181,7 +181,7 @@ static hl_status open_table(hl_writer *writer, bool writes_rows, hl_error *err)
         return hl_fail(err, HL_BAD_OPTION,
                        "--mode overwrite would delete the whole table, so it does not go with --op %s",
                        hl_options_get(writer->options, "op"));
-    hl_status status = hl_table_load(writer->storage, &writer->ledger.table, err);
+    hl_status status = hl_table_load(writer->storage, &writer->journal.table, err);
     if (status == HL_OK)
         return overwrites ? plan_overwrite(writer, err) : open_existing(writer, writes_rows, err);
     if (status != HL_NOT_FOUND || !writes_rows || only_removes)
@@ -195,7 +195,7 @@ static hl_status open_writer(hl_storage *storage, const hl_options *options, con
 {
     hl_writer *writer = hl_new(hl_writer);
     *writer = (hl_writer){
-        .storage = storage, .runtime = runtime, .options = hl_options_copy(options), .ledger.clock = runtime->clock};
+        .storage = storage, .runtime = runtime, .options = hl_options_copy(options), .journal.clock = runtime->clock};
     writer->index = (hl_index){.settings = &writer->settings,
                                .config = &writer->config,
                                .keying = &writer->keying,
@@ -214,7 +214,7 @@ static hl_status open_writer(hl_storage *storage, const hl_options *options, con
     writer->index.graves =
         (hl_graves){.period_ms = writer->settings.remember_deletes_ms, .memory_bytes = directory_bytes / 4};
     writer->layout =
-        (hl_layout){.ledger = &writer->ledger,
+        (hl_layout){.journal = &writer->journal,
                     .directory_bytes = writer->index.graves.period_ms ? directory_bytes / 4 * 3 : directory_bytes,
                     .ignores_files = writes_rows && hl_operation_replaces(writer->settings.operation)};
     if (writes_rows)
@@ -246,11 +246,11 @@ static hl_status complete_time_options(hl_writer *writer, const hl_field *fields
     if (status != HL_OK)
         return status;
     hl_time_partition_complete_options(path.field, writer->options);
-    if (!writer->ledger.table)
+    if (!writer->journal.table)
         return HL_OK;
     hl_properties changes = {0};
     hl_table_options_store_timebased(writer->options, &changes);
-    status = hl_table_update(writer->ledger.table, &changes, err);
+    status = hl_table_update(writer->journal.table, &changes, err);
     hl_properties_free(&changes);
     return status;
 }
@@ -296,7 +296,7 @@ hl_status hl_writer_set_schema(hl_writer *writer, const hl_field *schema, hl_err
 
 hl_status hl_writer_make_table(hl_writer *writer, hl_error *err)
 {
-    if (writer->ledger.table)
+    if (writer->journal.table)
         return HL_OK;
     hl_table_config config = writer->config;
     config.properties = (hl_properties){0};
@@ -306,17 +306,17 @@ hl_status hl_writer_make_table(hl_writer *writer, hl_error *err)
     hl_properties_set(&config.properties, "hoodlet.index", hl_options_text(writer->options, "index"));
     hl_properties_set(&config.properties, CHECKED_PROPERTY, "true");
 
-    hl_status status = hl_ledger_lock(&writer->ledger, writer->storage, err);
+    hl_status status = hl_journal_lock(&writer->journal, writer->storage, err);
     if (status == HL_OK && writer->erases_first)
         status = hl_overwrite_erase(writer->storage, err);
     if (status == HL_OK)
-        status = hl_table_create(writer->storage, &config, &writer->ledger.table, err);
+        status = hl_table_create(writer->storage, &config, &writer->journal.table, err);
     if (status == HL_EXISTS)
         status = hl_fail(err, HL_CONFLICT,
                          "another writer made the table %s while this one was reading its input; run again",
                          writer->storage->location);
     hl_properties_free(&config.properties);
     if (status == HL_OK)
-        status = hl_markers_sweep(writer->ledger.table, &writer->ledger.timeline, err);
+        status = hl_markers_sweep(writer->journal.table, &writer->journal.timeline, err);
     return status == HL_OK ? bind_files(writer, err) : status;
 }

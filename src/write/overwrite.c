@@ -1,6 +1,6 @@
 #include "write/overwrite.h"
 
-#include "write/ledger.h"
+#include "write/journal.h"
 
 #define PROPERTIES ".hoodie/hoodie.properties"
 

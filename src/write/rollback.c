@@ -109,38 +109,38 @@ static hl_state first_state_to_retract(const hl_instant *target)
                                                                                          : HL_STATE_REQUESTED;
 }
 
-static hl_status carry_out(hl_ledger *ledger, hl_instant *rollback, const hl_instant *target,
+static hl_status carry_out(hl_journal *journal, hl_instant *rollback, const hl_instant *target,
                            const hl_instant_files *files, hl_error *err)
 {
-    hl_status status = hl_ledger_start(ledger, rollback, NULL, err);
+    hl_status status = hl_journal_start(journal, rollback, NULL, err);
     /* Readers must stop trusting a completed write before its files go. */
     if (status == HL_OK && target->state == HL_STATE_COMPLETED)
-        status = hl_ledger_retract(ledger, target, HL_STATE_COMPLETED, err);
+        status = hl_journal_retract(journal, target, HL_STATE_COMPLETED, err);
     if (status == HL_OK)
-        status = hl_undo_files(ledger->table, &target->time, &rollback->time, files, err);
+        status = hl_undo_files(journal->table, &target->time, &rollback->time, files, err);
     if (status == HL_OK)
-        status = hl_ledger_retract(ledger, target, first_state_to_retract(target), err);
+        status = hl_journal_retract(journal, target, first_state_to_retract(target), err);
     if (status != HL_OK)
         return status;
-    json_t *metadata = encode_metadata(ledger->table, rollback, target, files);
-    status = hl_ledger_complete(ledger, rollback, metadata, err);
+    json_t *metadata = encode_metadata(journal->table, rollback, target, files);
+    status = hl_journal_complete(journal, rollback, metadata, err);
     json_decref(metadata);
-    return status == HL_OK ? hl_markers_remove(ledger->table, &target->time, err) : status;
+    return status == HL_OK ? hl_markers_remove(journal->table, &target->time, err) : status;
 }
 
-hl_status hl_rollback(hl_ledger *ledger, const hl_instant *target, hl_error *err)
+hl_status hl_rollback(hl_journal *journal, const hl_instant *target, hl_error *err)
 {
     const hl_instant undone = *target; /* A copy, as `target` may lie in the timeline. */
     hl_instant_files files = {0};
     hl_instant rollback;
-    hl_status status = hl_instant_files_find(ledger->table, &undone, &files, err);
+    hl_status status = hl_instant_files_find(journal->table, &undone, &files, err);
     if (status == HL_OK) {
-        json_t *plan = encode_plan(ledger->table, &undone, &files);
-        status = hl_ledger_request(ledger, HL_ACTION_ROLLBACK, plan, &rollback, err);
+        json_t *plan = encode_plan(journal->table, &undone, &files);
+        status = hl_journal_request(journal, HL_ACTION_ROLLBACK, plan, &rollback, err);
         json_decref(plan);
     }
     if (status == HL_OK)
-        status = carry_out(ledger, &rollback, &undone, &files, err);
+        status = carry_out(journal, &rollback, &undone, &files, err);
     if (status != HL_OK)
         hl_error_add_context(err, "rolling back %s", undone.time.text);
     hl_instant_files_free(&files);
@@ -148,40 +148,40 @@ hl_status hl_rollback(hl_ledger *ledger, const hl_instant *target, hl_error *err
 }
 
 /* The files are looked for afresh: a plan's paths are absolute, and the table may have moved since. */
-static hl_status resume(hl_ledger *ledger, hl_instant rollback, hl_error *err)
+static hl_status resume(hl_journal *journal, hl_instant rollback, hl_error *err)
 {
     json_t *plan = NULL;
-    hl_status status = hl_instant_read(ledger->table, &rollback, HL_STATE_REQUESTED, &plan, err);
+    hl_status status = hl_instant_read(journal->table, &rollback, HL_STATE_REQUESTED, &plan, err);
     hl_time time = hl_member_time(json_object_get(plan, "instantToRollback"), "commitTime");
     json_decref(plan);
     if (status != HL_OK)
         return status;
     if (!hl_time_is_set(&time)) /* Its writer died before the plan was there, so nothing was done. */
-        return hl_ledger_retract(ledger, &rollback, HL_STATE_REQUESTED, err);
+        return hl_journal_retract(journal, &rollback, HL_STATE_REQUESTED, err);
 
-    const hl_instant *listed = hl_timeline_find(&ledger->timeline, &time);
-    hl_action usual = ledger->table->config.is_merge_on_read ? HL_ACTION_DELTACOMMIT : HL_ACTION_COMMIT;
+    const hl_instant *listed = hl_timeline_find(&journal->timeline, &time);
+    hl_action usual = journal->table->config.is_merge_on_read ? HL_ACTION_DELTACOMMIT : HL_ACTION_COMMIT;
     hl_instant target = listed ? *listed : (hl_instant){.time = time, .action = usual};
     hl_instant_files files = {0};
-    status = hl_instant_files_find(ledger->table, &target, &files, err);
+    status = hl_instant_files_find(journal->table, &target, &files, err);
     if (status == HL_OK)
-        status = carry_out(ledger, &rollback, &target, &files, err);
+        status = carry_out(journal, &rollback, &target, &files, err);
     if (status != HL_OK)
         hl_error_add_context(err, "finishing the rollback of %s", time.text);
     hl_instant_files_free(&files);
     return status;
 }
 
-static hl_status check_heartbeats(hl_ledger *ledger, hl_error *err)
+static hl_status check_heartbeats(hl_journal *journal, hl_error *err)
 {
-    hl_storage *storage = ledger->table->storage;
+    hl_storage *storage = journal->table->storage;
     hl_entries beats = {0};
     hl_status status = storage->ops->list(storage, HEARTBEAT_DIR, &beats, err);
-    int64_t now_ms = ledger->clock->now_ms(ledger->clock);
+    int64_t now_ms = journal->clock->now_ms(journal->clock);
     for (size_t i = 0; status == HL_OK && i < beats.count; i++) {
         hl_time time;
         const hl_instant *instant =
-            hl_time_parse(hl_view_of(beats.items[i].name), &time) ? hl_timeline_find(&ledger->timeline, &time) : NULL;
+            hl_time_parse(hl_view_of(beats.items[i].name), &time) ? hl_timeline_find(&journal->timeline, &time) : NULL;
         if (instant && instant->state != HL_STATE_COMPLETED && now_ms - beats.items[i].modified_ms < HEARTBEAT_LIFE_MS)
             status =
                 hl_fail(err, HL_CONFLICT,
@@ -201,16 +201,16 @@ static const hl_instant *newest_pending(const hl_timeline *timeline, hl_action f
     return NULL;
 }
 
-hl_status hl_recover(hl_ledger *ledger, hl_error *err)
+hl_status hl_recover(hl_journal *journal, hl_error *err)
 {
     const hl_instant *pending;
-    hl_status status = check_heartbeats(ledger, err);
-    while (status == HL_OK && (pending = newest_pending(&ledger->timeline, HL_ACTION_ROLLBACK, HL_ACTION_ROLLBACK)))
-        status = resume(ledger, *pending, err);
+    hl_status status = check_heartbeats(journal, err);
+    while (status == HL_OK && (pending = newest_pending(&journal->timeline, HL_ACTION_ROLLBACK, HL_ACTION_ROLLBACK)))
+        status = resume(journal, *pending, err);
     while (status == HL_OK &&
-           (pending = newest_pending(&ledger->timeline, HL_ACTION_COMMIT, HL_ACTION_REPLACECOMMIT))) {
+           (pending = newest_pending(&journal->timeline, HL_ACTION_COMMIT, HL_ACTION_REPLACECOMMIT))) {
         hl_log(HL_LOG_INFO, "rolling back the unfinished write %s", pending->time.text);
-        status = hl_rollback(ledger, pending, err);
+        status = hl_rollback(journal, pending, err);
     }
-    return status == HL_OK ? hl_markers_sweep(ledger->table, &ledger->timeline, err) : status;
+    return status == HL_OK ? hl_markers_sweep(journal->table, &journal->timeline, err) : status;
 }

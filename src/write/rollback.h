@@ -2,11 +2,11 @@
 #define HL_WRITE_ROLLBACK_H
 
 #include "write/instant_files.h"
-#include "write/ledger.h"
+#include "write/journal.h"
 
 /* Undoes a write, finished or not, under a rollback instant. Its files go before it leaves the timeline, since a file
  * without an instant would in time count as committed. One that is interrupted is finished by hl_recover. */
-HL_MUST_USE hl_status hl_rollback(hl_ledger *ledger, const hl_instant *target, hl_error *err);
+HL_MUST_USE hl_status hl_rollback(hl_journal *journal, const hl_instant *target, hl_error *err);
 
 /* Removes or cancels the data of `target`, leaving the timeline alone. `by` is the instant in whose name blocks are
  * cancelled; it may be NULL for a compaction or clustering, which write no logs. */
@@ -15,6 +15,6 @@ HL_MUST_USE hl_status hl_undo_files(hl_table *table, const hl_time *target, cons
 
 /* Finishes pending rollbacks, and rolls back the writes that a dead writer left. Pending services stay, for their plans
  * to be run again. HL_CONFLICT if a write's heartbeat shows that another engine is still at it. */
-HL_MUST_USE hl_status hl_recover(hl_ledger *ledger, hl_error *err);
+HL_MUST_USE hl_status hl_recover(hl_journal *journal, hl_error *err);
 
 #endif

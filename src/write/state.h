@@ -19,7 +19,7 @@ struct hl_writer {
     hl_keying keying;
     bool names_lone_key_field;
 
-    hl_ledger ledger;
+    hl_journal journal;
     hl_layout layout;
     hl_index index;
     hl_file_context files; /* Set up once there are both a table and a schema. */

@@ -7,12 +7,12 @@ const hl_options *hl_writer_options(const hl_writer *writer)
 
 hl_table *hl_writer_table(const hl_writer *writer)
 {
-    return writer->ledger.table;
+    return writer->journal.table;
 }
 
 const hl_timeline *hl_writer_timeline(const hl_writer *writer)
 {
-    return &writer->ledger.timeline;
+    return &writer->journal.timeline;
 }
 
 const hl_field *hl_writer_schema(const hl_writer *writer)
@@ -75,7 +75,7 @@ void hl_writer_free(hl_writer *writer)
     hl_file_context_free(&writer->files);
     hl_keying_free(&writer->keying);
     hl_table_schema_free(&writer->schema);
-    hl_ledger_free(&writer->ledger);
+    hl_journal_free(&writer->journal);
     hl_table_config_free(&writer->config);
     hl_options_free(writer->options);
     free(writer);

@@ -1,5 +1,5 @@
-#ifndef HL_WRITE_LEDGER_H
-#define HL_WRITE_LEDGER_H
+#ifndef HL_WRITE_JOURNAL_H
+#define HL_WRITE_JOURNAL_H
 
 /* The timeline of a table whose lock we hold. Every change to it goes through here, on the coordinator's thread, so the
  * copy in memory stays true without listing. */
@@ -9,32 +9,33 @@
 #define HL_WRITER_LOCK HL_OWN_DIR "/writer.lock"
 
 /* A zeroed one is safe to free. */
-typedef struct hl_ledger {
+typedef struct hl_journal {
     hl_table *table; /* Owned; NULL until the table exists. */
     hl_lock *lock;
     hl_timeline timeline;
     hl_clock *clock;
-} hl_ledger;
+} hl_journal;
 
 /* Takes the lock, unless it is held already. */
-HL_MUST_USE hl_status hl_ledger_lock(hl_ledger *ledger, hl_storage *storage, hl_error *err);
+HL_MUST_USE hl_status hl_journal_lock(hl_journal *journal, hl_storage *storage, hl_error *err);
 
 /* Draws a new time and writes the requested file; `plan` may be NULL. */
-HL_MUST_USE hl_status hl_ledger_request(hl_ledger *ledger, hl_action action, const json_t *plan, hl_instant *out,
-                                        hl_error *err);
+HL_MUST_USE hl_status hl_journal_request(hl_journal *journal, hl_action action, const json_t *plan, hl_instant *out,
+                                         hl_error *err);
 
 /* Writes the inflight file, unless an earlier run did; `content` may be NULL. */
-HL_MUST_USE hl_status hl_ledger_start(hl_ledger *ledger, hl_instant *instant, const json_t *content, hl_error *err);
+HL_MUST_USE hl_status hl_journal_start(hl_journal *journal, hl_instant *instant, const json_t *content, hl_error *err);
 
 /* Writes the completed file, and then removes the instant's markers. */
-HL_MUST_USE hl_status hl_ledger_complete(hl_ledger *ledger, hl_instant *instant, const json_t *metadata, hl_error *err);
+HL_MUST_USE hl_status hl_journal_complete(hl_journal *journal, hl_instant *instant, const json_t *metadata,
+                                          hl_error *err);
 
 /* Removes the instant's files for `state` and all later states, newest first. From HL_STATE_REQUESTED, it is gone. */
-HL_MUST_USE hl_status hl_ledger_retract(hl_ledger *ledger, const hl_instant *instant, hl_state state, hl_error *err);
+HL_MUST_USE hl_status hl_journal_retract(hl_journal *journal, const hl_instant *instant, hl_state state, hl_error *err);
 
 /* Our lock binds only Hoodlet. HL_CONFLICT, naming the instant, if another engine has changed the timeline. */
-HL_MUST_USE hl_status hl_ledger_check_alone(hl_ledger *ledger, hl_error *err);
+HL_MUST_USE hl_status hl_journal_check_alone(hl_journal *journal, hl_error *err);
 
-void hl_ledger_free(hl_ledger *ledger);
+void hl_journal_free(hl_journal *journal);
 
 #endif

@@ -1,0 +1,104 @@
+#include "write/journal.h"
+
+#include "base/log.h"
+#include "write/markers.h"
+
+hl_status hl_journal_lock(hl_journal *journal, hl_storage *storage, hl_error *err)
+{
+    return journal->lock ? HL_OK : storage->ops->lock(storage, HL_WRITER_LOCK, &journal->lock, err);
+}
+
+static hl_status record(hl_journal *journal, const hl_instant *instant, const json_t *content, hl_error *err)
+{
+    hl_status status = hl_instant_write(journal->table, instant, content, err);
+    if (status == HL_OK)
+        hl_timeline_put(&journal->timeline, instant);
+    return status;
+}
+
+hl_status hl_journal_request(hl_journal *journal, hl_action action, const json_t *plan, hl_instant *out, hl_error *err)
+{
+    *out = (hl_instant){.action = action, .state = HL_STATE_REQUESTED};
+    hl_status status = hl_timeline_next_time(journal->table, &journal->timeline, journal->clock, &out->time, err);
+    return status == HL_OK ? record(journal, out, plan, err) : status;
+}
+
+hl_status hl_journal_start(hl_journal *journal, hl_instant *instant, const json_t *content, hl_error *err)
+{
+    if (instant->state == HL_STATE_INFLIGHT)
+        return HL_OK;
+    instant->state = HL_STATE_INFLIGHT;
+    return record(journal, instant, content, err);
+}
+
+hl_status hl_journal_complete(hl_journal *journal, hl_instant *instant, const json_t *metadata, hl_error *err)
+{
+    instant->state = HL_STATE_COMPLETED;
+    instant->is_completion_stored = journal->table->dialect.has_completion_times;
+    hl_status status =
+        hl_timeline_next_time(journal->table, &journal->timeline, journal->clock, &instant->completed, err);
+    if (status == HL_OK)
+        status = record(journal, instant, metadata, err);
+    /* The commit stands either way, and the next start sweeps up. */
+    hl_error sweep_err;
+    if (status == HL_OK && hl_markers_remove(journal->table, &instant->time, &sweep_err) != HL_OK)
+        hl_log(HL_LOG_WARNING, "%s", sweep_err.message);
+    return status;
+}
+
+hl_status hl_journal_retract(hl_journal *journal, const hl_instant *instant, hl_state state, hl_error *err)
+{
+    hl_instant rest = *instant; /* A copy, as `instant` may lie in the timeline. */
+    for (int removed = (int)rest.state; removed >= (int)state; removed--) {
+        hl_status status = hl_instant_remove(journal->table, &rest, (hl_state)removed, err);
+        if (status != HL_OK)
+            return status;
+    }
+    hl_timeline *timeline = &journal->timeline;
+    size_t kept = 0;
+    for (size_t i = 0; i < timeline->count; i++)
+        if (timeline->items[i].action != rest.action || hl_time_compare(&timeline->items[i].time, &rest.time) != 0)
+            timeline->items[kept++] = timeline->items[i];
+    timeline->count = kept;
+    if (state != HL_STATE_REQUESTED)
+        hl_timeline_put(
+            timeline, &(hl_instant){.time = rest.time, .action = rest.action, .state = HL_MIN(rest.state, state - 1)});
+    return HL_OK;
+}
+
+/* The first instant of either that the other does not have in the same state; NULL if they agree. */
+static const hl_instant *first_difference(const hl_timeline *ours, const hl_timeline *stored)
+{
+    for (size_t i = 0; i < ours->count || i < stored->count; i++) {
+        if (i == ours->count || i == stored->count)
+            return i == ours->count ? &stored->items[i] : &ours->items[i];
+        int order = hl_time_compare(&ours->items[i].time, &stored->items[i].time);
+        if (order != 0 || ours->items[i].state != stored->items[i].state)
+            return order < 0 ? &ours->items[i] : &stored->items[i];
+    }
+    return NULL;
+}
+
+hl_status hl_journal_check_alone(hl_journal *journal, hl_error *err)
+{
+    hl_timeline stored = {0};
+    hl_status status = hl_timeline_load(journal->table, &stored, err);
+    const hl_instant *changed = status == HL_OK ? first_difference(&journal->timeline, &stored) : NULL;
+    if (changed)
+        status = hl_fail(err, HL_CONFLICT,
+                         "another engine is writing to %s (%s %s changed under this run), so nothing more "
+                         "was committed; run again once it has finished",
+                         journal->table->storage->location,
+                         hl_action_name(journal->table, changed->action, changed->state), changed->time.text);
+    hl_vec_free(&stored);
+    return status;
+}
+
+void hl_journal_free(hl_journal *journal)
+{
+    hl_vec_free(&journal->timeline);
+    hl_table_free(journal->table);
+    if (journal->lock)
+        journal->lock->release(journal->lock);
+    *journal = (hl_journal){0};
+}
