@@ -2,7 +2,6 @@
 
 #include "table/commit.h"
 
-#define OFFSETS_KEY "hoodlet.kafka.offsets"
 #define LOST_KEY "hoodlet.kafka.lost"
 #define SPARK_SINK_KEY "_hudi_streaming_sink_checkpoint"
 #define RESET_KEY "deltastreamer.checkpoint.reset_key"
@@ -27,7 +26,7 @@ static void carry_notes(const hl_properties *streamer, hl_properties *out)
 /* Streamer may have moved its topic on since our last commit, so its offsets are laid over ours. */
 static hl_status parse(const hl_properties *own, const hl_properties *streamer, hl_offsets *out, hl_error *err)
 {
-    const char *all_topics = hl_properties_get(own, OFFSETS_KEY);
+    const char *all_topics = hl_properties_get(own, HL_TOPIC_OFFSETS_KEY);
     const char *one_topic = get_either(streamer, HL_CHECKPOINT_KEY_V2, HL_CHECKPOINT_KEY);
 
     hl_status status = all_topics ? hl_offsets_parse(all_topics, out, err) : HL_OK;
@@ -42,7 +41,7 @@ static hl_status parse(const hl_properties *own, const hl_properties *streamer, 
 hl_status hl_checkpoint_load(hl_table *table, const hl_timeline *timeline, bool is_reset, hl_checkpoint *out,
                              hl_error *err)
 {
-    static const char *const own_keys[] = {OFFSETS_KEY, NULL};
+    static const char *const own_keys[] = {HL_TOPIC_OFFSETS_KEY, NULL};
     static const char *const streamer_keys[] = {HL_CHECKPOINT_KEY, HL_CHECKPOINT_KEY_V2, NULL};
     static const char *const stream_keys[] = {HL_CHECKPOINT_KEY, HL_CHECKPOINT_KEY_V2, SPARK_SINK_KEY, NULL};
     *out = (hl_checkpoint){0};
@@ -83,7 +82,7 @@ void hl_checkpoint_encode(const hl_checkpoint *checkpoint, hl_properties *extra)
 {
     hl_buf text = {0};
     hl_offsets_print(&checkpoint->offsets, &text);
-    hl_properties_set(extra, OFFSETS_KEY, hl_buf_text(&text));
+    hl_properties_set(extra, HL_TOPIC_OFFSETS_KEY, hl_buf_text(&text));
 
     /* Some Streamer releases read only the second key from newer tables, and older releases ignore it. */
     text.size = 0;
