@@ -58,8 +58,9 @@ bool hl_zone_take_offset(hl_view *text, int32_t *offset_seconds)
             return false;
         minutes = sign * (hours * 60 + minutes);
     } else if (at == 0) {
-        if (!in.size || toupper((unsigned char)in.data[at++]) != 'Z')
+        if (!in.size || toupper((unsigned char)*in.data) != 'Z')
             return false;
+        at = 1;
     }
     *offset_seconds = minutes * 60;
     *text = hl_view_at(in.data + at, in.size - at);

@@ -96,7 +96,7 @@ static bool is_word(hl_view text, const char *word)
 
 static unsigned kind_of_cell(hl_evidence *evidence, const hl_input_rules *rules, const hl_token *cell)
 {
-    hl_view text = hl_view_trim(cell->text);
+    hl_view text = hl_value_trim(cell->text);
     char room[HL_COMMA_NUMBER_SIZE];
     hl_numeral numeral;
     hl_written_time time;

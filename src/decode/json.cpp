@@ -6,6 +6,8 @@
 namespace ondemand = simdjson::ondemand;
 using simdjson::error_code;
 
+static_assert(HL_TOKEN_PADDING <= simdjson::SIMDJSON_PADDING);
+
 struct hl_json_parser {
     ondemand::parser parser;
     std::vector<char> padded;
@@ -21,15 +23,21 @@ namespace
 hl_view trimmed(std::string_view token)
 {
     size_t size = token.size();
+    if (token[size - 1] > ' ') [[likely]]
+        return {token.data(), token.size()};
     while (size > 1 &&
            (token[size - 1] == ' ' || token[size - 1] == '\n' || token[size - 1] == '\r' || token[size - 1] == '\t'))
         size--;
-    return {token.data(), size};
+    token.remove_suffix(token.size() - size);
+    return {token.data(), token.size()};
 }
 
 hl_view unquoted(std::string_view token)
 {
-    return {token.data() + 1, trimmed(token).size - 2};
+    size_t end = token.size() - 1;
+    while (token[end] != '"') [[unlikely]]
+        end--;
+    return {token.data() + 1, end - 1};
 }
 
 bool is_word(hl_view text, std::string_view word)

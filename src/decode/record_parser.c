@@ -19,12 +19,18 @@ static const char *parse_message(hl_record_parser *parser, hl_view message, cons
 
 static void parse_cells(hl_record_parser *parser, const hl_records *records, size_t row)
 {
-    for (size_t i = 0; i < records->schema->child_count; i++) {
-        const hl_field *field = &records->schema->children[i];
-        hl_view cell = hl_column_view(&records->rows->children[i], row);
-        hl_token token = {.name = hl_view_of(field->name), .text = cell, .span = 1};
-        token.kind = cell.size ? HL_TOKEN_CELL : HL_TOKEN_NULL;
-        hl_vec_push(&parser->tokens, token);
+    size_t count = records->schema->child_count;
+    hl_vec_reserve(&parser->tokens, count + 1);
+    hl_token *tokens = parser->tokens.items;
+    if (parser->named_for != records->schema) {
+        parser->named_for = records->schema;
+        tokens[0] = (hl_token){.kind = HL_TOKEN_OBJECT, .span = (uint32_t)count + 1};
+        for (size_t i = 0; i < count; i++)
+            tokens[i + 1] = (hl_token){.name = hl_view_of(records->schema->children[i].name), .span = 1};
+    }
+    for (size_t i = 0; i < count; i++) {
+        tokens[i + 1].text = hl_column_view(&records->rows->children[i], row);
+        tokens[i + 1].kind = tokens[i + 1].text.size ? HL_TOKEN_CELL : HL_TOKEN_NULL;
     }
 }
 
@@ -99,9 +105,11 @@ static void add_value(hl_record_parser *parser, const hl_column *column, const h
 
 static const char *parse_row(hl_record_parser *parser, const hl_records *records, size_t row)
 {
-    parser->texts.size = 0;
+    parser->texts.size = parser->tokens.count = 0;
+    parser->named_for = NULL;
     add_value(parser, records->rows, records->schema, row, 0);
-    const char *at = hl_buf_text(&parser->texts);
+    hl_buf_reserve(&parser->texts, HL_TOKEN_PADDING);
+    const char *at = parser->texts.data;
     for (size_t i = 0; i < parser->tokens.count; i++) {
         hl_token *token = &parser->tokens.items[i];
         token->name.data = at;
@@ -113,17 +121,18 @@ static const char *parse_row(hl_record_parser *parser, const hl_records *records
 
 const char *hl_record_parse(hl_record_parser *parser, const hl_records *records, size_t index, const hl_token **out)
 {
-    if (!records->rows)
+    if (!records->rows) {
+        /* Another thread wrote them, so they are seldom in this core's cache. */
+        hl_view next = records->messages[HL_MIN(index + 2, records->count - 1)];
+        for (size_t at = 0; at < HL_MIN(next.size, 512); at += 64)
+            __builtin_prefetch(next.data + at);
         return parse_message(parser, records->messages[index], out);
-    const char *problem = NULL;
-    parser->tokens.count = 0;
-    if (records->are_cells) {
-        uint32_t span = (uint32_t)records->schema->child_count + 1;
-        hl_vec_push(&parser->tokens, (hl_token){.kind = HL_TOKEN_OBJECT, .span = span});
-        parse_cells(parser, records, index);
-    } else {
-        problem = parse_row(parser, records, index);
     }
+    const char *problem = NULL;
+    if (records->are_cells)
+        parse_cells(parser, records, index);
+    else
+        problem = parse_row(parser, records, index);
     *out = parser->tokens.items;
     return problem;
 }
@@ -134,5 +143,5 @@ void hl_record_parser_free(hl_record_parser *parser)
     hl_vec_free(&parser->tokens);
     hl_buf_free(&parser->texts);
     hl_buf_free(&parser->reason);
-    parser->json = NULL;
+    *parser = (hl_record_parser){0};
 }

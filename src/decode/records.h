@@ -11,7 +11,7 @@ typedef struct hl_records {
     size_t count;
     const hl_view *messages;
     const hl_batch *rows;
-    const hl_field *schema; /* Of `rows`. */
+    const hl_field *schema; /* Of `rows`. It must outlive, unchanged, any decoder that is given it. */
     bool are_cells;         /* The rows are strings that may spell anything, and an empty one is null. */
 } hl_records;
 

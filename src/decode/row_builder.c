@@ -139,10 +139,20 @@ static ptrdiff_t learn_name(hl_row_builder *self, target *to, hl_view name)
 
 static bool append_any(hl_row_builder *self, target *to, const hl_token *token, hl_column *column);
 
-/* The commonest cases, where the parser has done all the work. */
-static inline bool append_value(hl_row_builder *self, target *to, const hl_token *token, hl_column *column)
+/* A copy of constant size is a few moves; what it writes too much, the next value overwrites. */
+static inline void append_padded(hl_view text, hl_column *column)
 {
-    if (column->type == HL_TYPE_STRING && token->kind == HL_TOKEN_STRING)
+    memcpy(hl_buf_reserve(&column->values, HL_TOKEN_PADDING), text.data, HL_TOKEN_PADDING);
+    column->values.size += text.size;
+    hl_column_end_bytes(column);
+}
+
+/* The commonest cases, where the parser has done all the work. */
+__attribute__((always_inline)) static inline bool append_value(hl_row_builder *self, target *to, const hl_token *token, hl_column *column)
+{
+    if (column->type == HL_TYPE_STRING && token->kind == HL_TOKEN_STRING && token->text.size <= HL_TOKEN_PADDING)
+        append_padded(token->text, column);
+    else if (column->type == HL_TYPE_STRING && (token->kind == HL_TOKEN_STRING || token->kind == HL_TOKEN_CELL))
         hl_column_append_view(column, token->text);
     else if (column->type == HL_TYPE_DOUBLE && token->kind == HL_TOKEN_REAL)
         hl_column_append_double(column, token->real);
@@ -219,7 +229,7 @@ static bool append_map(hl_row_builder *self, target *to, const hl_token *object,
     HL_FOR_EACH_INSIDE (item, object) {
         if (*place_of_key(self, start, size, item->name) != item)
             continue;
-        hl_token key = {.kind = HL_TOKEN_STRING, .text = item->name, .span = 1};
+        hl_token key = {.kind = HL_TOKEN_CELL, .text = item->name, .span = 1};
         if (!append_value(self, &entry->children[0], &key, &entries->children[0]) ||
             !append_value(self, &entry->children[1], item, &entries->children[1]))
             return false;
@@ -242,7 +252,7 @@ static bool append_any(hl_row_builder *self, target *to, const hl_token *token, 
 {
     hl_type type = column->type;
     if (token->kind == HL_TOKEN_NULL ||
-        (token->kind == HL_TOKEN_CELL && type != HL_TYPE_STRING && !hl_view_trim(token->text).size))
+        (token->kind == HL_TOKEN_CELL && type != HL_TYPE_STRING && !hl_value_trim(token->text).size))
         return append_null(self, to, column);
     if (type == HL_TYPE_ARRAY)
         return token->kind == HL_TOKEN_ARRAY ? append_array(self, to, token, column)

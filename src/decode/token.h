@@ -12,6 +12,8 @@ extern "C" {
 enum {
     HL_MAX_RECORD_NESTING = 256,
     HL_MAX_RECORD_VALUES = 1000000,
+    /* So many bytes may be read from the start of any HL_TOKEN_STRING, however short. */
+    HL_TOKEN_PADDING = 48,
 };
 
 typedef enum hl_token_kind {

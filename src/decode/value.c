@@ -160,7 +160,7 @@ const char *hl_value_append(const hl_input_rules *rules, const hl_field *field, 
         hl_column_append_view(column, text);
         return NULL;
     }
-    text = hl_view_trim(text);
+    text = hl_value_trim(text);
     switch (field->type) {
     case HL_TYPE_BOOLEAN:
         return append_boolean(text, column);

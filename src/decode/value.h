@@ -12,11 +12,17 @@
 /* Appends the value to `column`, which is not nested, and returns NULL; or appends nothing and says why not. */
 const char *hl_value_append(const hl_input_rules *rules, const hl_field *field, hl_view text, hl_column *column);
 
+/* As hl_view_trim, without a call for the many values that need none. */
+static inline hl_view hl_value_trim(hl_view text)
+{
+    return text.size && *text.data > ' ' && text.data[text.size - 1] > ' ' ? text : hl_view_trim(text);
+}
+
 /* The text of a token as a number would be read from it, perhaps in `room`. */
 static inline hl_view hl_value_number_text(const hl_input_rules *rules, const hl_token *token,
                                            char room[HL_COMMA_NUMBER_SIZE])
 {
-    hl_view text = hl_view_trim(token->text);
+    hl_view text = hl_value_trim(token->text);
     return rules->has_decimal_comma && token->kind == HL_TOKEN_CELL ? hl_numeral_swap_comma(text, room) : text;
 }
 

@@ -84,7 +84,7 @@ BROKEN_FORMS = {
     "short.csv": (CSV + "\n8,x\n", "line 5: expected 4 cells separated by ',', but found 2"),
     "long.csv": (CSV + "8,x,1,,surplus\n", "line 4: expected 4 cells"),
     "quote.csv": (CSV + '8,"x,1,\n9,y,2,\n', "quote"),
-    "twice.csv": ("id,ID,fare\n1,2,3\n", "names column id twice"),
+    "twice.csv": ("id,id,fare\n1,2,3\n", "names column id twice"),
     "no-header.csv": (CSV.partition("\n")[2], "--no-header"),
     "ambiguous.csv": (CSV.replace("2024-03-01", "01/03/2024"), "--date-format"),
     "comma.csv": (SEMICOLONS.replace("12.5", "12,5"), "--decimal-comma"),

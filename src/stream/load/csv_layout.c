@@ -164,6 +164,14 @@ static bool has_space_after_delimiters(const hl_batch *rows, size_t header, size
     return is_so_in_data;
 }
 
+static bool has_heading(const hl_batch *rows, size_t header, const char *name)
+{
+    for (size_t i = 0; i < rows->child_count; i++)
+        if (hl_view_equal(header_cell(rows, header, i), hl_view_of(name)))
+            return true;
+    return false;
+}
+
 static hl_status name_columns(const sample *self, size_t header, hl_names *columns, hl_csv_layout *out, hl_error *err)
 {
     out->skipped_rows = header + 1;
@@ -176,6 +184,8 @@ static hl_status name_columns(const sample *self, size_t header, hl_names *colum
     for (size_t i = 0; i < out->width; i++) {
         hl_view cell = header_cell(&self->rows, header, i);
         const char *known = column_for(cell, columns);
+        if (known && !hl_view_equal(cell, hl_view_of(known)) && has_heading(&self->rows, header, known))
+            known = NULL;
         /* A column without a heading is called as Spark calls it. */
         char *name = cell.size ? hl_text_of_view(known ? hl_view_of(known) : cell) : hl_format("_c%zu", i);
         bool is_repeated = hl_field_child(&out->schema, name);

@@ -27,6 +27,7 @@ static hl_status commit(hl_load *load, hl_error *err)
     load->progress.instant = summary.instant.text;
     load->progress.stale = summary.stale;
     hl_load_report(load);
+    load->progress.instant = NULL;
 
     hl_services *services = hl_services_new(load->writer);
     status = hl_services_finish(services, err);

@@ -154,7 +154,9 @@ static hl_status start_converting(hl_text_file *text, const char *encoding, hl_e
     if (!encoding)
         return HL_OK;
     /* A suffix such as //IGNORE would have iconv drop what it cannot convert. */
-    if (!*encoding || strchr(encoding, '/') || (intptr_t)(text->converter = iconv_open("UTF-8", encoding)) == -1)
+    bool is_name = *encoding && !strchr(encoding, '/');
+    text->converter = is_name ? iconv_open("UTF-8", encoding) : NULL;
+    if (!is_name || (intptr_t)text->converter == -1)
         return hl_fail(err, HL_BAD_OPTION, "unknown --encoding '%s'; try GBK, UTF-16 or WINDOWS-1252", encoding);
     text->encoding = encoding;
     return HL_OK;
