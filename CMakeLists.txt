@@ -40,13 +40,12 @@ foreach(library IN LISTS libraries ITEMS libedit mimalloc cmocka)
 endforeach()
 list(TRANSFORM libraries PREPEND PkgConfig::)
 # Where GNU libiconv is installed, its header hides the C library's, so it must be linked.
-find_library(Iconv_LIBRARY iconv)
-if(Iconv_LIBRARY)
-  set(Iconv_IS_BUILT_IN OFF)
+find_library(gnu_iconv iconv)
+if(gnu_iconv)
+  list(APPEND libraries ${gnu_iconv})
 endif()
-find_package(Iconv REQUIRED)
 find_package(Snappy CONFIG REQUIRED)
-list(APPEND libraries Iconv::Iconv Snappy::snappy)
+list(APPEND libraries Snappy::snappy)
 # CMake leaves out of the run path a folder that the compiler searches by itself, as conda's does.
 add_link_options("LINKER:-rpath,${rdkafka_LIBDIR}")
 
