@@ -1,6 +1,8 @@
 #include "sql/execute.h"
 
 #include "columns/batch_stream.h"
+#include "columns/result.h"
+#include "sql/change_commit.h"
 #include "sql/lexer.h"
 
 static hl_status next_rows(void *context, hl_batch *out, hl_error *err)
@@ -41,6 +43,26 @@ static hl_status run_in_duckdb(hl_sql *session, const char *statement, struct Ar
     return status;
 }
 
+static hl_status run_change(hl_sql *session, hl_table_view *view, hl_change *change, struct ArrowArrayStream *out,
+                            hl_error *err)
+{
+    static const hl_result_column counts[] = {
+        [HL_CHANGE_DELETE] = {"deleted", HL_TYPE_LONG},
+        [HL_CHANGE_UPDATE] = {"updated", HL_TYPE_LONG},
+        [HL_CHANGE_INSERT] = {"inserted", HL_TYPE_LONG},
+    };
+    size_t row_count = 0;
+    hl_status status = hl_change_parse(change, err);
+    if (status == HL_OK)
+        status = hl_change_commit(session, view, change, &row_count, err);
+    if (status != HL_OK)
+        return status;
+    hl_result result = hl_result_make(&counts[change->kind], 1);
+    hl_result_add_long(&result, (int64_t)row_count);
+    hl_result_export(&result, out);
+    return HL_OK;
+}
+
 hl_status hl_session_execute(hl_sql *session, const char *statement, struct ArrowArrayStream *out, hl_error *err)
 {
     out->release = NULL;
@@ -58,7 +80,11 @@ hl_status hl_session_execute(hl_sql *session, const char *statement, struct Arro
 
     atomic_store(&session->engine->is_cancelled, false);
     char *normal = hl_statement_normalize(start);
-    hl_status status = run_in_duckdb(session, normal, out, err);
+    hl_change change;
+    hl_table_view *target = hl_change_recognize(normal, &change) ? hl_session_table(session, change.table) : NULL;
+    hl_status status =
+        target ? run_change(session, target, &change, out, err) : run_in_duckdb(session, normal, out, err);
+    hl_change_free(&change);
     free(normal);
     return status;
 }
