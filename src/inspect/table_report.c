@@ -108,13 +108,14 @@ static void append_other_topics(const char *all_topics, hl_buf *position)
     size_t first_size = strcspn(hl_buf_text(position), ",");
     const char *name;
     json_t *topic;
-    json_object_foreach (topics, name, topic) {
+    json_object_foreach(topics, name, topic)
+    {
         if (hl_view_equal(hl_view_of(name), hl_view_at(position->data, first_size)))
             continue;
         hl_buf_printf(position, " %s", name);
         const char *partition;
         json_t *offset;
-        json_object_foreach (json_object_get(topic, "offsets"), partition, offset)
+        json_object_foreach(json_object_get(topic, "offsets"), partition, offset)
             hl_buf_printf(position, ",%s:%" JSON_INTEGER_FORMAT, partition, json_integer_value(offset));
     }
     json_decref(topics);

@@ -8,7 +8,7 @@
 typedef struct hl_data_file {
     char *name; /* Without its partition. */
     uint64_t size;
-    hl_time time; /* As in the name. */
+    hl_time time;            /* As in the name. */
     uint64_t committed_size; /* How much of it active commits say that they wrote; 0 if none says. */
 } hl_data_file;
 

@@ -51,8 +51,11 @@ hl_status hl_instant_read(hl_table *table, const hl_instant *instant, hl_state s
     if ((status == HL_OK || status == HL_NOT_FOUND) && bytes.size == 0 && table->config.version == 0 &&
         instant->action == HL_ACTION_COMPACTION && state == HL_STATE_REQUESTED)
         status = read_plan_kept_aside(table, instant, &bytes, err);
-    if (status == HL_OK && (status = hl_instant_decode(hl_buf_view(&bytes), out, err)) != HL_OK)
-        hl_error_add_context(err, "%s/%s is damaged", table->storage->location, path);
+    if (status == HL_OK) {
+        status = hl_instant_decode(hl_buf_view(&bytes), out, err);
+        if (status != HL_OK)
+            hl_error_add_context(err, "%s/%s is damaged", table->storage->location, path);
+    }
     free(path);
     hl_buf_free(&bytes);
     return status;

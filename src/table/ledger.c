@@ -51,9 +51,11 @@ static hl_status add_instant(hl_table *table, const hl_instant *instant, hl_ledg
     else if (status == HL_OK)
         add_plan(ledger, instant, content);
     json_decref(content);
-    /* A writer may archive a plain commit at any moment. It only served to check the listing. */
-    bool is_dispensable =
-        is_completed && instant->action != HL_ACTION_REPLACECOMMIT && instant->action != HL_ACTION_CLUSTERING;
+    /* At any moment a writer may archive a plain commit, which only served to check the listing, or give up a
+     * clustering. Logs depend on a compaction's plan, and replaced files on a replace commit. */
+    bool is_dispensable = is_completed
+                              ? instant->action != HL_ACTION_REPLACECOMMIT && instant->action != HL_ACTION_CLUSTERING
+                              : instant->action != HL_ACTION_COMPACTION;
     return status == HL_NOT_FOUND && is_dispensable ? HL_OK : status;
 }
 

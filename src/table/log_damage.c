@@ -19,21 +19,19 @@ static bool is_damage_in_own_log(const hl_data_file *log, const hl_log_block *bl
 }
 
 /* Layout 1: commits may append to the file after a failed one, and so may a retry within one commit. Whatever went
- * before, the bytes that a commit ended with are whole. */
-static bool is_damage_in_shared_log(const hl_timeline *timeline, const hl_data_file *log, const hl_log_blocks *blocks,
-                                    size_t index)
+ * before, the bytes that a commit ended with were whole. */
+static bool is_damage_in_shared_log(const hl_timeline *timeline, const hl_data_file *log, const hl_log_block *block,
+                                    bool is_last)
 {
-    const hl_log_block *block = &blocks->items[index];
-    if (block->offset >= log->committed_size)
-        return false;
-    if (block->offset + block->size >= log->committed_size)
-        return true;
     hl_time time, next_time;
-    bool is_retried = find_instant(block, &time) && index + 1 < blocks->count &&
-                      blocks->items[index + 1].type != HL_BLOCK_DELETE && find_instant(block + 1, &next_time) &&
+    bool has_time = find_instant(block, &time);
+    if (block->offset >= log->committed_size || (has_time && !hl_timeline_is_committed(timeline, &time)))
+        return false;
+    if (is_last || block->offset + block->size >= log->committed_size)
+        return true;
+    bool is_retried = has_time && block[1].type != HL_BLOCK_DELETE && find_instant(&block[1], &next_time) &&
                       hl_time_compare(&time, &next_time) == 0;
-    return !is_retried && find_instant(block, &time) && hl_timeline_find(timeline, &time) &&
-           hl_timeline_is_committed(timeline, &time);
+    return has_time && !is_retried && hl_timeline_find(timeline, &time);
 }
 
 hl_status hl_log_check_damage(const hl_table *table, const hl_timeline *timeline, const char *partition,
@@ -41,9 +39,10 @@ hl_status hl_log_check_damage(const hl_table *table, const hl_timeline *timeline
 {
     for (size_t i = 0; i < blocks->count; i++) {
         const hl_log_block *block = &blocks->items[i];
+        bool is_last = i + 1 == blocks->count;
         if (block->type != HL_BLOCK_CORRUPT ||
-            !(table->dialect.has_completion_times ? is_damage_in_own_log(log, block, i + 1 == blocks->count)
-                                                  : is_damage_in_shared_log(timeline, log, blocks, i)))
+            !(table->dialect.has_completion_times ? is_damage_in_own_log(log, block, is_last)
+                                                  : is_damage_in_shared_log(timeline, log, block, is_last)))
             continue;
         return hl_fail(err, HL_CORRUPT,
                        "%s/%s%s%s is damaged: a completed commit wrote a block at byte %" PRIu64 " that is not whole",

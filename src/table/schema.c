@@ -149,9 +149,11 @@ hl_status hl_table_schema_load(hl_table *table, const hl_timeline *timeline, con
         status = search(table, timeline, NULL, FROM_WRITES, out, err);
     if (status == HL_OK)
         status = search(table, timeline, NULL, FROM_ANY_COMMIT, out, err);
-    if (status == HL_OK && out->fields.child_count == 0 &&
-        (status = take_avro(hl_config_text(&table->config, CREATE_SCHEMA_KEY), out, err)) != HL_OK)
-        hl_error_add_context(err, CREATE_SCHEMA_KEY " of %s", table->storage->location);
+    if (status == HL_OK && out->fields.child_count == 0) {
+        status = take_avro(hl_config_text(&table->config, CREATE_SCHEMA_KEY), out, err);
+        if (status != HL_OK)
+            hl_error_add_context(err, CREATE_SCHEMA_KEY " of %s", table->storage->location);
+    }
     if (status == HL_OK)
         status = search(table, timeline, NULL, FROM_DATA_FILES, out, err);
     if (status == HL_OK && table->config.drops_partition_columns && out->fields.child_count > 0)

@@ -48,15 +48,14 @@ static hl_status check_history(hl_table *table, const char *name, hl_error *err)
     json_t *history = NULL;
     columns seen = {json_object(), json_object()};
     hl_status status = hl_storage_read(table->storage, path, &text, err);
-    if (status == HL_OK && (status = hl_instant_decode(hl_buf_view(&text), &history, err)) != HL_OK)
-        hl_error_add_context(err, "%s/%s is damaged", table->storage->location, path);
+    if (status == HL_OK)
+        status = hl_instant_decode(hl_buf_view(&text), &history, err);
     const json_t *schemas = json_object_get(history, "schemas");
     for (size_t i = 0; status == HL_OK && i < json_array_size(schemas); i++)
-        if ((status = check_type(&seen, json_array_get(schemas, i), "", 0, err)) != HL_OK)
-            hl_error_add_context(err,
-                                 "%s was changed by schema on read (hoodie.schema.on.read.enable) in a way that "
-                                 "is not supported",
-                                 table->storage->location);
+        status = check_type(&seen, json_array_get(schemas, i), "", 0, err);
+    if (status != HL_OK)
+        hl_error_add_context(err, "cannot follow the changes that schema on read recorded in %s/%s",
+                             table->storage->location, path);
     json_decref(seen.name_by_id);
     json_decref(seen.id_by_name);
     json_decref(history);

@@ -56,7 +56,10 @@ static hl_status read_properties(hl_storage *storage, hl_properties *out, hl_err
 static hl_status load_config(hl_storage *storage, hl_table_config *out, hl_error *err)
 {
     hl_status status = read_properties(storage, &out->properties, err);
-    if (status == HL_OK && (status = hl_config_interpret(out, err)) != HL_OK)
+    if (status != HL_OK)
+        return status;
+    status = hl_config_interpret(out, err);
+    if (status != HL_OK)
         hl_error_add_context(err, "%s", storage->location);
     return status;
 }
@@ -127,7 +130,9 @@ hl_status hl_table_create(hl_storage *storage, const hl_table_config *config, hl
     }
     if (status == HL_OK)
         status = hl_table_load(storage, out, err);
-    if (status == HL_OK && (status = make_timeline_folders(*out, err)) != HL_OK) {
+    if (status == HL_OK)
+        status = make_timeline_folders(*out, err);
+    if (status != HL_OK) {
         hl_table_free(*out);
         *out = NULL;
     }

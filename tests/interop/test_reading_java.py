@@ -80,11 +80,11 @@ def test_a_filter_on_the_partition_column_loses_no_row(hoodlet, table, spark, sp
 def test_schema_on_read_is_read_until_a_column_is_renamed(hoodlet, table, spark):
     on = {"hoodie.schema.on.read.enable": True}
     spark.sql(
-        f"create table renamed (id string, ts long) using hudi tblproperties (primaryKey = 'id') location '{table}'", on
+        f"create table renamed (id string, n long) using hudi tblproperties (primaryKey = 'id') location '{table}'", on
     )
     spark.sql("insert into renamed values ('a', 1)", on)
     spark.sql("alter table renamed add columns (note string)", on)
-    assert hoodlet.read(table) == [{"id": "a", "ts": 1, "note": None}]
+    assert hoodlet.read(table) == [{"id": "a", "n": 1, "note": None}]
 
-    spark.sql("alter table renamed rename column ts to at", on)
-    assert "columns at and ts are one column, renamed" in hoodlet.run("read", table, status=1).stderr
+    spark.sql("alter table renamed rename column n to total", on)
+    assert "columns total and n are one column, renamed" in hoodlet.run("read", table, status=1).stderr

@@ -1,6 +1,7 @@
 #include "support/tables.h"
 #include "table/commit.h"
 #include "table/file_name.h"
+#include "table/log_damage.h"
 
 #define V6 "hoodie.table.version=6\nhoodie.table.type=MERGE_ON_READ"
 #define V9 "hoodie.table.version=9\nhoodie.table.type=MERGE_ON_READ"
@@ -78,8 +79,14 @@ static void only_base_and_log_files_have_such_names(void **state)
 {
     (void)state;
     static const char *const others[] = {
-        HL_PARTITION_MARKER,         ".a_1-0-1_10.parquet.crc", "..a_10.log.1_0-0-0.crc", ".a_10.log.1_0-0-0.cdc",
-        "a_1-0-1_10.parquet.marker", ".a_10.log.1.cdc",         "_SUCCESS",               "part_0_x.parquet",
+        HL_PARTITION_MARKER,
+        ".a_1-0-1_10.parquet.crc",
+        "..a_10.log.1_0-0-0.crc",
+        ".a_10.log.1_0-0-0.cdc",
+        "a_1-0-1_10.parquet.marker",
+        ".a_10.log.1.cdc",
+        "_SUCCESS",
+        "part_0_x.parquet",
     };
     hl_file_name name;
     for (size_t i = 0; i < HL_COUNT(others); i++)
@@ -94,7 +101,8 @@ static void layout_1_places_logs_by_their_names(void **state)
     hl_table *table = table_with(*state, V6);
     put_empty_files(*state, ".hoodie", "10.deltacommit 20.deltacommit 25.deltacommit.inflight");
     put_empty_files(*state, "",
-                    HL_PARTITION_MARKER " a_0-0-0_10.parquet .a_10.log.10_0 .a_10.log.9_0 b_0-0-0_25.parquet .c_25.log.1");
+                    HL_PARTITION_MARKER
+                    " a_0-0-0_10.parquet .a_10.log.10_0 .a_10.log.9_0 b_0-0-0_25.parquet .c_25.log.1");
     assert_slices(table, NULL, "10: a_0-0-0_10.parquet .a_10.log.9_0 .a_10.log.10_0;");
     assert_next_log(table, "28", ".a_10.log.11_3-0-0");
 
@@ -167,6 +175,41 @@ static void the_commit_says_which_file_is_right_and_whether_it_is_whole(void **s
     hl_table_free(table);
 }
 
+/* A log of three blocks of 100 bytes by commit 10, in which one is corrupt and bears `instant`, which may be NULL. */
+static hl_status check_log(hl_table *table, uint64_t committed_size, size_t corrupt, char *instant)
+{
+    hl_instant commit = {time_of("10"), HL_ACTION_DELTACOMMIT, HL_STATE_COMPLETED};
+    hl_log_block blocks[3];
+    for (size_t i = 0; i < HL_COUNT(blocks); i++)
+        blocks[i] = (hl_log_block){i == corrupt ? HL_BLOCK_CORRUPT
+                                   : i == 2     ? HL_BLOCK_DELETE
+                                                : HL_BLOCK_AVRO,
+                                   {i == corrupt ? instant : "10"},
+                                   .offset = 100 * i,
+                                   .size = 100};
+    return hl_log_check_damage(table, &(hl_timeline){&commit, 1}, "p",
+                               &(hl_data_file){"log", 300, commit.time, committed_size},
+                               &(hl_log_blocks){blocks, HL_COUNT(blocks)}, &test_err);
+}
+
+static void a_corrupt_block_is_damage_only_where_a_commit_wrote(void **state)
+{
+    hl_table *table = table_with(*state, V9);
+    assert_ok(check_log(table, 200, 2, "10"));
+    assert_fails(check_log(table, 300, 1, NULL), HL_CORRUPT, "p/log is damaged");
+    assert_ok(check_log(table, 0, 2, NULL));
+    assert_fails(check_log(table, 0, 2, "10"), HL_CORRUPT, "byte 200");
+    hl_table_free(table);
+
+    table = table_with(*state, V6);
+    assert_ok(check_log(table, 300, 1, "15")); /* A failed commit's. */
+    assert_ok(check_log(table, 300, 0, "10")); /* Written again by a retry. */
+    assert_ok(check_log(table, 200, 2, NULL));
+    assert_fails(check_log(table, 300, 1, "10"), HL_CORRUPT, "byte 100");
+    assert_fails(check_log(table, 300, 2, NULL), HL_CORRUPT, "byte 200");
+    hl_table_free(table);
+}
+
 static void partitions_are_the_folders_with_markers(void **state)
 {
     hl_table *table = table_with(*state, V9);
@@ -195,6 +238,7 @@ int main(void)
         storage_test(layout_2_places_and_orders_logs_by_completion),
         storage_test(a_replaced_group_goes_only_when_its_commit_completes),
         storage_test(the_commit_says_which_file_is_right_and_whether_it_is_whole),
+        storage_test(a_corrupt_block_is_damage_only_where_a_commit_wrote),
         storage_test(partitions_are_the_folders_with_markers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,7 +1,8 @@
 #include "support/tables.h"
 #include "table/partition_value.h"
 
-#define BY(fields) "hoodie.table.version=9\nhoodie.table.keygenerator.type=COMPLEX\nhoodie.table.partition.fields=" fields "\n"
+#define BY(fields) \
+    "hoodie.table.version=9\nhoodie.table.keygenerator.type=COMPLEX\nhoodie.table.partition.fields=" fields "\n"
 #define HIVE "hoodie.datasource.write.hive_style_partitioning=true\n"
 #define ENCODED "hoodie.datasource.write.partitionpath.urlencode=true\n"
 #define DEFAULT "__HIVE_DEFAULT_PARTITION__"

@@ -14,7 +14,8 @@ static hl_timeline load(hl_table *table)
     return timeline;
 }
 
-static void assert_instant(const hl_timeline *timeline, size_t index, const char *time, hl_action action, hl_state state)
+static void assert_instant(const hl_timeline *timeline, size_t index, const char *time, hl_action action,
+                           hl_state state)
 {
     HL_ASSERT(index < timeline->count);
     assert_string_equal(timeline->items[index].time.text, time);
@@ -136,17 +137,15 @@ static bool holds(const json_t *whole, json_t *part)
 {
     const char *key;
     json_t *member;
-    json_object_foreach (part, key, member)
-        if (!holds(json_object_get(whole, key), member))
-            return false;
+    json_object_foreach(part, key, member) if (!holds(json_object_get(whole, key), member)) return false;
     for (size_t i = 0; i < json_array_size(part); i++)
         if (!holds(json_array_get(whole, i), json_array_get(part, i)))
             return false;
     return json_is_object(part) || json_is_array(part) ? whole != NULL : json_equal(whole, part);
 }
 
-#define ROLLED_BACK                                                                                       \
-    "{'startRollbackTime':'9','timeTakenInMillis':1,'totalFilesDeleted':1,'commitsRollback':['8'],"       \
+#define ROLLED_BACK                                                                                 \
+    "{'startRollbackTime':'9','timeTakenInMillis':1,'totalFilesDeleted':1,'commitsRollback':['8']," \
     "'partitionMetadata':{'p':{'partitionPath':'p','successDeleteFiles':['f'],'failedDeleteFiles':[]}}}"
 
 static void every_record_is_read_back_in_both_layouts(void **state)
@@ -254,8 +253,9 @@ static void cleaning_by_versions_ends_history_where_a_removed_file_was_supersede
         put_instant(table, *time, HL_ACTION_COMMIT, HL_STATE_COMPLETED, *time, commit);
         free(name);
     }
-    put_instant(table, "40", HL_ACTION_CLEAN, HL_STATE_REQUESTED, NULL,
-                json_of("{'policy':'','filePathsToBeDeletedPerPartition':{'':[{'filePath':'/t/a_0-0-0_10.parquet'}]}}"));
+    put_instant(
+        table, "40", HL_ACTION_CLEAN, HL_STATE_REQUESTED, NULL,
+        json_of("{'policy':'','filePathsToBeDeletedPerPartition':{'':[{'filePath':'/t/a_0-0-0_10.parquet'}]}}"));
     assert_fails(check_retained(table, "19"), HL_NOT_FOUND, "can still be read is 20");
     assert_ok(check_retained(table, "20"));
     hl_table_free(table);
