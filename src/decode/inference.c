@@ -100,9 +100,7 @@ static ptrdiff_t learn_name(hl_inference *self, shape *parent, hl_view name)
 {
     if (is_over_limit(self))
         return -1;
-    self->name.size = 0;
-    hl_input_rules_column_name(self->rules, name, &self->name);
-    uint32_t member = hl_members_find(&parent->members, hl_buf_view(&self->name));
+    uint32_t member = hl_input_rules_find_column(self->rules, &parent->members, name, &self->name);
     ptrdiff_t index =
         member ? parent->members.list.items[member].child : add_field(self, parent, hl_buf_text(&self->name), NULL);
     if (!hl_members_find(&parent->members, name))

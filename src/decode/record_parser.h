@@ -10,7 +10,7 @@ typedef struct hl_record_parser {
     hl_json_parser *json;
     HL_VEC(hl_token) tokens;
     const hl_field *named_for; /* The schema of cells whose names `tokens` already holds. */
-    hl_buf texts; /* Of the tokens whose values are not text in their column. */
+    hl_buf texts;              /* Of the tokens whose values are not text in their column. */
     hl_buf reason;
 } hl_record_parser;
 

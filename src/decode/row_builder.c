@@ -120,9 +120,7 @@ static bool misfit(hl_row_builder *self, const target *to, const hl_token *token
 /* For a name that was not met before. Returns the child that it fills, or -1. */
 static ptrdiff_t learn_name(hl_row_builder *self, target *to, hl_view name)
 {
-    self->name.size = 0;
-    hl_input_rules_column_name(self->rules, name, &self->name);
-    uint32_t known = hl_members_find(&to->members, hl_buf_view(&self->name));
+    uint32_t known = hl_input_rules_find_column(self->rules, &to->members, name, &self->name);
     if (!known && !self->rules->evolves && !self->rules->reads_only_keys &&
         !hl_is_meta_column_name(hl_buf_text(&self->name))) {
         char *path = hl_dotted_name(to->path, hl_buf_text(&self->name));
@@ -148,7 +146,8 @@ static inline void append_padded(hl_view text, hl_column *column)
 }
 
 /* The commonest cases, where the parser has done all the work. */
-__attribute__((always_inline)) static inline bool append_value(hl_row_builder *self, target *to, const hl_token *token, hl_column *column)
+__attribute__((always_inline)) static inline bool append_value(hl_row_builder *self, target *to, const hl_token *token,
+                                                               hl_column *column)
 {
     if (column->type == HL_TYPE_STRING && token->kind == HL_TOKEN_STRING && token->text.size <= HL_TOKEN_PADDING)
         append_padded(token->text, column);

@@ -83,13 +83,8 @@ static bool avro_allows(int32_t code, bool is_first)
            (code >= '0' && code <= '9' && !is_first);
 }
 
-void hl_input_rules_column_name(const hl_input_rules *rules, hl_view name, hl_buf *out)
+void hl_respell_name(hl_view name, hl_buf *out)
 {
-    /* A NUL is always respelt, because names are C strings from here on. */
-    if (!rules->renames_fields && (!name.size || !memchr(name.data, '\0', name.size))) {
-        hl_buf_append_view(out, name);
-        return;
-    }
     if (!name.size)
         hl_buf_append_text(out, "_x");
     for (size_t at = 0; at < name.size;) {
@@ -108,6 +103,29 @@ void hl_input_rules_column_name(const hl_input_rules *rules, hl_view name, hl_bu
             hl_buf_printf(out, code <= 0xffff ? "_u%04X" : "_U%06X", (unsigned)code);
         at += (size_t)size;
     }
+}
+
+void hl_input_rules_column_name(const hl_input_rules *rules, hl_view name, hl_buf *out)
+{
+    /* A NUL is always respelt, because names are C strings from here on. */
+    if (rules->renames_fields || (name.size && memchr(name.data, '\0', name.size)))
+        hl_respell_name(name, out);
+    else
+        hl_buf_append_view(out, name);
+}
+
+uint32_t hl_input_rules_find_column(const hl_input_rules *rules, const hl_members *columns, hl_view name,
+                                    hl_buf *column_name)
+{
+    /* A column that an earlier run renamed is found without `--rename-fields` too. */
+    column_name->size = 0;
+    hl_respell_name(name, column_name);
+    uint32_t member = hl_members_find(columns, hl_buf_view(column_name));
+    if (member)
+        return member;
+    column_name->size = 0;
+    hl_input_rules_column_name(rules, name, column_name);
+    return hl_members_find(columns, hl_buf_view(column_name));
 }
 
 bool hl_is_meta_column_name(const char *name)

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "base/time_pattern.h"
+#include "decode/members.h"
 #include "hoodlet/options.h"
 
 typedef struct hl_input_rules {
@@ -36,9 +37,16 @@ typedef enum hl_role {
 /* The roles, as bits, of the field at a dotted path and of the fields inside it. */
 unsigned hl_input_rules_roles(const hl_input_rules *rules, const char *path);
 
-/* Appends the name of the column that a field of the input goes to. With `--rename-fields`, each character that Avro
- * forbids becomes _x, _u or _U and its code in hex, so the result depends on nothing but the name itself. */
+/* Appends `name` with each character that Avro forbids as _x, _u or _U and its code in hex. The result depends on
+ * nothing but the name itself. */
+void hl_respell_name(hl_view name, hl_buf *out);
+
+/* Appends the name for a new column: respelt with `--rename-fields`, and otherwise as it is. */
 void hl_input_rules_column_name(const hl_input_rules *rules, hl_view name, hl_buf *out);
+
+/* The member of `columns` that a field of the input goes to, or 0. Replaces `column_name` by that column's name. */
+uint32_t hl_input_rules_find_column(const hl_input_rules *rules, const hl_members *columns, hl_view name,
+                                    hl_buf *column_name);
 
 /* Rows that were exported from a table carry these. The writer makes them anew, so they never join a schema. */
 bool hl_is_meta_column_name(const char *name);

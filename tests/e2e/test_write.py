@@ -93,7 +93,7 @@ def test_names_that_avro_forbids_are_refused_or_renamed(hoodlet, table):
     text = '{"id":"a","unit price":1,"unit-price":2}'
     assert "unit price" in hoodlet.run("write", table, "-", "--key", "id", stdin=text, status=None).stderr
     hoodlet.run("write", table, "-", "--key", "id", "--rename-fields", stdin=text)
-    hoodlet.write(table, [{"unit-price": 4, "id": "b"}], "--rename-fields")
+    hoodlet.write(table, [{"unit-price": 4, "id": "b"}])
     assert hoodlet.read(table) == [
         {"id": "a", "unit_x20price": 1, "unit_x2Dprice": 2},
         {"id": "b", "unit_x20price": None, "unit_x2Dprice": 4},

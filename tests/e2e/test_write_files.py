@@ -119,6 +119,15 @@ def test_csv_on_standard_input_may_have_no_header(hoodlet, table):
     assert hoodlet.read(table) == ROWS
 
 
+def test_headings_that_avro_forbids_are_renamed_for_good(hoodlet, table, write):
+    write("first.csv", "id,城市,unit price\n1,北京,2\n", "--rename-fields")
+    write("second.csv", "Fares\nunit price,城市,id\n3,上海,2\n")
+    assert hoodlet.sql("select id, _u57CE_u5E02 city, unit_x20price price from t order by id", t=table) == [
+        {"id": 1, "city": "北京", "price": 2},
+        {"id": 2, "city": "上海", "price": 3},
+    ]
+
+
 def test_line_breaks_in_cells_are_kept_as_they_are(hoodlet, table, write):
     write("in.csv", 'id,v\r\n1,"a\r\nb"\r\n2,"c\nd ""e"""\r\n3,5" disk\r\n')
     assert [row["v"] for row in hoodlet.read(table)] == ["a\r\nb", 'c\nd "e"', '5" disk']

@@ -47,14 +47,19 @@ static bool is_alike(hl_view header, const char *name)
 
 static const char *column_for(hl_view header, const hl_names *columns)
 {
+    const char *exact = NULL;
     const char *alike = NULL;
-    for (size_t i = 0; header.size && i < columns->count; i++) {
-        if (hl_view_equal(header, hl_view_of(columns->items[i])))
-            return columns->items[i];
-        if (!alike && is_alike(header, columns->items[i]))
-            alike = columns->items[i];
+    hl_buf respelt = {0};
+    hl_respell_name(header, &respelt);
+    for (size_t i = 0; header.size && !exact && i < columns->count; i++) {
+        hl_view name = hl_view_of(columns->items[i]);
+        if (hl_view_equal(header, name) || hl_view_equal(hl_buf_view(&respelt), name))
+            exact = name.data;
+        else if (!alike && is_alike(header, name.data))
+            alike = name.data;
     }
-    return alike;
+    hl_buf_free(&respelt);
+    return exact ? exact : alike;
 }
 
 static hl_view header_cell(const hl_batch *rows, size_t row, size_t column)
@@ -205,7 +210,7 @@ static hl_status read_header(const hl_load_file *file, const sample *self, hl_so
 {
     size_t known_count;
     size_t header = find_header(self, &settings->columns, &known_count);
-    if (!known_count && settings->has_schema && !hl_options_boolean(settings->options, "rename-fields")) {
+    if (!known_count && settings->has_schema) {
         char *names = hl_names_join(&settings->columns, ", ");
         hl_error_set(err, HL_BAD_INPUT, "no header names any of the columns %.500s; if it has none, give --no-header",
                      names);
