@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
-from bench import ingest
+from bench import ingest, query, size
 from bench.report import describe_machine
 from bench.rig import Rig
 
@@ -15,8 +15,14 @@ WORKLOADS: dict[str, Callable[[Rig], str]] = {
     "append": ingest.APPEND.run,
     "append-insert": ingest.APPEND_BY_INSERT.run,
     "upsert-bucket": ingest.BUCKET_UPSERT.run,
+    "upsert-simple": ingest.SIMPLE_UPSERT.run,
+    "upsert-cow": ingest.COW_UPSERT.run,
+    "query-cow": query.COPY_ON_WRITE.run,
+    "query-mor": query.MERGE_ON_READ.run,
+    "growth": size.growth,
+    "large-file": size.large_file,
 }
-DEFAULT_WORKLOADS = ["append", "upsert-bucket"]
+DEFAULT_WORKLOADS = [name for name in WORKLOADS if name != "append-insert"]
 
 
 def parse_arguments() -> argparse.Namespace:

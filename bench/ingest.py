@@ -158,3 +158,23 @@ BUCKET_UPSERT = Ingestion(
     },
     keys=500_000,
 )
+SIMPLE_UPSERT = Ingestion(
+    "Merge-on-read upserts: simple index, compacting every five commits",
+    {
+        "hoodie.datasource.write.table.type": "MERGE_ON_READ",
+        "hoodie.datasource.write.operation": "upsert",
+        "hoodie.index.type": "SIMPLE",
+        "hoodie.compact.inline": True,
+        "hoodie.compact.inline.max.delta.commits": 5,
+    },
+    keys=500_000,
+)
+COW_UPSERT = Ingestion(
+    "Copy-on-write upserts: simple index",
+    {
+        "hoodie.datasource.write.table.type": "COPY_ON_WRITE",
+        "hoodie.datasource.write.operation": "upsert",
+        "hoodie.index.type": "SIMPLE",
+    },
+    keys=500_000,
+)

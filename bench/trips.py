@@ -1,10 +1,12 @@
 """The benchmarks' data: a topic of generated trips, and Java's check that a table holds what the topic implies."""
 
+import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
 from bench.rig import Rig, progress
-from harness.hoodlet import Hoodlet
+from harness.hoodlet import Hoodlet, command_line
+from harness.process import environment
 from harness.rows import Row
 from harness.spark import Spark
 
@@ -13,6 +15,7 @@ SCHEMA = (
     "end_lat double, end_lon double, fare double, city string, status string"
 )
 COLUMNS = ", ".join(field.split()[0] for field in SCHEMA.split(","))
+KEYS = ("--key", "uuid", "--order-by", "ts", "--partition-by", "city")
 TOPIC_PARTITIONS = 4
 
 # Any lost, repeated or altered cell changes this.
@@ -35,6 +38,15 @@ def fill_topic(rig: Rig, records: int, keys: int | None) -> Topic:
     if (held := sum(rig.kafka.end_offsets(topic.name))) != records:
         raise AssertionError(f"the topic holds {held:,} trips, not {records:,}")
     return topic
+
+
+def load(table: Path, records: int, *flags: str) -> None:
+    """Writes this many trips, each with a key of its own, in one commit."""
+    progress(f"Loading {records:,} trips")
+    generate = command_line("generate", "trips", "--seed", "1", "-n", records)
+    with subprocess.Popen(generate, stdout=subprocess.PIPE, env=environment()) as generator:
+        write = command_line("write", table, "-", "--quiet", "--schema", SCHEMA, *KEYS, *flags)
+        subprocess.run(write, stdin=generator.stdout, env=environment(), check=True)
 
 
 def expected_digest(spark: Spark, topic: Topic) -> Row:
