@@ -161,6 +161,12 @@ def test_keys_without_effect_are_reported_without_their_values(hoodlet, tmp_path
     assert hoodlet.run("options", "--config", "job.properties", "--quiet").stderr == warning
 
 
+def test_real_jobs_lose_no_setting_that_hudi_or_spark_would_use(hoodlet, shared):
+    jobs = sorted(shared.glob("pipelines/*/job.properties"))
+    warnings = "".join(hoodlet.run("options", "--quiet", "--config", job).stderr for job in jobs)
+    assert warnings == "warning: hoodie.write.async is ignored: unknown option\n"
+
+
 def test_a_data_file_given_as_settings_is_refused_unread(hoodlet, tmp_path):
     (tmp_path / "rows.csv").write_text("".join(f"{number},private\n" for number in range(1001)))
     result = hoodlet.run("options", "--config", "rows.csv", status=2)

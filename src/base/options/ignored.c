@@ -16,5 +16,7 @@ const hl_key_rule hl_ignored_keys[] = {
     {"hoodie.merge.allow.duplicate.on.inserts", "an insert keeps every row, unless --drop-duplicates is given"},
     {"hoodie.write.lock.* hoodie.write.concurrency.* hoodie.client.heartbeat.*",
      "Hoodlet takes a lock of its own, which Hudi's writers do not see"},
+    {"hoodie.compact.* hoodie.datasource.compaction.* hoodie.compaction.strategy",
+     "compaction runs by itself, or as --compact-every says"},
     {0},
 };

@@ -4,7 +4,8 @@ const hl_key_rule hl_unneeded_keys[] = {
     {"spark.* hoodie.spark.* queryName hoodie.write.application.id hoodie.block.writes.on.speculative.execution "
      "hoodie.datasource.write.row.writer.enable hoodie.sql.bulk.insert.enable hoodie.*.local.engine.context "
      "hoodie.release.resource.on.completion.enable hoodie.schema.cache.enable hoodie.file.group.reader.enabled "
-     "hoodie.writestatus.class hoodie.*.support.class hoodie.*.handle.* hoodie.storage.class hoodie.io.factory.class",
+     "hoodie.writestatus.class hoodie.*.support.class hoodie.write.*.handle.* hoodie.storage.class "
+     "hoodie.io.factory.class",
      "there is no Spark and no JVM"},
     {"hoodie.*parallelism minPartitions hoodie.*.minPartitions hoodie.write.executor.* "
      "hoodie.bloom.index.keys.per.bucket "
