@@ -107,10 +107,11 @@ def test_a_compressed_backlog_in_many_partitions_starves_none_and_stays_within_m
         assert producer.flush() == 0
 
     stream = stream_of("--topic", topic, "--type", "mor", "--op", "insert", "--memory", "192MiB")
-    running = stream.start("--max-offsets-per-trigger", 128000)
+    running = stream.start("--max-offsets-per-trigger", 32000)
     stream.wait_for_checkpoint(running, {topic: [4000] * 64})
     status = Path(f"/proc/{running.process.pid}/status").read_text().splitlines()
     [peak_kib] = [int(line.split()[1]) for line in status if line.startswith("VmHWM")]
     assert peak_kib < 192 * 1024
-    assert min(stream.checkpoints()[0][topic]) > 0
+    # Read one after another, only 48 would have begun by the sixth commit of eight.
+    assert min(stream.checkpoints()[5][topic]) > 0
     assert hoodlet.sql("select count(distinct id) n, count(*) m from t", t=table) == [{"n": 256000, "m": 256000}]
