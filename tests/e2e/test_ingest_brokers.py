@@ -38,6 +38,7 @@ def kafka(tmp_path_factory, certificate, secure_address):
     plain_users = f"user_alice={json.dumps(PASSWORD)}".replace("\\", "\\\\")
     modules = "org.apache.kafka.common.security"
     settings = {
+        "listener.security.protocol.map": "PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SASL_SSL:SASL_SSL",
         "ssl.keystore.type": "PEM",
         "ssl.keystore.location": folder / "keys.pem",
         "sasl.enabled.mechanisms": "PLAIN,SCRAM-SHA-512",
