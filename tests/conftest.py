@@ -1,5 +1,6 @@
 """Fixtures for end-to-end and interop tests. A peer starts when a test first asks for it, and lasts the session."""
 
+import subprocess
 from contextlib import ExitStack, closing
 from functools import cache, partial
 
@@ -7,7 +8,7 @@ import pytest
 
 from harness.hoodlet import Hoodlet
 from harness.kafka import Kafka
-from harness.process import ROOT
+from harness.process import DEPS, ROOT
 from harness.spark import Spark
 from harness.streaming import TABLE_FLAGS, Stream
 
@@ -22,6 +23,16 @@ def hoodlet(tmp_path):
 def table(tmp_path):
     """Where to put a table; nothing is there yet."""
     return tmp_path / "events"
+
+
+@pytest.fixture(scope="session")
+def killer(tmp_path_factory):
+    """A library to preload, built from harness/kill_at_step.c, which says how to aim it."""
+    library = tmp_path_factory.mktemp("killer") / "kill_at_step.so"
+    compiler = DEPS / "build/bin/x86_64-conda-linux-gnu-gcc"
+    source = ROOT / "tests/harness/kill_at_step.c"
+    subprocess.run([compiler, "-D_GNU_SOURCE", "-shared", "-fPIC", source, "-o", library, "-ldl"], check=True)
+    return library
 
 
 @pytest.fixture(scope="session")

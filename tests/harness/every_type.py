@@ -62,6 +62,12 @@ def random_cells(source: random.Random) -> Row:
     return {name: source.choice([*values, None]) for name, (_, values) in COLUMNS.items()}
 
 
+def cells_that_java_can_write(source: random.Random) -> Row:
+    """With its default layout of Parquet lists, Java Hudi fails on a null element, in its own tables too."""
+    cells = random_cells(source)
+    return cells | {"tags": cells["tags"] and [tag for tag in cells["tags"] if tag is not None]}
+
+
 def as_message(row: Row) -> Row:
     """A canonical row as a producer spells it: JSON carries binary as base64."""
     return row if row["blob"] is None else row | {"blob": base64.b64encode(bytes.fromhex(row["blob"])).decode()}

@@ -16,16 +16,16 @@ from pyspark.sql import DataFrame, SparkSession, functions, types
 
 from harness.rows import Row, to_jsonl
 
-Converters = dict[str, Callable[[Any], Any]]
+Converters = dict[str, Callable[[Any, Any], Any]]
 
 TO_CANONICAL: Converters = {
-    "binary": lambda value: value.hex(),
-    "decimal": lambda value: f"{value:f}",
-    "date": lambda value: value.isoformat(),
-    "timestamp": lambda value: value.isoformat(timespec="microseconds") + "Z",
-    "timestamp_ntz": lambda value: value.isoformat(timespec="microseconds") + "Z",
+    "binary": lambda value, _: value.hex(),
+    "decimal": lambda value, kind: f"{value:.{kind.scale}f}",
+    "date": lambda value, _: value.isoformat(),
+    "timestamp": lambda value, _: value.isoformat(timespec="microseconds") + "Z",
+    "timestamp_ntz": lambda value, _: value.isoformat(timespec="microseconds") + "Z",
 }
-TO_SPARK_JSON: Converters = {"binary": lambda value: base64.b64encode(bytes.fromhex(value)).decode()}
+TO_SPARK_JSON: Converters = {"binary": lambda value, _: base64.b64encode(bytes.fromhex(value)).decode()}
 
 
 def convert(value: Any, kind: types.DataType, converters: Converters) -> Any:
@@ -40,7 +40,7 @@ def convert(value: Any, kind: types.DataType, converters: Converters) -> Any:
     if isinstance(kind, types.MapType):
         return {key: convert(value[key], kind.valueType, converters) for key in sorted(value)}
     converter = converters.get(kind.typeName())
-    return converter(value) if converter else value
+    return converter(value, kind) if converter else value
 
 
 def collect(frame: DataFrame) -> list[Row]:

@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,11 +20,10 @@ class Subject:
     type: str
     index: str
     partitioned: bool
+    cells: Callable
 
     def __post_init__(self):
-        self.history = History(
-            1, every_type.random_cells, ["north", "new town", "华东"] if self.partitioned else ["all"]
-        )
+        self.history = History(1, self.cells, ["north", "new town", "华东"] if self.partitioned else ["all"])
         self.model = self.history.model
 
     @property
@@ -51,7 +51,12 @@ class Subject:
 
 
 @pytest.fixture
-def subject(request, hoodlet, table):
+def cells():
+    return every_type.random_cells
+
+
+@pytest.fixture
+def subject(request, hoodlet, table, cells):
     """Parametrised indirectly with "TYPE-INDEX-partitioned" or "TYPE-INDEX-flat"."""
     table_type, index, layout = request.param.split("-")
-    return Subject(hoodlet, table, table_type, index, layout == "partitioned")
+    return Subject(hoodlet, table, table_type, index, layout == "partitioned", cells)
