@@ -78,7 +78,7 @@ def test_a_filter_on_the_partition_column_loses_no_row(hoodlet, table, spark, sp
 
 
 def test_schema_on_read_is_read_until_a_column_is_renamed(hoodlet, table, spark):
-    on = {"hoodie.schema.on.read.enable": True}
+    on = {"hoodie.schema.on.read.enable": True, f"{WRITE}schema.allow.auto.evolution.column.drop": True}
     spark.sql(
         f"create table renamed (id string, n long) using hudi tblproperties (primaryKey = 'id') location '{table}'", on
     )
