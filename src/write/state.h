@@ -33,6 +33,12 @@ HL_MUST_USE hl_status hl_writer_open_for_upkeep(hl_storage *storage, const hl_op
 /* Takes the lock and makes the table, unless it exists. */
 HL_MUST_USE hl_status hl_writer_make_table(hl_writer *writer, hl_error *err);
 
+/* Takes the schema of the table's newest commit, if there is one. */
+HL_MUST_USE hl_status hl_writer_load_schema(hl_writer *writer, hl_error *err);
+
+/* Sets `files` up, if there are both a table and a schema. */
+HL_MUST_USE hl_status hl_writer_bind_files(hl_writer *writer, hl_error *err);
+
 /* Brings `files` up to date with the timeline. */
 void hl_writer_refresh_files(hl_writer *writer);
 
