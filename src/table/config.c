@@ -145,7 +145,6 @@ hl_dialect hl_dialect_of(int version)
     return (hl_dialect){
         .has_completion_times = version >= HL_FIRST_LAYOUT_2_VERSION,
         .has_kryo_deletes = version <= 5,
-        .has_several_ordering_fields = version >= 9,
         .has_ordered_deletes = version >= 9,
         .names_lone_key_field = version <= 5 || version >= 9,
         .has_inclusive_spark_begin = version == 8,

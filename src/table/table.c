@@ -113,6 +113,14 @@ static hl_status make_timeline_folders(const hl_table *table, hl_error *err)
     return status;
 }
 
+hl_status hl_table_check_config(const hl_table_config *config, hl_error *err)
+{
+    hl_properties properties = {0};
+    hl_status status = hl_config_spell(config, &properties, err);
+    hl_properties_free(&properties);
+    return status;
+}
+
 hl_status hl_table_create(hl_storage *storage, const hl_table_config *config, hl_table **out, hl_error *err)
 {
     *out = NULL;

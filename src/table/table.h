@@ -25,6 +25,9 @@ HL_MUST_USE hl_status hl_table_load(hl_storage *storage, hl_table **out, hl_erro
 HL_MUST_USE hl_status hl_table_create(hl_storage *storage, const hl_table_config *config, hl_table **out,
                                       hl_error *err);
 
+/* Fails as hl_table_create would for a rule that the version cannot express, without touching storage. */
+HL_MUST_USE hl_status hl_table_check_config(const hl_table_config *config, hl_error *err);
+
 /* Sets keys in hoodie.properties and reloads `table->config`. Only under the lock, while no other thread uses the
  * table. */
 HL_MUST_USE hl_status hl_table_update(hl_table *table, const hl_properties *changes, hl_error *err);

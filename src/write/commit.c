@@ -1,10 +1,11 @@
 /* One commit: requested, inflight, markers, data, and then the completed file. */
 
+#include "base/log.h"
 #include "table/file_name.h"
 #include "write/incoming.h"
 #include "write/log_writer.h"
 #include "write/markers.h"
-#include "write/state.h"
+#include "write/replaced.h"
 
 typedef struct file_task {
     hl_file_group *group;
@@ -103,40 +104,6 @@ static hl_status write_file(void *context, size_t number, hl_error *err)
     return status;
 }
 
-static hl_status add_replaced(const hl_writer *writer, hl_file_view *view, const char *partition, json_t *metadata,
-                              hl_error *err)
-{
-    hl_file_slices slices = {0};
-    hl_status status = hl_file_view_latest(view, partition, &slices, err);
-    for (size_t i = 0; status == HL_OK && i < slices.count; i++) {
-        if (slices.items[i].is_compacting || slices.items[i].is_clustering)
-            status = hl_fail(err, HL_CONFLICT, "partition '%s' of %s has a pending %s; run it first, with hoodlet %s",
-                             partition, writer->storage->location,
-                             slices.items[i].is_compacting ? "compaction" : "clustering",
-                             slices.items[i].is_compacting ? "compact" : "cluster");
-        hl_commit_add_replaced(metadata, partition, slices.items[i].file_id);
-    }
-    hl_file_slices_free(&slices);
-    return status;
-}
-
-static hl_status list_replaced(const hl_writer *writer, json_t *metadata, hl_error *err)
-{
-    hl_file_view *view = NULL;
-    hl_names partitions = {0};
-    hl_status status = hl_file_view_open(writer->journal.table, &writer->journal.timeline, NULL, &view, err);
-    if (status == HL_OK && writer->settings.operation == HL_OP_INSERT_OVERWRITE_TABLE)
-        status = hl_file_view_partitions(view, &partitions, err);
-    else
-        for (size_t i = 0; i < writer->index.partitions.count; i++)
-            hl_names_add(&partitions, writer->index.partitions.items[i]->path);
-    for (size_t i = 0; status == HL_OK && i < partitions.count; i++)
-        status = add_replaced(writer, view, partitions.items[i], metadata, err);
-    hl_names_free(&partitions);
-    hl_file_view_free(view);
-    return status;
-}
-
 static void set_count(hl_properties *extra, const char *key, size_t count)
 {
     char *text = hl_format("%zu", count);
@@ -224,9 +191,14 @@ hl_status hl_writer_commit(hl_writer *writer, const hl_properties *extra, hl_com
     json_t *metadata = new_metadata(writer, extra);
     hl_status status = hl_writer_make_table(writer, err);
     if (status == HL_OK && replaces)
-        status = list_replaced(writer, metadata, err);
+        status = hl_replaced_add_to_commit(writer, metadata, err);
     if (status == HL_OK)
         status = publish(&self, metadata, err);
+
+    if (status == HL_OK && writer->index.dropped_deletes)
+        hl_log(HL_LOG_WARNING,
+               "an insert deletes nothing, so rows flagged as deletes were left out (%zu); --op upsert applies them",
+               writer->index.dropped_deletes);
 
     *out = (hl_commit_summary){
         .instant = self.instant.time, .applied = writer->index.applied, .stale = writer->index.stale};

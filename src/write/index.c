@@ -186,7 +186,7 @@ void hl_index_end_commit(hl_index *index)
         group->partition->insert_target = NULL;
     }
     index->touched.count = index->partitions.count = 0;
-    index->new_partitions = index->pending_bytes = index->applied = index->stale = 0;
+    index->new_partitions = index->pending_bytes = index->applied = index->stale = index->dropped_deletes = 0;
     if (++index->stamp % IDLE_COMMITS == 0 && is_mostly_unused(index))
         hl_index_forget(index);
 }

@@ -7,7 +7,7 @@
 #include "write/graves.h"
 #include "write/sizing.h"
 
-/* Keys that plain inserts left in a second place. */
+/* A second place that holds a key: plain inserts leave such, and so do deletes that are still in logs. */
 typedef struct hl_duplicate {
     hl_key_hash hash;
     uint32_t group;
@@ -33,6 +33,7 @@ typedef struct hl_index {
     size_t pending_bytes;
     size_t applied;
     size_t stale;
+    size_t dropped_deletes; /* Stale because an insert deletes nothing. */
 
     /* The batch being routed. */
     hl_file_groups receiving;

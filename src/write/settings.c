@@ -64,6 +64,7 @@ hl_status hl_write_settings_read(const hl_options *options, const hl_table_confi
     bool has_bloom = hl_options_boolean(options, "hoodie.parquet.bloom.filter.enabled");
     *out = (hl_write_settings){
         .operation = operation,
+        .partitions_to_delete = operation == HL_OP_DELETE_PARTITION ? hl_options_get(options, "partitions") : NULL,
         .drops_duplicates = hl_options_boolean(options, "drop-duplicates"),
         .is_global = hl_text_starts_with(hl_options_text(options, "index"), "global"),
         .buckets = (size_t)hl_options_number(options, "buckets"),
@@ -87,6 +88,9 @@ hl_status hl_write_settings_read(const hl_options *options, const hl_table_confi
                        operations[operation].option);
     if (operation == HL_OP_DELETE_PARTITION && config->partition_fields.count == 0)
         return hl_fail(err, HL_BAD_OPTION, "--op delete_partition needs a table with partitions");
+    if (operation != HL_OP_DELETE_PARTITION && hl_options_get(options, "partitions"))
+        return hl_fail(err, HL_BAD_OPTION, "--partitions goes with --op delete_partition, not %s",
+                       operations[operation].option);
     if (out->remember_deletes_ms && !config->merge.orders_base)
         return hl_fail(err, HL_BAD_OPTION, "--remember-deletes needs merging by event time, so --order-by");
     if (!config->has_meta_values || config->drops_partition_columns)
@@ -123,4 +127,8 @@ void hl_write_settings_announce(const hl_write_settings *settings, const hl_tabl
            config->is_merge_on_read ? "merge-on-read" : "copy-on-write", config->version,
            operations[settings->operation].option, hl_buf_text(&rule));
     hl_buf_free(&rule);
+    bool inserts = settings->operation == HL_OP_INSERT || settings->operation == HL_OP_BULK_INSERT;
+    if (inserts && settings->merges_by_key && !settings->drops_duplicates)
+        hl_log(HL_LOG_WARNING, "inserts into merge-on-read buckets go to logs, which are merged by key: as in Hudi, "
+                               "rows that share a key become one");
 }

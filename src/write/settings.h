@@ -20,6 +20,7 @@ typedef enum hl_operation {
 /* Borrows from the options. */
 typedef struct hl_write_settings {
     hl_operation operation;
+    const char *partitions_to_delete; /* NULL if the rows name them. */
     bool drops_duplicates;
     bool merges_by_key; /* False for plain inserts. */
     bool is_global;     /* Keys are unique in the table, not just in their partition. */

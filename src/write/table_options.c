@@ -5,6 +5,7 @@
 #include "base/option_table.h"
 
 #define PAYLOAD_CLASS "hoodie.datasource.write.payload.class"
+#define DUPLICATE_POLICY "hoodie.datasource.insert.dup.policy"
 #define OWN_PREFIX "hoodlet."
 
 static const char *const generator_names[] = {
@@ -28,6 +29,8 @@ static const char *const not_remembered[] = {
     PAYLOAD_CLASS,
     "op",
     "drop-duplicates",
+    DUPLICATE_POLICY,
+    "partitions",
 };
 
 /* They say what the table's input means, so a later run that left them out would store other values. */
@@ -118,6 +121,10 @@ hl_status hl_table_options_normalize(hl_options *options, hl_error *err)
         hl_properties_set(&options->values, lists[i], canonical);
         free(canonical);
     }
+    /* Java's upserts pay no heed to it. */
+    if (hl_options_is(options, DUPLICATE_POLICY, "drop") &&
+        (!hl_options_get(options, "op") || hl_options_is(options, "op", "insert")))
+        hl_properties_set(&options->values, "drop-duplicates", "true");
     const char *payload = hl_options_get(options, PAYLOAD_CLASS);
     return payload ? apply_payload_class(options, payload, err) : HL_OK;
 }
@@ -356,8 +363,6 @@ hl_status hl_table_options_to_config(const hl_options *options, const char *loca
 
     if (hl_options_is(options, "merge", "event-time") && !out->merge.orders_base)
         return hl_fail(err, HL_BAD_OPTION, "merging by event time needs --order-by");
-    if (out->merge.ordering_fields.count > 1 && !hl_dialect_of(out->version).has_several_ordering_fields)
-        return hl_fail(err, HL_BAD_OPTION, "table version %d has one ordering field; several need --table-version 9",
-                       out->version);
-    return read_partitioning(options, out, err);
+    hl_status status = read_partitioning(options, out, err);
+    return status == HL_OK ? hl_table_check_config(out, err) : status;
 }

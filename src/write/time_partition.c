@@ -36,11 +36,11 @@ void hl_time_partition_complete_options(const hl_field *field, hl_options *optio
         set_default(options, TYPE, "DATE_STRING");
         set_default(options, INPUT_FORMAT,
                     "yyyy-MM-dd'T'HH:mm:ss.SSSZ,yyyy-MM-dd'T'HH:mm:ssZ,yyyy-MM-dd HH:mm:ss,yyyy-MM-dd");
-    } else if (field->type == HL_TYPE_DATE) {
-        set_default(options, TYPE, "SCALAR");
-        set_default(options, UNIT, "DAYS");
+    } else if ((is_timestamp || field->type == HL_TYPE_DATE) && !hl_options_get(options, TYPE)) {
+        set_default(options, TYPE, "SCALAR"); /* Older releases have no EPOCHMICROSECONDS. */
+        set_default(options, UNIT, is_timestamp ? "MICROSECONDS" : "DAYS");
     } else {
-        set_default(options, TYPE, is_timestamp ? "EPOCHMICROSECONDS" : "EPOCHMILLISECONDS");
+        set_default(options, TYPE, "EPOCHMILLISECONDS");
     }
     /* Java would fall back on the JVM's zone, so one is always stored. */
     const char *zone = hl_options_get(options, "timezone");

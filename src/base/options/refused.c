@@ -27,13 +27,11 @@ const hl_key_rule hl_refused_keys[] = {
     /* Which rows a write leaves. */
     {"hoodie.combine.before.upsert", "an upsert always keeps one row for each key", "true"},
     {"hoodie.combine.before.insert", "an insert keeps every row, unless --drop-duplicates is given", "false"},
-    {"hoodie.datasource.insert.dup.policy", "an insert keeps every row, unless --drop-duplicates is given", "none"},
     {"hoodie.sql.insert.mode", "choose the operation with --op", "upsert"},
     {"hoodie.spark.sql.insert.into.operation hoodie.bulkinsert.overwrite.operation.type "
      "hoodie.datasource.overwrite.mode",
      "choose the operation with --op"},
-    {"hoodie.datasource.write.partitions.to.delete hoodie.static.overwrite.partition.paths",
-     "the rows that are written choose the partitions"},
+    {"hoodie.static.overwrite.partition.paths", "the rows that are written choose the partitions"},
     {"hoodie.bloom.index.update.partition.path hoodie.simple.index.update.partition.path "
      "hoodie.record.index.update.partition.path",
      "under a global index, a row always moves to its new partition", "true"},
