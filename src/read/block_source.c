@@ -8,14 +8,14 @@
 #include "table/schema.h"
 
 typedef struct block_source {
-    hl_source source;
+    hl_record_source source;
     hl_open_log *log;
     const char *path;
     const hl_log_block *block;
     hl_field partial;
 
-    hl_source *parquet;      /* Either this, */
-    hl_log_records *records; /* or all of these. */
+    hl_record_source *parquet; /* Either this, */
+    hl_log_records *records;   /* or all of these. */
     hl_avro_decoder *decoder;
     const hl_field *wanted;
     const uint8_t *marks;
@@ -66,7 +66,7 @@ static hl_status in_block(const block_source *self, hl_status status, hl_error *
     return status;
 }
 
-static hl_status start(hl_source *source, const hl_field *wanted, const uint8_t *marks, hl_error *err)
+static hl_status start(hl_record_source *source, const hl_field *wanted, const uint8_t *marks, hl_error *err)
 {
     block_source *self = (block_source *)source;
     self->wanted = wanted;
@@ -135,7 +135,7 @@ static hl_status next_decoded(block_source *self, hl_batch *out, hl_error *err)
     return HL_OK;
 }
 
-static hl_status next(hl_source *source, hl_batch *out, hl_error *err)
+static hl_status next(hl_record_source *source, hl_batch *out, hl_error *err)
 {
     block_source *self = (block_source *)source;
     hl_status status = self->parquet ? self->parquet->next(self->parquet, out, err) : next_decoded(self, out, err);
@@ -144,7 +144,7 @@ static hl_status next(hl_source *source, hl_batch *out, hl_error *err)
     return status;
 }
 
-static void destroy(hl_source *source)
+static void destroy(hl_record_source *source)
 {
     block_source *self = (block_source *)source;
     stop(self);
@@ -169,7 +169,7 @@ static hl_status describe(block_source *self, hl_error *err)
     return in_block(self, hl_avro_schema_parse(hl_view_of(schema), &self->partial, err), err);
 }
 
-hl_status hl_block_source_open(hl_open_log *log, const char *path, const hl_log_block *block, hl_source **out,
+hl_status hl_block_source_open(hl_open_log *log, const char *path, const hl_log_block *block, hl_record_source **out,
                                hl_error *err)
 {
     block_source *self = hl_new(block_source);

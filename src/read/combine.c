@@ -76,7 +76,7 @@ static void keep_records(hl_combiner *self, const hl_batch *rows)
     self->records.length += rows->length;
 }
 
-static hl_status apply_source(hl_combiner *self, hl_source *source, const hl_verdicts *verdicts, size_t position,
+static hl_status apply_source(hl_combiner *self, hl_record_source *source, const hl_verdicts *verdicts, size_t position,
                               hl_error *err)
 {
     const hl_field *wanted = self->request->wanted;

@@ -2,13 +2,13 @@
 #include "read/ordering.h"
 
 typedef struct delete_source {
-    hl_source source;
+    hl_record_source source;
     hl_key_hash *hashes;
     hl_column ordering;
     uint8_t *kinds;
 } delete_source;
 
-static hl_status keys(hl_source *source, size_t first, hl_key_run *out, hl_error *err)
+static hl_status keys(hl_record_source *source, size_t first, hl_key_run *out, hl_error *err)
 {
     (void)err;
     const delete_source *self = (delete_source *)source;
@@ -16,7 +16,7 @@ static hl_status keys(hl_source *source, size_t first, hl_key_run *out, hl_error
     return HL_OK;
 }
 
-static void destroy(hl_source *source)
+static void destroy(hl_record_source *source)
 {
     delete_source *self = (delete_source *)source;
     free(self->hashes);
@@ -41,7 +41,7 @@ static bool append_ordering(const hl_deletes *deletes, const hl_delete_entry *en
 }
 
 hl_status hl_delete_source_open(hl_input *file, const hl_log_block *block, const hl_field_paths *ordering,
-                                hl_record_kind valued_kind, hl_source **out, hl_error *err)
+                                hl_record_kind valued_kind, hl_record_source **out, hl_error *err)
 {
     hl_deletes deletes = {0};
     *out = NULL;

@@ -20,20 +20,20 @@ typedef struct hl_open_log {
 HL_MUST_USE hl_status hl_open_log_switch(hl_open_log *log, const char *path, hl_error *err);
 
 /* Takes `input`, even on failure. */
-HL_MUST_USE hl_status hl_parquet_source_open(hl_input *input, hl_source **out, hl_error *err);
+HL_MUST_USE hl_status hl_parquet_source_open(hl_input *input, hl_record_source **out, hl_error *err);
 
 /* From now on, leaves out row groups that cannot meet the predicates, which it borrows, or that belong to another of
  * `part_count` parts. */
-void hl_parquet_source_narrow(hl_source *source, const hl_predicate *predicates, size_t count, size_t part,
+void hl_parquet_source_narrow(hl_record_source *source, const hl_predicate *predicates, size_t count, size_t part,
                               size_t part_count);
 
 /* An Avro, HFile or Parquet block of the file at `path`. Borrows all its arguments. */
 HL_MUST_USE hl_status hl_block_source_open(hl_open_log *log, const char *path, const hl_log_block *block,
-                                           hl_source **out, hl_error *err);
+                                           hl_record_source **out, hl_error *err);
 
 /* A delete block. `ordering` are the table's ordering fields; an entry with values of their class is of `valued_kind`.
  */
 HL_MUST_USE hl_status hl_delete_source_open(hl_input *file, const hl_log_block *block, const hl_field_paths *ordering,
-                                            hl_record_kind valued_kind, hl_source **out, hl_error *err);
+                                            hl_record_kind valued_kind, hl_record_source **out, hl_error *err);
 
 #endif

@@ -60,7 +60,8 @@ static hl_status hash_keys(hl_key_reader *reader, hl_error *err)
     return HL_OK;
 }
 
-hl_status hl_key_reader_next(hl_key_reader *reader, hl_source *source, size_t first, hl_key_run *out, hl_error *err)
+hl_status hl_key_reader_next(hl_key_reader *reader, hl_record_source *source, size_t first, hl_key_run *out,
+                             hl_error *err)
 {
     if (source->keys)
         return source->keys(source, first, out, err);

@@ -26,7 +26,7 @@ HL_MUST_USE hl_status hl_key_reader_init(hl_key_reader *reader, const hl_table_c
                                          hl_error *err);
 
 /* The keys of `source` from record `first` on, which is 0 or where the last run ended. */
-HL_MUST_USE hl_status hl_key_reader_next(hl_key_reader *reader, hl_source *source, size_t first, hl_key_run *out,
+HL_MUST_USE hl_status hl_key_reader_next(hl_key_reader *reader, hl_record_source *source, size_t first, hl_key_run *out,
                                          hl_error *err);
 
 void hl_key_reader_free(hl_key_reader *reader);

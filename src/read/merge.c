@@ -8,7 +8,7 @@ struct hl_merge {
     hl_settlement settlement;
     hl_combiner *combiner; /* Its rows come last. */
 
-    hl_source *current;
+    hl_record_source *current;
     bool has_begun;
     size_t next_change;
     size_t next_position; /* Of that source's first record among the changes. */
@@ -67,7 +67,7 @@ static hl_status start_next_source(hl_merge *merge, hl_error *err)
     merge->current = merge->has_begun ? NULL : merge->sources.base;
     merge->has_begun = true;
     while (!merge->current && merge->next_change < merge->sources.changes.count) {
-        hl_source *source = merge->sources.changes.items[merge->next_change++];
+        hl_record_source *source = merge->sources.changes.items[merge->next_change++];
         marks = merge->settlement.changes.marks + merge->next_position;
         merge->next_position += source->count;
         if (hl_marks_keep_any(marks, source->count))
@@ -112,7 +112,7 @@ hl_status hl_merge_find_forced_deletes(const hl_merge_request *request, bool *ou
     hl_status status = hl_slice_sources_open(request, &sources, err);
     *out = false;
     for (size_t i = 0; status == HL_OK && i < sources.changes.count; i++) {
-        hl_source *source = sources.changes.items[i];
+        hl_record_source *source = sources.changes.items[i];
         hl_key_run run = {0};
         if (!source->start)
             status = source->keys(source, 0, &run, err);

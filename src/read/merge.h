@@ -13,6 +13,7 @@ typedef struct hl_key_outcome {
     hl_key_hash hash;
     hl_record_kind kind; /* A row, a delete or a forced delete. */
     hl_view ordering;    /* Of a forced delete: the base row's, which a later log record would still meet. */
+    bool is_in_base;
 } hl_key_outcome;
 
 /* Hears of every key of a slice; twice, if the base file holds it twice. */
@@ -36,8 +37,8 @@ typedef struct hl_merge_request {
     /* For a slice without logs: only the row groups of this one of `part_count` parts. 0 parts mean all. */
     size_t part;
     size_t part_count;
-    size_t memory_bytes; /* For the keys of the logs; with more keys than fit, settling takes several passes. */
-    hl_source *incoming; /* A writer's rows, which come after the logs; may be NULL. */
+    size_t memory_bytes;        /* For the keys of the logs; with more keys than fit, settling takes several passes. */
+    hl_record_source *incoming; /* A writer's rows, which come after the logs; may be NULL. */
     const hl_key_visitor *visitor; /* Called while settling; may be NULL. */
 } hl_merge_request;
 

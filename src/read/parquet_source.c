@@ -2,7 +2,7 @@
 #include "read/file_sources.h"
 
 typedef struct parquet_source {
-    hl_source source;
+    hl_record_source source;
     hl_input *input;
     hl_parquet_reader *reader;
     const hl_predicate *predicates;
@@ -18,7 +18,7 @@ typedef struct parquet_source {
     hl_row_numbers kept;
 } parquet_source;
 
-static hl_status start(hl_source *source, const hl_field *wanted, const uint8_t *marks, hl_error *err)
+static hl_status start(hl_record_source *source, const hl_field *wanted, const uint8_t *marks, hl_error *err)
 {
     (void)err;
     parquet_source *self = (parquet_source *)source;
@@ -47,7 +47,7 @@ static hl_status start_next_group(parquet_source *self, hl_error *err)
     return HL_OK;
 }
 
-static hl_status next(hl_source *source, hl_batch *out, hl_error *err)
+static hl_status next(hl_record_source *source, hl_batch *out, hl_error *err)
 {
     parquet_source *self = (parquet_source *)source;
     hl_column_free(out);
@@ -72,7 +72,7 @@ static hl_status next(hl_source *source, hl_batch *out, hl_error *err)
     return HL_OK;
 }
 
-static void destroy(hl_source *source)
+static void destroy(hl_record_source *source)
 {
     parquet_source *self = (parquet_source *)source;
     hl_parquet_reader_free(self->reader);
@@ -81,7 +81,7 @@ static void destroy(hl_source *source)
     free(self);
 }
 
-hl_status hl_parquet_source_open(hl_input *input, hl_source **out, hl_error *err)
+hl_status hl_parquet_source_open(hl_input *input, hl_record_source **out, hl_error *err)
 {
     parquet_source *self = hl_new(parquet_source);
     *self =
@@ -97,7 +97,7 @@ hl_status hl_parquet_source_open(hl_input *input, hl_source **out, hl_error *err
     return HL_OK;
 }
 
-void hl_parquet_source_narrow(hl_source *source, const hl_predicate *predicates, size_t count, size_t part,
+void hl_parquet_source_narrow(hl_record_source *source, const hl_predicate *predicates, size_t count, size_t part,
                               size_t part_count)
 {
     parquet_source *self = (parquet_source *)source;

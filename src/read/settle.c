@@ -144,10 +144,11 @@ static void fold_changes(settler *self, const hl_key_run *run, size_t first)
     }
 }
 
-static hl_status visit(const settler *self, hl_key_hash hash, hl_record_kind kind, hl_view ordering, hl_error *err)
+static hl_status visit(const settler *self, hl_key_outcome outcome, hl_error *err)
 {
     const hl_key_visitor *visitor = self->request->visitor;
-    hl_key_outcome outcome = {hash, kind == HL_RECORD_WEAK_DELETE ? HL_RECORD_FORCED_DELETE : kind, ordering};
+    if (outcome.kind == HL_RECORD_WEAK_DELETE)
+        outcome.kind = HL_RECORD_FORCED_DELETE;
     return visitor ? visitor->visit(visitor->context, &outcome, err) : HL_OK;
 }
 
@@ -160,7 +161,8 @@ static hl_status visit_leader(settler *self, const leader *current, hl_error *er
         hl_buf_append_be64(&self->scratch, current->ordering_head);
         hl_buf_append_view(&self->scratch, tail_of(self, current));
     }
-    return visit(self, current->hash, current->kind, hl_buf_view(&self->scratch), err);
+    return visit(self, (hl_key_outcome){current->hash, current->kind, hl_buf_view(&self->scratch), current->met_base},
+                 err);
 }
 
 static hl_status meet_base_row(settler *self, const hl_key_run *run, size_t index, size_t row, hl_error *err)
@@ -169,11 +171,12 @@ static hl_status meet_base_row(settler *self, const hl_key_run *run, size_t inde
     leader *current = find_leader(self, run, index);
     hl_view ordering = hl_column_view(run->ordering, index);
     /* Plain inserts can put a key in a file twice. Java applies a log record to the first and keeps the rest, so we do
-     * too; a writer's row replaces them all. */
+     * too; a writer's row replaces all that it outranks. */
     bool is_incoming = self->sources->incoming && current->position >= self->first_counted;
-    if (!current->is_used || (current->met_base && (!is_incoming || current->lost_to_base))) {
+    if (!current->is_used ||
+        (current->met_base && (!is_incoming || current->lost_to_base || base_wins(self, ordering, current)))) {
         verdicts->marks[row] = HL_MARK_KEEP;
-        return visit(self, run->hashes[index], HL_RECORD_ROW, ordering, err);
+        return visit(self, (hl_key_outcome){run->hashes[index], HL_RECORD_ROW, ordering, true}, err);
     }
     if (current->met_base)
         return HL_OK;
@@ -187,13 +190,13 @@ static hl_status meet_base_row(settler *self, const hl_key_run *run, size_t inde
         verdicts->marks[row] = HL_MARK_KEEP;
     }
     if (current->lost_to_base)
-        return visit(self, current->hash, HL_RECORD_ROW, ordering, err);
+        return visit(self, (hl_key_outcome){current->hash, HL_RECORD_ROW, ordering, true}, err);
     if (current->kind == HL_RECORD_FORCED_DELETE || current->kind == HL_RECORD_WEAK_DELETE)
-        return visit(self, current->hash, HL_RECORD_FORCED_DELETE, ordering, err);
+        return visit(self, (hl_key_outcome){current->hash, HL_RECORD_FORCED_DELETE, ordering, true}, err);
     return visit_leader(self, current, err);
 }
 
-static hl_status fold_source(settler *self, hl_source *source, size_t position, hl_error *err)
+static hl_status fold_source(settler *self, hl_record_source *source, size_t position, hl_error *err)
 {
     hl_key_run run = {0};
     size_t first = 0;
@@ -297,7 +300,7 @@ static size_t count_kept(const uint8_t *marks, size_t count)
 
 hl_status hl_settle(const hl_merge_request *request, hl_slice_sources *sources, hl_settlement *out, hl_error *err)
 {
-    const hl_source *incoming = sources->incoming;
+    const hl_record_source *incoming = sources->incoming;
     size_t base_count = sources->base ? sources->base->count : 0;
     size_t plain_count = incoming && incoming->is_unkeyed ? incoming->count : 0;
     size_t keyed_count = sources->change_count - plain_count;

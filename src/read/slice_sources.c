@@ -87,7 +87,7 @@ static hl_status list_blocks(const hl_merge_request *request, hl_slice_sources *
     return HL_OK;
 }
 
-static hl_status add_change(hl_slice_sources *sources, hl_source *source, hl_error *err)
+static hl_status add_change(hl_slice_sources *sources, hl_record_source *source, hl_error *err)
 {
     hl_vec_push(&sources->changes, source);
     if (source->count > HL_MAX_SLICE_RECORDS - sources->change_count)
@@ -99,7 +99,7 @@ static hl_status add_change(hl_slice_sources *sources, hl_source *source, hl_err
 static hl_status open_block(const hl_merge_rule *rule, const located_block *located, hl_slice_sources *sources,
                             hl_error *err)
 {
-    hl_source *source = NULL;
+    hl_record_source *source = NULL;
     hl_status status = hl_open_log_switch(&sources->open_log, located->path, err);
     if (status == HL_OK && located->block->type == HL_BLOCK_DELETE)
         status = hl_delete_source_open(sources->open_log.input, located->block, &sources->keys.ordering_fields,

@@ -17,10 +17,10 @@ typedef struct hl_slice_log {
 
 /* It must not move once it is open. A zeroed one is safe to free. */
 typedef struct hl_slice_sources {
-    hl_source *base;             /* May be NULL. */
-    HL_VEC(hl_source *) changes; /* The log blocks that count, then the writer's rows. */
-    size_t change_count;         /* Records in those. */
-    hl_source *incoming;         /* The last of `changes`, or NULL. Borrowed. */
+    hl_record_source *base;             /* May be NULL. */
+    HL_VEC(hl_record_source *) changes; /* The log blocks that count, then the writer's rows. */
+    size_t change_count;                /* Records in those. */
+    hl_record_source *incoming;         /* The last of `changes`, or NULL. Borrowed. */
     uint64_t log_bytes;
     hl_key_reader keys;
 

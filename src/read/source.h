@@ -36,19 +36,19 @@ enum {
 };
 
 /* Used by one thread at a time. */
-typedef struct hl_source {
+typedef struct hl_record_source {
     size_t count;
     bool is_unkeyed;         /* Plain inserts: every row is kept, and replaces nothing. */
     const hl_field *partial; /* If set, the only columns that its records speak of. */
     /* Starts over, for the rows whose mark has HL_MARK_KEEP, or all if `marks` is NULL. Borrows both until the next
      * start. NULL in a source of deletes alone. */
-    hl_status (*start)(struct hl_source *self, const hl_field *wanted, const uint8_t *marks, hl_error *err);
+    hl_status (*start)(struct hl_record_source *self, const hl_field *wanted, const uint8_t *marks, hl_error *err);
     /* Replaces *out, freeing what it held; no rows at the end. */
-    hl_status (*next)(struct hl_source *self, hl_batch *out, hl_error *err);
+    hl_status (*next)(struct hl_record_source *self, hl_batch *out, hl_error *err);
     /* The keys from record `first` on, where the last run ended or at 0. NULL if they must be taken from the rows. */
-    hl_status (*keys)(struct hl_source *self, size_t first, hl_key_run *out, hl_error *err);
-    void (*destroy)(struct hl_source *self);
-} hl_source;
+    hl_status (*keys)(struct hl_record_source *self, size_t first, hl_key_run *out, hl_error *err);
+    void (*destroy)(struct hl_record_source *self);
+} hl_record_source;
 
 typedef HL_VEC(uint32_t) hl_row_numbers;
 

@@ -67,7 +67,7 @@ size_t hl_directory_size(const hl_directory *directory)
 /* The table has two thirds of the memory, and runs share the rest by their sizes. */
 static void begin_run(const hl_directory *directory, size_t count, hl_sorted_run *run)
 {
-    double share = (double)count / (double)hl_directory_size(directory);
+    double share = (double)count / (double)(hl_directory_size(directory) + 1);
     hl_sorted_run_begin(run, count, directory->stride, (size_t)(share * (double)directory->memory_bytes / 5));
 }
 
@@ -90,8 +90,9 @@ static hl_status spill(hl_directory *directory, hl_error *err)
     begin_run(directory, directory->used, &run);
     sort_slots(directory);
     hl_status status = HL_OK;
+    /* A key that has become absent must go on hiding what older runs say of it. */
     for (size_t i = 0; status == HL_OK && i < directory->used; i++)
-        if (slot_at(directory, i)->state != HL_KEY_ABSENT)
+        if (slot_at(directory, i)->state != HL_KEY_ABSENT || slot_at(directory, i)->stamp)
             status = hl_sorted_run_add(&run, slot_at(directory, i), directory->stride, err);
     if (status == HL_OK)
         status = hl_sorted_run_finish(&run, err);

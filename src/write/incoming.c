@@ -4,7 +4,7 @@
 #include "write/data_file.h"
 
 typedef struct incoming {
-    hl_source source;
+    hl_record_source source;
     const hl_pending *pending;
     const hl_spill *spill;
     const hl_keying *keying;
@@ -27,7 +27,7 @@ static hl_status load_next_chunk(incoming *self, hl_error *err)
     return hl_pending_load(self->pending, self->next_chunk++, self->spill, &self->scratch, &self->chunk, err);
 }
 
-static hl_status keys(hl_source *source, size_t first, hl_key_run *out, hl_error *err)
+static hl_status keys(hl_record_source *source, size_t first, hl_key_run *out, hl_error *err)
 {
     incoming *self = (incoming *)source;
     if (first == 0)
@@ -36,12 +36,12 @@ static hl_status keys(hl_source *source, size_t first, hl_key_run *out, hl_error
     const hl_column *parts = self->chunk.children;
     *out = (hl_key_run){0};
     if (parts)
-        *out = (hl_key_run){self->chunk.length, (const hl_key_hash *)(const void *)parts[HL_CHUNK_HASHES].values.data,
-                            &parts[HL_CHUNK_ORDERING], (const uint8_t *)parts[HL_CHUNK_KINDS].values.data};
+        *out = (hl_key_run){self->chunk.length, (const hl_key_hash *)(const void *)parts[HL_PENDING_HASHES].values.data,
+                            &parts[HL_PENDING_ORDERING], (const uint8_t *)parts[HL_PENDING_KINDS].values.data};
     return status;
 }
 
-static hl_status start(hl_source *source, const hl_field *wanted, const uint8_t *marks, hl_error *err)
+static hl_status start(hl_record_source *source, const hl_field *wanted, const uint8_t *marks, hl_error *err)
 {
     (void)wanted;
     (void)err;
@@ -88,9 +88,9 @@ static hl_column take(const incoming *self, const hl_column *column)
 
 static void stamp(incoming *self, hl_batch *out)
 {
-    const hl_batch *data = &self->chunk.children[HL_CHUNK_DATA];
-    const hl_column *record_keys = hl_chunk_keys(&self->chunk, self->keying);
-    ptrdiff_t key_column = self->chunk.children[HL_CHUNK_KEYS].length ? -1 : hl_keying_key_column(self->keying);
+    const hl_batch *data = &self->chunk.children[HL_PENDING_DATA];
+    const hl_column *record_keys = hl_pending_keys(&self->chunk, self->keying);
+    ptrdiff_t key_column = self->chunk.children[HL_PENDING_KEYS].length ? -1 : hl_keying_key_column(self->keying);
     size_t count = HL_CARRIED_META_COUNT + data->child_count;
     hl_column *columns = hl_alloc(count, sizeof *columns);
     *out = (hl_batch){.type = HL_TYPE_STRUCT, .length = self->kept.count, .children = columns, .child_count = count};
@@ -107,7 +107,7 @@ static void stamp(incoming *self, hl_batch *out)
             record_keys ? take(self, record_keys) : hl_column_borrow(&columns[HL_META_COMMIT_SEQNO]);
 }
 
-static hl_status next(hl_source *source, hl_batch *out, hl_error *err)
+static hl_status next(hl_record_source *source, hl_batch *out, hl_error *err)
 {
     incoming *self = (incoming *)source;
     hl_column_free(out);
@@ -122,7 +122,7 @@ static hl_status next(hl_source *source, hl_batch *out, hl_error *err)
     return HL_OK;
 }
 
-static void destroy(hl_source *source)
+static void destroy(hl_record_source *source)
 {
     incoming *self = (incoming *)source;
     hl_column_free(&self->chunk);
@@ -132,17 +132,17 @@ static void destroy(hl_source *source)
     free(self);
 }
 
-hl_source *hl_incoming_source_new(const hl_pending *pending, const hl_spill *spill, const hl_keying *keying,
-                                  const hl_time *commit, size_t task)
+hl_record_source *hl_incoming_source_new(const hl_pending *pending, const hl_spill *spill, const hl_keying *keying,
+                                         const hl_time *commit, size_t task)
 {
     incoming *self = hl_new(incoming);
     *self = (incoming){.pending = pending, .spill = spill, .keying = keying, .commit = commit};
-    self->source = (hl_source){.count = pending->rows,
-                               .is_unkeyed = !keying->settings->merges_by_key,
-                               .start = start,
-                               .next = next,
-                               .keys = keys,
-                               .destroy = destroy};
+    self->source = (hl_record_source){.count = pending->rows,
+                                      .is_unkeyed = !keying->settings->merges_by_key,
+                                      .start = start,
+                                      .next = next,
+                                      .keys = keys,
+                                      .destroy = destroy};
     hl_buf_printf(&self->seqno, "%s_%zu_0", commit->text, task);
     return &self->source;
 }

@@ -13,6 +13,17 @@ static int compare_duplicates(const void *a, const void *b)
     return hl_key_hash_compare(((const hl_duplicate *)a)->hash, ((const hl_duplicate *)b)->hash);
 }
 
+/* Of two live copies, the one with the greater ordering value; of two deleted ones, the one that was stored later. */
+static bool speaks_for_key(const loader *self, bool is_live, hl_view ordering, const hl_key_entry *known)
+{
+    const hl_layout *layout = self->index->layout;
+    if (is_live != (known->state == HL_KEY_LIVE))
+        return is_live;
+    if (is_live)
+        return !hl_ordering_is_less(ordering, hl_directory_ordering(&layout->directory, known));
+    return hl_time_compare(&self->group->slice.base.time, &layout->groups.items[known->group]->slice.base.time) >= 0;
+}
+
 static hl_status load_key(void *context, const hl_key_outcome *outcome, hl_error *err)
 {
     const loader *self = context;
@@ -29,13 +40,11 @@ static hl_status load_key(void *context, const hl_key_outcome *outcome, hl_error
         return status;
 
     bool is_live = !hl_record_is_delete(outcome->kind);
-    if (entry->state == HL_KEY_LIVE) {
-        /* The copy with the greatest ordering value speaks for the key. */
-        bool yields = !is_live || hl_ordering_is_less(ordering, hl_directory_ordering(directory, entry));
-        if (is_live)
-            hl_vec_push(&self->index->duplicates,
-                        (hl_duplicate){entry->hash, yields ? self->group->number : entry->group});
-        entry->is_duplicated |= is_live;
+    self->group->has_unsure_deletes |= !is_live && !outcome->is_in_base && !self->index->settings->buckets;
+    if (entry->state != HL_KEY_ABSENT) {
+        bool yields = !speaks_for_key(self, is_live, ordering, entry);
+        hl_vec_push(&self->index->duplicates, (hl_duplicate){entry->hash, yields ? self->group->number : entry->group});
+        entry->is_duplicated = true;
         if (yields)
             return HL_OK;
     }

@@ -18,8 +18,8 @@ typedef struct hl_key_entry {
     hl_key_hash hash;
     uint32_t group : 28;
     uint32_t state : 3;
-    uint32_t is_duplicated : 1; /* Plain inserts stored it more than once. */
-    uint32_t stamp;             /* When it last changed. */
+    uint32_t is_duplicated : 1; /* Base files hold it more than once. */
+    uint32_t stamp;             /* When it last changed; 0 if it never has. */
     char ordering[];            /* Padded with zeroes to the width that its container has. */
 } hl_key_entry;
 

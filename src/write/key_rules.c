@@ -27,6 +27,7 @@ static void route_blindly(hl_index *index, const hl_routed_row *row)
     hl_record_kind kind = row->kind;
     if (hl_record_is_delete(kind) && !index->settings->merges_by_key) {
         index->stale++;
+        index->dropped_deletes++;
         return;
     }
     if (kind == HL_RECORD_DELETE && !index->config->merge.orders_base)
@@ -41,20 +42,23 @@ static hl_file_group *group_of(const hl_index *index, const hl_key_entry *entry)
 }
 
 /* A delete counts for as long as it would for Java: until it is merged into a base file, or, if it found nothing to
- * delete, until its commit ends. */
+ * delete, until its commit ends. A bucket's key returns to the same group, where readers meet the delete until the
+ * compaction has completed. */
 static void expire_delete(const hl_index *index, hl_key_entry *entry)
 {
     if (entry->state != HL_KEY_DELETED && entry->state != HL_KEY_ERASED)
         return;
     const hl_file_group *group = group_of(index, entry);
+    if (group && group->slice.is_compacting && index->settings->buckets)
+        return;
     if (group ? entry->stamp <= group->folded_stamp : entry->stamp != index->stamp) {
         entry->state = HL_KEY_ABSENT;
         entry->group = HL_NO_GROUP;
     }
 }
 
-/* Writing a key that plain inserts stored several times leaves one row at most. A log would reach only the first copy
- * in a file, so these groups get new base files. */
+/* Writing a key that is stored several times leaves one row at most. A log would reach only the first copy in a file,
+ * and would hide none from Java's index, so these groups get new base files. */
 static void remove_duplicates(hl_index *index, hl_key_entry *entry, const hl_routed_row *row)
 {
     const hl_duplicate *all = index->duplicates.items;
@@ -76,10 +80,9 @@ static void remove_duplicates(hl_index *index, hl_key_entry *entry, const hl_rou
 }
 
 /* The ordering is settled here, so to the merge every such delete is a forced one. */
-static void apply_delete(hl_index *index, hl_key_entry *entry, const hl_routed_row *row)
+static void apply_delete(hl_index *index, hl_key_entry *entry, const hl_routed_row *row, bool is_ordered)
 {
     hl_file_group *group = group_of(index, entry);
-    bool is_ordered = row->kind == HL_RECORD_DELETE && index->config->merge.orders_base;
     bool was_live = entry->state == HL_KEY_LIVE;
     /* A second delete is logged only to raise the first one's value. */
     if (was_live || (group && is_ordered && index->orders_deletes && entry->state == HL_KEY_DELETED))
@@ -105,11 +108,10 @@ static void apply_row(hl_index *index, hl_key_entry *entry, const hl_routed_row 
     bool is_live = entry->state == HL_KEY_LIVE;
     hl_file_group *group = group_of(index, entry);
     if (group && group->partition != row->partition) {
-        if (is_live) {
-            group->needs_base_file |= is_lower;
-            group->partition->key_count--;
-            send(index, group, row, HL_RECORD_FORCED_DELETE);
-        }
+        /* After a delete in a log, Java's global indexes would find the key in two base files, and duplicate it. */
+        group->needs_base_file = true;
+        group->partition->key_count -= is_live;
+        send(index, group, row, HL_RECORD_FORCED_DELETE);
         group = NULL;
         is_live = false;
     }
@@ -157,6 +159,7 @@ static hl_status route_known(hl_index *index, hl_key_entry *entry, const hl_rout
     }
     if (is_stale || is_duplicate) {
         index->stale++;
+        index->dropped_deletes += is_duplicate && is_delete;
         return status;
     }
 
@@ -166,10 +169,7 @@ static hl_status route_known(hl_index *index, hl_key_entry *entry, const hl_rout
         apply_row(index, entry, row, is_lower);
         return status;
     }
-    if (is_live && is_lower && row->kind == HL_RECORD_DELETE)
-        group_of(index, entry)->needs_base_file =
-            true; /* An update that deletes, and that a reader would find stale. */
-    apply_delete(index, entry, row);
+    apply_delete(index, entry, row, obeys_order);
     return status == HL_OK && obeys_order ? hl_graves_dig(&index->graves, entry->hash, row->ordering, err) : status;
 }
 

@@ -30,6 +30,14 @@ static hl_status open_view(hl_layout *layout, hl_error *err)
     return layout->view ? HL_OK : hl_file_view_open(journal->table, &journal->timeline, NULL, &layout->view, err);
 }
 
+/* Not the hash that keys have, or key 1 in partition 2 would be key 2 in partition 1. Remembered deletes depend on it.
+ */
+static hl_key_hash salt_of(const char *path)
+{
+    XXH128_hash_t hash = XXH3_128bits_withSeed(path, strlen(path), 1);
+    return (hl_key_hash){hash.low64, hash.high64};
+}
+
 hl_status hl_layout_partition(hl_layout *layout, const char *path, hl_partition **out, hl_error *err)
 {
     ptrdiff_t known = hl_intern_find(&layout->paths, hl_view_of(path));
@@ -46,8 +54,7 @@ hl_status hl_layout_partition(hl_layout *layout, const char *path, hl_partition 
         return status;
     }
     hl_partition *partition = *out = hl_new(hl_partition);
-    *partition = (hl_partition){
-        .path = hl_text_copy(path), .salt = hl_key_hash_of(hl_view_of(path)), .has_files = slices.count > 0};
+    *partition = (hl_partition){.path = hl_text_copy(path), .salt = salt_of(path), .has_files = slices.count > 0};
     for (size_t i = 0; i < slices.count; i++)
         adopt(layout, partition, slices.items[i]);
     hl_vec_free(&slices);

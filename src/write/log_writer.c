@@ -57,11 +57,11 @@ static hl_status flush_deletes(log_writer *self, hl_error *err)
 static void collect_deletes(log_writer *self, const hl_batch *chunk, const hl_row_numbers *rows)
 {
     const hl_keying *keying = self->job->keying;
-    hl_column_append_rows(&self->deleted_keys, hl_chunk_keys(chunk, keying), rows->items, rows->count);
+    hl_column_append_rows(&self->deleted_keys, hl_pending_keys(chunk, keying), rows->items, rows->count);
     if (!self->job->orders_deletes)
         return;
     for (size_t i = 0; i < keying->ordering.count; i++) {
-        const hl_column *values = hl_field_path_column(&keying->ordering.items[i], &chunk->children[HL_CHUNK_DATA]);
+        const hl_column *values = hl_field_path_column(&keying->ordering.items[i], &chunk->children[HL_PENDING_DATA]);
         hl_column_append_rows(&self->deleted_ordering.children[i], values, rows->items, rows->count);
     }
     self->deleted_ordering.length += rows->count;

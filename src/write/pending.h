@@ -8,25 +8,25 @@
 #include "write/row_keys.h"
 
 /* The children of a chunk's batch. */
-typedef enum hl_chunk_part {
-    HL_CHUNK_DATA, /* A batch of the table's columns. */
-    HL_CHUNK_KEYS, /* Empty where hl_row_keys has none. */
-    HL_CHUNK_HASHES,
-    HL_CHUNK_ORDERING,
-    HL_CHUNK_KINDS, /* One byte a row in `values`, and no length. */
-    HL_CHUNK_PARTS,
-} hl_chunk_part;
+typedef enum hl_pending_part {
+    HL_PENDING_DATA, /* A batch of the table's columns. */
+    HL_PENDING_KEYS, /* Empty where hl_row_keys has none. */
+    HL_PENDING_HASHES,
+    HL_PENDING_ORDERING,
+    HL_PENDING_KINDS, /* One byte a row in `values`, and no length. */
+    HL_PENDING_PARTS,
+} hl_pending_part;
 
-typedef struct hl_chunk {
+typedef struct hl_pending_chunk {
     hl_batch batch; /* Zeroed once it is spilled. */
     size_t rows;
     uint64_t spill_offset;
     size_t spill_size;
-} hl_chunk;
+} hl_pending_chunk;
 
 /* A zeroed one is empty. */
 typedef struct hl_pending {
-    HL_VEC(hl_chunk) chunks;
+    HL_VEC(hl_pending_chunk) chunks;
     size_t rows;
     size_t bytes; /* In memory. */
 } hl_pending;
@@ -43,7 +43,7 @@ HL_MUST_USE hl_status hl_pending_load(const hl_pending *pending, size_t chunk, c
                                       hl_batch *out, hl_error *err);
 
 /* The record keys of a chunk's rows; NULL if they are generated. */
-const hl_column *hl_chunk_keys(const hl_batch *chunk, const hl_keying *keying);
+const hl_column *hl_pending_keys(const hl_batch *chunk, const hl_keying *keying);
 
 void hl_pending_free(hl_pending *pending);
 

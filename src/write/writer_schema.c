@@ -29,8 +29,8 @@ static bool can_order_deletes(const hl_writer *writer)
 {
     const hl_field *fields = &writer->keying.ordering_schema;
     return writer->dialect.has_ordered_deletes && writer->config.merge.orders_base &&
-           writer->settings.operation != HL_OP_DELETE && hl_log_deletes_can_order(fields) &&
-           (fields->child_count > 1 || fields->children[0].type != HL_TYPE_INT);
+           writer->settings.operation != HL_OP_DELETE && writer->settings.operation != HL_OP_UPDATE &&
+           hl_log_deletes_can_order(fields) && (fields->child_count > 1 || fields->children[0].type != HL_TYPE_INT);
 }
 
 static hl_status bind_schema(hl_writer *writer, hl_error *err)
