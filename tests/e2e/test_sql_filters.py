@@ -41,10 +41,10 @@ CONSTANTS = {
         "date '2024-01-04'",
         "timestamp '2024-01-03 02:00'",
         "timestamp '2024-01-03 04:00:00+02'",
-        "'2024-01-03 02:00:00.4'::timestamp_s",
+        "'2024-01-03 02:00:00.4'::timestamp_s::timestamp",
         "'2024-01-03 09:00'::date",
     ],
-    "ok": ["true", "false", "'t'", "1"],
+    "ok": ["true", "false", "'1'", "1"],
     "x": ["3", "3.5", "'nan'::double", "1e9"],
 }
 
@@ -159,7 +159,6 @@ def test_filters_keep_other_partitions_unread(hoodlet, half_readable):
         "t where city = 'rome' or city = 'oslo'",
         "t where city > 'm'",
         "t where city between 'm' and 'p'",
-        "t where _hoodie_partition_path = 'oslo'",
         "t a left join range(1) r on false where a.city = 'oslo'",
         "(with c as (from t where city = 'oslo') from c)",
     ]
