@@ -4,6 +4,7 @@
 #include "services/services.h"
 #include "sql/assign.h"
 #include "sql/change_query.h"
+#include "sql/matched_keys.h"
 #include "write/writer.h"
 
 /* The rows of the change's query, on their way to the writer. */
@@ -14,6 +15,7 @@ typedef struct transfer {
     hl_field named; /* The query's columns that are stored, under their names in the table. */
     bool *is_aside;
     hl_row_keys *keys;
+    hl_matched_keys matched;
     size_t row_count;
 } transfer;
 
@@ -97,11 +99,14 @@ static hl_status add_rows(transfer *state, hl_batch *given, hl_error *err)
     }
     hl_reject_handler handler = {reject_row, state};
     hl_status status = hl_column_assign(&rows, &state->named, hl_writer_schema(state->writer), state->zone, err);
-    if (status == HL_OK && state->change->kind == HL_CHANGE_INSERT)
+    if (status == HL_OK && state->change->kind == HL_CHANGE_INSERT) {
         status = hl_writer_prepare(state->writer, &rows, &handler, state->keys, err);
-    else if (status == HL_OK)
-        status = hl_writer_prepare_located(state->writer, &rows, &given->children[given->child_count - 2],
-                                           &given->children[given->child_count - 1], state->keys, err);
+    } else if (status == HL_OK) {
+        const hl_column *record_keys = &given->children[given->child_count - 2];
+        const hl_column *partition_paths = record_keys + 1;
+        hl_matched_keys_add(&state->matched, record_keys, partition_paths);
+        status = hl_writer_prepare_located(state->writer, &rows, record_keys, partition_paths, state->keys, err);
+    }
     if (status == HL_OK)
         status = hl_writer_add(state->writer, &rows, state->keys, &handler, err);
     state->row_count += given->length;
@@ -158,6 +163,9 @@ hl_status hl_change_commit(hl_sql *session, hl_table_view *view, const hl_change
     if (status == HL_OK)
         status = add_answer(&state, session->answer, err);
     hl_session_end_query(session);
+    if (status == HL_OK)
+        status = hl_matched_keys_check(&state.matched, session, change, err);
+    hl_matched_keys_free(&state.matched);
     if (status == HL_OK && state.row_count)
         status = publish(state.writer, err);
     *row_count = state.row_count;

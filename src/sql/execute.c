@@ -30,15 +30,35 @@ static hl_status drain(hl_answer *answer, hl_error *err)
     return status;
 }
 
+/* A plan comes as one drawing, which is unreadable in a cell. */
+static hl_status export_plan(hl_answer *answer, struct ArrowArrayStream *out, hl_error *err)
+{
+    hl_batch plans = {0};
+    hl_status status = hl_answer_next(answer, &plans, err);
+    hl_result lines = hl_result_make(&(hl_result_column){"plan", HL_TYPE_STRING}, 1);
+    for (size_t row = 0; status == HL_OK && row < plans.length; row++) {
+        char *drawing = hl_text_of_view(hl_column_view(&plans.children[plans.child_count - 1], row));
+        for (char *rest, *line = strtok_r(drawing, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
+            hl_result_add_text(&lines, line);
+        free(drawing);
+    }
+    if (status == HL_OK)
+        hl_result_export(&lines, out);
+    hl_result_free(&lines);
+    hl_column_free(&plans);
+    return status;
+}
+
 static hl_status run_in_duckdb(hl_sql *session, const char *statement, struct ArrowArrayStream *out, hl_error *err)
 {
     hl_status status = hl_session_start_query(session, statement, true, err);
-    if (status == HL_OK && hl_answer_has_rows(session->answer)) {
+    bool is_plan = hl_lexeme_is(hl_lexeme_at(statement), "EXPLAIN");
+    if (status == HL_OK && !is_plan && hl_answer_has_rows(session->answer)) {
         hl_stream_export(hl_answer_schema(session->answer), (hl_batch_source){session, next_rows, release_rows}, out);
         return HL_OK;
     }
     if (status == HL_OK)
-        status = drain(session->answer, err);
+        status = is_plan ? export_plan(session->answer, out, err) : drain(session->answer, err);
     hl_session_end_query(session);
     return status;
 }

@@ -182,6 +182,12 @@ def test_a_statement_that_the_parser_expands_still_runs(hoodlet, trips):
     ]
 
 
+def test_a_plan_has_a_row_for_each_line(hoodlet, trips):
+    lines = [row["plan"].strip("│ ") for row in hoodlet.sql("explain analyze from t where city = 'lima'", t=trips)]
+    assert "1 row" in lines
+    assert "3 rows" not in lines
+
+
 def test_a_long_ordered_result_keeps_its_order(hoodlet, trips):
     rows = hoodlet.sql("select range * 3 + ascii(id) - 97 as n from t, range(50000) order by n desc", t=trips)
     assert [row["n"] for row in rows] == list(reversed(range(150000)))

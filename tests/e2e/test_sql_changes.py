@@ -154,6 +154,18 @@ def test_a_table_without_keys_can_be_changed(hoodlet, table):
     assert hoodlet.read(table) == sorted_rows({"n": n} for n in (1, 1, 20, 20))
 
 
+def test_rows_that_share_a_key_are_never_lost(hoodlet, table):
+    twins = [row("a", n=1), row("a", n=2)]
+    hoodlet.write(table, [*twins, row("a", city="lima", n=3)], *FLAGS, "--op", "insert")
+    for statement in ["update t set n = 0 where n = 1", "update t set n = 0", "delete from t where n = 2"]:
+        message = hoodlet.run("sql", "-t", f"t={table}", statement, status=1).stderr
+        assert "several rows have the record key a" in message
+    hoodlet.sql("update t set n = 30 where n = 3", t=table)
+    assert hoodlet.read(table) == sorted_rows([*twins, row("a", city="lima", n=30)])
+    assert hoodlet.sql("delete from t where n < 3", t=table) == [{"deleted": 2}]
+    assert hoodlet.read(table) == [row("a", city="lima", n=30)]
+
+
 def test_a_table_written_by_java_can_be_changed(hoodlet, shared, table):
     unzip("v9_mor_event_time", table)
     first, second, *rest = hoodlet.sql("select _hoodie_record_key k, ts from t order by k", t=table)
