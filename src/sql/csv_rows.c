@@ -10,6 +10,9 @@ static hl_status reword(hl_status status, hl_error *err)
         {"Maximum line size", "it is longer than the limit of 2 MiB"},
         {"state machine reached an invalid state", "a quote or a carriage return is out of place"},
     };
+    if (status == HL_IO && strstr(err->message, "Out of Memory"))
+        return hl_fail(err, status,
+                       "its rows are too long or have too many cells for this much memory; raise --memory");
     const char *line = status == HL_BAD_INPUT ? strstr(err->message, "Line: ") : NULL;
     for (size_t i = 0; status == HL_BAD_INPUT && i < HL_COUNT(causes); i++) {
         if (strstr(err->message, causes[i][0]))

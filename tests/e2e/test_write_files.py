@@ -128,6 +128,11 @@ def test_headings_that_avro_forbids_are_renamed_for_good(hoodlet, table, write):
     ]
 
 
+def test_the_header_settles_a_delimiter_that_the_rows_leave_open(hoodlet, table, write):
+    write("in.csv", "id;a,b\n1;x,y\n", "--rename-fields")
+    assert hoodlet.read(table) == [{"id": 1, "a_x2Cb": "x,y"}]
+
+
 def test_line_breaks_in_cells_are_kept_as_they_are(hoodlet, table, write):
     write("in.csv", 'id,v\r\n1,"a\r\nb"\r\n2,"c\nd ""e"""\r\n3,5" disk\r\n')
     assert [row["v"] for row in hoodlet.read(table)] == ["a\r\nb", 'c\nd "e"', '5" disk']

@@ -21,6 +21,8 @@ typedef struct sample {
     size_t most_cells;
     size_t usual_width;
     size_t score;
+    size_t header;      /* The row. */
+    size_t known_count; /* Of its headings. */
 } sample;
 
 static size_t filled_cells(const hl_batch *rows, size_t row)
@@ -67,7 +69,7 @@ static hl_view header_cell(const hl_batch *rows, size_t row, size_t column)
     return hl_view_trim(hl_without_byte_order_mark(hl_csv_cell(rows, row, column)));
 }
 
-/* The right delimiter gives the most rows of one width. */
+/* Where known headings do not settle it, the right delimiter gives the most rows of one width. */
 static void judge(sample *self)
 {
     size_t *rows_of_width = hl_alloc(self->rows.child_count + 1, sizeof(size_t));
@@ -79,6 +81,32 @@ static void judge(sample *self)
     self->score =
         self->usual_width > 1 ? rows_of_width[self->usual_width] * (HL_MAX_FIELDS + 1) + self->usual_width : 0;
     free(rows_of_width);
+}
+
+/* The first row that names the most known columns; failing that, the first that is as full as a row of data. */
+static size_t find_header(const sample *self, const hl_names *columns, size_t *known_count)
+{
+    const hl_batch *rows = &self->rows;
+    size_t header = 0;
+    size_t fullest = 0;
+    *known_count = 0;
+    for (size_t row = 0; row < rows->length; row++) {
+        size_t known = 0;
+        for (size_t i = 0; i < rows->child_count; i++)
+            known += column_for(header_cell(rows, row, i), columns) != NULL;
+        if (known > *known_count) {
+            *known_count = known;
+            header = row;
+        }
+        fullest = HL_MAX(fullest, filled_cells(rows, row));
+        /* Rows of data may hold anything, names of columns too. */
+        if (known && known == *known_count && filled_cells(rows, row) >= self->usual_width)
+            break;
+    }
+    while (!*known_count && header + 1 < rows->length &&
+           filled_cells(rows, header) * 2 <= HL_MIN(fullest, self->usual_width))
+        header++;
+    return header;
 }
 
 static size_t most_cells_in(hl_view head, char delimiter)
@@ -122,38 +150,14 @@ static hl_status choose_delimiter(const hl_load_file *file, int fd, hl_view head
             continue;
         sample trial = {.delimiter = choices[i], .most_cells = HL_MIN(cells, HL_MAX_FIELDS) + SPARE_CELLS};
         status = take_sample(settings->engine, fd, &trial, err);
-        bool is_better = !i || trial.score > best->score;
+        trial.header = find_header(&trial, &settings->columns, &trial.known_count);
+        bool is_better = !i || (trial.known_count == best->known_count ? trial.score > best->score
+                                                                       : trial.known_count > best->known_count);
         hl_column_free(is_better ? &best->rows : &trial.rows);
         if (is_better)
             *best = trial;
     }
     return status;
-}
-
-/* The first row that names the most known columns; failing that, the first that is as full as a row of data. */
-static size_t find_header(const sample *self, const hl_names *columns, size_t *known_count)
-{
-    const hl_batch *rows = &self->rows;
-    size_t header = 0;
-    size_t fullest = 0;
-    *known_count = 0;
-    for (size_t row = 0; row < rows->length; row++) {
-        size_t known = 0;
-        for (size_t i = 0; i < rows->child_count; i++)
-            known += column_for(header_cell(rows, row, i), columns) != NULL;
-        if (known > *known_count) {
-            *known_count = known;
-            header = row;
-        }
-        fullest = HL_MAX(fullest, filled_cells(rows, row));
-        /* Rows of data may hold anything, names of columns too. */
-        if (known && known == *known_count && filled_cells(rows, row) >= self->usual_width)
-            break;
-    }
-    while (!*known_count && header + 1 < rows->length &&
-           filled_cells(rows, header) * 2 <= HL_MIN(fullest, self->usual_width))
-        header++;
-    return header;
 }
 
 static bool has_space_after_delimiters(const hl_batch *rows, size_t header, size_t width)
@@ -208,9 +212,8 @@ static hl_status name_columns(const sample *self, size_t header, hl_names *colum
 static hl_status read_header(const hl_load_file *file, const sample *self, hl_source_settings *settings,
                              hl_csv_layout *out, hl_error *err)
 {
-    size_t known_count;
-    size_t header = find_header(self, &settings->columns, &known_count);
-    if (!known_count && settings->has_schema) {
+    size_t header = self->header;
+    if (!self->known_count && settings->has_schema) {
         char *names = hl_names_join(&settings->columns, ", ");
         hl_error_set(err, HL_BAD_INPUT, "no header names any of the columns %.500s; if it has none, give --no-header",
                      names);

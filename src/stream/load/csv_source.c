@@ -9,8 +9,6 @@
 #include "stream/load/csv_layout.h"
 #include "stream/load/csv_text.h"
 
-#define LEAST_ENGINE_BYTES (48 * HL_MIB)
-
 typedef struct csv_source {
     hl_source source;
     hl_load_file *file;
@@ -180,9 +178,9 @@ hl_status hl_csv_source_open(hl_load_file *file, hl_source_settings *settings, h
     *self = (csv_source){.source = {next, free_source}, .file = file, .fd = -1, .place = 1};
     *out = &self->source;
     hl_status status = hl_csv_make_plain(file, hl_options_get(settings->options, "encoding"), err);
+    /* DuckDB holds 2,048 rows at once, however long they are. Only very long ones come near this limit. */
     if (status == HL_OK && !settings->engine)
-        status = hl_engine_open(HL_MAX(hl_runtime_share(settings->runtime, HL_SHARE_SOURCE), LEAST_ENGINE_BYTES), 1,
-                                &settings->engine, err);
+        status = hl_engine_open(hl_runtime_share(settings->runtime, HL_SHARE_SQL), 1, &settings->engine, err);
     if (status == HL_OK)
         status = hl_load_file_open(file, &self->fd, err);
     if (status == HL_OK)
