@@ -1,6 +1,7 @@
 """Runs the chosen workloads and prints their results as Markdown."""
 
 import argparse
+import signal
 import tempfile
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -50,6 +51,8 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> None:
     arguments = parse_arguments()
+    # Like Ctrl-C, so that the broker stops and the scratch folder goes.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with ExitStack() as cleanup:
         folder = arguments.keep or Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="hoodlet-bench-")))
         rig = Rig(

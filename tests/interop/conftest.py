@@ -31,6 +31,8 @@ class Subject:
         flags = ["--schema", every_type.SCHEMA, "--key", "id", "--order-by", "ts", "--type", self.type]
         flags += ["--index", self.index, *(["--buckets", BUCKETS] if self.index == "bucket" else [])]
         flags += ["--partition-by", "region"] if self.partitioned else []
+        # Padding a small file with new keys folds the updates into it too, and no log would be written.
+        flags += ["-o", "hoodie.parquet.small.file.limit=0"] if self.type == "mor" else []
         # Only a test compacts, so that it knows which rows are in logs.
         return [*flags, "-o", "hoodie.compact.inline.max.delta.commits=100"]
 
