@@ -23,3 +23,7 @@ dependencies:
   - zstd=1.5.7
   - openssl=3.6.5
   - libutf8proc=2.11.3
+  - libcurl=8.23.0
+  - libxml2-devel=2.15.4
+  - aws-c-s3=0.12.8
+  - aws-c-auth=0.10.4

@@ -41,6 +41,13 @@ JARS = {
         "org.apache.kafka:kafka-clients:3.4.1",
         "org.apache.commons:commons-pool2:2.11.1",
     ],
+    "spark-s3": ["org.apache.hadoop:hadoop-aws:3.3.4", "com.amazonaws:aws-java-sdk-bundle:1.12.262"],
+    "hdfs": [
+        "org.apache.hadoop:hadoop-client-minicluster:3.3.4",
+        "org.slf4j:slf4j-api:1.7.36",
+        "org.slf4j:slf4j-reload4j:1.7.36",
+        "ch.qos.reload4j:reload4j:1.2.22",
+    ],
 }
 
 
@@ -154,6 +161,7 @@ def peers() -> None:
         ensure(f"jars/{name}", artifacts, partial(install_jars, alone=False))
     for name, artifacts in JARS.items():
         ensure(f"jars/{name}", artifacts, partial(install_jars, alone=True))
+    ensure("seaweedfs", ["seaweedfs=4.18"], install_conda)
     for version in PYSPARKS:
         ensure(f"pyspark-{version}", [f"pyspark=={version}"], partial(install_pyspark, DEPS / "venv/bin/python"))
 
@@ -165,7 +173,7 @@ def main() -> None:
         "parts",
         nargs="+",
         choices=parts,
-        help="build: compilers and libraries; tools: linters and pytest; peers: Java, Kafka, Spark and Hudi",
+        help="build: compilers and libraries; tools: linters and pytest; peers: Java and the servers that tests run",
     )
     for part in parser.parse_args().parts:
         parts[part]()
