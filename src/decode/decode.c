@@ -4,6 +4,7 @@
 
 #include "decode/record_parser.h"
 #include "decode/row_builder.h"
+#include "decode/utf8.h"
 
 /* What a decoder and its clones have in common. */
 typedef struct shared {
@@ -24,6 +25,7 @@ static hl_decoder *decoder_of(shared *common)
     hl_decoder *decoder = hl_new(hl_decoder);
     common->users++;
     decoder->shared = common;
+    decoder->parser = (hl_record_parser){.rules = &common->rules, .schema = &common->schema};
     decoder->builder = hl_row_builder_new(&common->rules, &common->schema, &common->notices);
     return decoder;
 }
@@ -64,10 +66,10 @@ void hl_decoder_free(hl_decoder *decoder)
 }
 
 /* Asks the inference itself, so that a caller who widens the schema is sure to get past this record. */
-static bool would_widen(const shared *common, const hl_token *record)
+static bool would_widen(const shared *common, const hl_parsed *parsed)
 {
     hl_inference *inference = hl_inference_new(&common->rules, &common->schema);
-    hl_inference_add(inference, record);
+    hl_inference_add(inference, parsed);
     hl_field wider;
     hl_error too_wide; /* The caller hears of it from hl_input_schema_widen. */
     bool differs =
@@ -105,13 +107,17 @@ hl_status hl_decode_records(hl_decoder *decoder, const hl_records *records, cons
 {
     *out = (hl_decode_result){.consumed =
                                   copy_rows(&decoder->shared->schema, records, rows, origins) ? records->count : 0};
-    for (; out->consumed < records->count; out->consumed++) {
+    hl_status status = hl_record_parser_begin(&decoder->parser, records, err);
+    for (; status == HL_OK && out->consumed < records->count; out->consumed++) {
         size_t length = rows->length;
-        const hl_token *record = NULL;
-        hl_row_outcome outcome = {.reason = hl_record_parse(&decoder->parser, records, out->consumed, &record)};
-        if (!outcome.reason)
-            outcome = hl_row_builder_append(decoder->builder, record, rows);
-        if (outcome.exceeds_schema && decoder->shared->rules.evolves && would_widen(decoder->shared, record)) {
+        hl_parsed parsed;
+        status = hl_record_parse(&decoder->parser, records, out->consumed, &parsed, err);
+        if (status != HL_OK)
+            break;
+        hl_row_outcome outcome = parsed.problem ? (hl_row_outcome){.reason = parsed.problem}
+                                                : hl_row_builder_append(decoder->builder, &parsed, rows);
+        if ((outcome.exceeds_schema || parsed.is_newly_declared) && decoder->shared->rules.evolves &&
+            would_widen(decoder->shared, &parsed)) {
             hl_column_truncate(rows, length);
             break;
         }
@@ -120,11 +126,11 @@ hl_status hl_decode_records(hl_decoder *decoder, const hl_records *records, cons
             *origins++ = (uint32_t)out->consumed;
             continue;
         }
-        hl_status status = handler->reject(handler->context, out->consumed, outcome.reason, err);
+        status = handler->reject(handler->context, out->consumed, outcome.reason, err);
         if (status != HL_OK)
-            return status;
+            break;
     }
-    return HL_OK;
+    return status;
 }
 
 hl_status hl_decode(hl_decoder *decoder, const hl_view *messages, size_t count, const hl_bad_message_handler *handler,

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "decode/evidence.h"
 #include "decode/members.h"
+#include "decode/records.h"
 
 /* Deeper values are kept as JSON text. Parquet and Avro spend more than one level on an array. */
 enum {
@@ -24,6 +25,7 @@ typedef struct shape {
 struct hl_inference {
     const hl_input_rules *rules;
     shape *root;
+    hl_field declared; /* All that records came with, merged. */
     size_t shape_count;
     hl_buf name;
 };
@@ -86,8 +88,19 @@ void hl_inference_free(hl_inference *inference)
     if (!inference)
         return;
     shape_free(inference->root);
+    hl_field_free(&inference->declared);
     hl_buf_free(&inference->name);
     free(inference);
+}
+
+const hl_input_rules *hl_inference_rules(const hl_inference *inference)
+{
+    return inference->rules;
+}
+
+const hl_field *hl_inference_known(const hl_inference *inference)
+{
+    return inference->root->known;
 }
 
 static bool is_over_limit(const hl_inference *self)
@@ -132,9 +145,12 @@ static void observe(hl_inference *self, shape *place, const hl_token *token)
     }
 }
 
-void hl_inference_add(hl_inference *inference, const hl_token *record)
+void hl_inference_add(hl_inference *inference, const hl_parsed *parsed)
 {
-    observe(inference, inference->root, record);
+    if (!parsed->declared)
+        observe(inference, inference->root, parsed->record);
+    else if (parsed->is_newly_declared || !inference->declared.name)
+        hl_input_schema_merge(inference->rules, parsed->declared, &inference->declared);
 }
 
 static void merge(hl_inference *self, shape *into, const shape *from)
@@ -153,6 +169,8 @@ static void merge(hl_inference *self, shape *into, const shape *from)
 void hl_inference_merge(hl_inference *inference, const hl_inference *later)
 {
     merge(inference, inference->root, later->root);
+    if (later->declared.name)
+        hl_input_schema_merge(inference->rules, &later->declared, &inference->declared);
 }
 
 /* Nothing but nulls and empty containers, which say nothing of a type. */
@@ -204,6 +222,21 @@ static hl_field field_of(const hl_inference *self, const shape *place)
     return field;
 }
 
+/* A table's key, ordering and partition fields and its decimals cannot change; their values may fit all the same. */
+static void keep_fixed_types(const hl_input_rules *rules, const hl_field *known, const char *path, hl_field *field)
+{
+    if (!hl_type_is_nested(known->type) && (known->type == HL_TYPE_DECIMAL || hl_input_rules_roles(rules, path))) {
+        field->type = known->type;
+        field->precision = known->precision;
+        field->scale = known->scale;
+    }
+    for (size_t i = 0; i < known->child_count; i++) {
+        char *inner = hl_dotted_name(path, known->children[i].name);
+        keep_fixed_types(rules, &known->children[i], inner, &field->children[i]);
+        free(inner);
+    }
+}
+
 hl_status hl_inference_schema(const hl_inference *inference, hl_field *out, hl_error *err)
 {
     *out = (hl_field){0};
@@ -212,5 +245,9 @@ hl_status hl_inference_schema(const hl_inference *inference, hl_field *out, hl_e
                        "the input has more than %d different fields; give --schema, with a map for names that vary",
                        HL_MAX_FIELDS);
     *out = field_of(inference, inference->root);
+    if (inference->declared.name)
+        hl_input_schema_merge(inference->rules, &inference->declared, out);
+    if (inference->declared.name && inference->root->known)
+        keep_fixed_types(inference->rules, inference->root->known, "", out);
     return HL_OK;
 }

@@ -3,9 +3,7 @@
 
 /* The narrowest schema that holds the records it is shown. Used by one thread at a time. */
 
-#include "columns/field.h"
-#include "decode/rules.h"
-#include "decode/token.h"
+#include "decode/message_parser.h"
 
 typedef struct hl_inference hl_inference;
 
@@ -16,8 +14,11 @@ hl_inference *hl_inference_new(const hl_input_rules *rules, const hl_field *know
 /* Accepts NULL. */
 void hl_inference_free(hl_inference *inference);
 
-/* `record` is an object. */
-void hl_inference_add(hl_inference *inference, const hl_token *record);
+const hl_input_rules *hl_inference_rules(const hl_inference *inference);
+const hl_field *hl_inference_known(const hl_inference *inference);
+
+/* A record that comes with a schema counts by that, and not by its values. */
+void hl_inference_add(hl_inference *inference, const hl_parsed *parsed);
 
 /* Adds what `later`, made from the same rules and schema, was shown. */
 void hl_inference_merge(hl_inference *inference, const hl_inference *later);

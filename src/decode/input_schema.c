@@ -60,7 +60,8 @@ hl_status hl_input_known_schema(const hl_options *options, const hl_input_rules 
 {
     const char *given = hl_options_get(options, "schema");
     if (!given) {
-        *out = table_schema ? hl_field_copy(table_schema) : (hl_field){0};
+        const hl_field *known = table_schema ? table_schema : &rules->layout;
+        *out = known->name ? hl_field_copy(known) : (hl_field){0};
         return HL_OK;
     }
     hl_status status = hl_schema_text_load(given, out, err);
@@ -78,15 +79,15 @@ hl_status hl_input_known_schema(const hl_options *options, const hl_input_rules 
 hl_status hl_inference_add_records(hl_inference *inference, const hl_records *records,
                                    const hl_bad_message_handler *handler, hl_error *err)
 {
-    hl_record_parser parser = {0};
-    hl_status status = HL_OK;
+    hl_record_parser parser = {.rules = hl_inference_rules(inference), .schema = hl_inference_known(inference)};
+    hl_status status = hl_record_parser_begin(&parser, records, err);
     for (size_t i = 0; status == HL_OK && i < records->count; i++) {
-        const hl_token *record = NULL;
-        const char *problem = hl_record_parse(&parser, records, i, &record);
-        if (problem)
-            status = handler->reject(handler->context, i, problem, err);
-        else
-            hl_inference_add(inference, record);
+        hl_parsed parsed;
+        status = hl_record_parse(&parser, records, i, &parsed, err);
+        if (status == HL_OK && parsed.problem)
+            status = handler->reject(handler->context, i, parsed.problem, err);
+        else if (status == HL_OK)
+            hl_inference_add(inference, &parsed);
     }
     hl_record_parser_free(&parser);
     return status;
@@ -126,9 +127,11 @@ static hl_status infer(const hl_input_rules *rules, const hl_view *messages, siz
 
 hl_status hl_input_check_options(const hl_options *options, hl_error *err)
 {
-    if (!hl_options_is(options, "format", "json"))
-        return hl_fail(err, HL_BAD_OPTION, "--format %s is for files; messages must be json",
-                       hl_options_text(options, "format"));
+    static const char *const only_files[] = {"csv", "tsv", "parquet", "avro", "dead-letters"};
+    for (size_t i = 0; i < HL_COUNT(only_files); i++)
+        if (hl_options_is(options, "format", only_files[i]))
+            return hl_fail(err, HL_BAD_OPTION, "--format %s is for files; messages are json, delimited or text",
+                           only_files[i]);
     if (hl_options_get(options, "encoding"))
         return hl_fail(err, HL_BAD_OPTION, "--encoding is for files; messages must be in UTF-8");
     hl_input_rules rules;
@@ -143,7 +146,7 @@ hl_status hl_input_check_options(const hl_options *options, hl_error *err)
 
 bool hl_input_needs_samples(const hl_options *options, const hl_field *table_schema)
 {
-    return !table_schema && !hl_options_get(options, "schema");
+    return !table_schema && !hl_options_get(options, "schema") && !hl_options_is(options, "format", "text");
 }
 
 hl_status hl_input_schema(const hl_options *options, const hl_field *table_schema, const hl_view *samples, size_t count,

@@ -2,20 +2,7 @@
 
 #include "base/base64.h"
 #include "columns/value_text.h"
-
-static const char *parse_message(hl_record_parser *parser, hl_view message, const hl_token **out)
-{
-    if (message.size > HL_MAX_MESSAGE_BYTES)
-        return "the record is larger than the limit of 16 MiB";
-    if (!parser->json)
-        parser->json = hl_json_parser_new();
-    const char *problem = hl_json_parse(parser->json, hl_without_byte_order_mark(message), out);
-    if (!problem)
-        return NULL;
-    parser->reason.size = 0;
-    hl_buf_printf(&parser->reason, "not a valid JSON object: %s", problem);
-    return hl_buf_text(&parser->reason);
-}
+#include "decode/utf8.h"
 
 static void parse_cells(hl_record_parser *parser, const hl_records *records, size_t row)
 {
@@ -119,29 +106,55 @@ static const char *parse_row(hl_record_parser *parser, const hl_records *records
     return hl_is_utf8(hl_buf_view(&parser->texts)) ? NULL : "it holds a string that is not valid UTF-8";
 }
 
-const char *hl_record_parse(hl_record_parser *parser, const hl_records *records, size_t index, const hl_token **out)
+static hl_message_parser *message_parser_new(const hl_input_rules *rules, const hl_field *schema)
 {
-    if (!records->rows) {
-        /* Another thread wrote them, so they are seldom in this core's cache. */
-        hl_view next = records->messages[HL_MIN(index + 2, records->count - 1)];
-        for (size_t at = 0; at < HL_MIN(next.size, 512); at += 64)
-            __builtin_prefetch(next.data + at);
-        return parse_message(parser, records->messages[index], out);
+    switch (rules->format) {
+    case HL_FORMAT_DELIMITED:
+    case HL_FORMAT_TEXT:
+        return hl_delimited_parser_new(rules, schema);
+    default:
+        return hl_json_message_parser_new();
     }
-    const char *problem = NULL;
-    if (records->are_cells)
-        parse_cells(parser, records, index);
-    else
-        problem = parse_row(parser, records, index);
-    *out = parser->tokens.items;
-    return problem;
+}
+
+hl_status hl_record_parser_begin(hl_record_parser *parser, const hl_records *records, hl_error *err)
+{
+    if (records->rows)
+        return HL_OK;
+    if (!parser->messages)
+        parser->messages = message_parser_new(parser->rules, parser->schema);
+    hl_message_parser *messages = parser->messages;
+    return messages->look_ahead ? messages->look_ahead(messages, records->messages, records->count, err) : HL_OK;
+}
+
+hl_status hl_record_parse(hl_record_parser *parser, const hl_records *records, size_t index, hl_parsed *out,
+                          hl_error *err)
+{
+    *out = (hl_parsed){0};
+    if (records->rows) {
+        if (records->are_cells)
+            parse_cells(parser, records, index);
+        else
+            out->problem = parse_row(parser, records, index);
+        out->record = parser->tokens.items;
+        return HL_OK;
+    }
+    if (records->messages[index].size > HL_MAX_MESSAGE_BYTES) {
+        out->problem = "the record is larger than the limit of 16 MiB";
+        return HL_OK;
+    }
+    /* Another thread wrote them, so they are seldom in this core's cache. */
+    hl_view next = records->messages[HL_MIN(index + 2, records->count - 1)];
+    for (size_t at = 0; at < HL_MIN(next.size, 512); at += 64)
+        __builtin_prefetch(next.data + at);
+    return parser->messages->parse(parser->messages, records->messages[index], out, err);
 }
 
 void hl_record_parser_free(hl_record_parser *parser)
 {
-    hl_json_parser_free(parser->json);
+    if (parser->messages)
+        parser->messages->free(parser->messages);
     hl_vec_free(&parser->tokens);
     hl_buf_free(&parser->texts);
-    hl_buf_free(&parser->reason);
     *parser = (hl_record_parser){0};
 }

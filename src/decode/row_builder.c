@@ -28,6 +28,7 @@ struct hl_row_builder {
     target root;
     size_t remembered_bytes;
     hl_row_outcome outcome; /* Of the record in progress. */
+    bool is_delete;
     hl_buf reason;
     hl_buf name;
     HL_VEC(const hl_token *) map_keys; /* A stack of hash tables, one for each map in progress. */
@@ -101,7 +102,7 @@ static bool refuse(hl_row_builder *self, const target *to, const hl_token *token
 
 static bool append_null(hl_row_builder *self, const target *to, hl_column *column)
 {
-    if (!to->field->nullable && !to->is_ignored)
+    if (!to->field->nullable && !to->is_ignored && !self->is_delete)
         return refuse(self, to, &(hl_token){.kind = HL_TOKEN_NULL}, "the field is NOT NULL");
     hl_column_append_null(column);
     return true;
@@ -279,11 +280,12 @@ static bool append_any(hl_row_builder *self, target *to, const hl_token *token, 
     return !why || misfit(self, to, token, why, column);
 }
 
-hl_row_outcome hl_row_builder_append(hl_row_builder *builder, const hl_token *record, hl_batch *rows)
+hl_row_outcome hl_row_builder_append(hl_row_builder *builder, const hl_parsed *parsed, hl_batch *rows)
 {
     builder->outcome = (hl_row_outcome){0};
+    builder->is_delete = parsed->is_delete;
     builder->map_keys.count = 0;
-    if (!append_struct(builder, &builder->root, record, rows)) {
+    if (!append_struct(builder, &builder->root, parsed->record, rows)) {
         hl_column_truncate(rows, rows->length);
         builder->outcome.nulled = 0;
     }

@@ -4,9 +4,8 @@
 /* Parsed records into rows of a schema. Used by one thread at a time. */
 
 #include "columns/column.h"
+#include "decode/message_parser.h"
 #include "decode/notices.h"
-#include "decode/rules.h"
-#include "decode/token.h"
 
 typedef struct hl_row_builder hl_row_builder;
 
@@ -22,7 +21,7 @@ typedef struct hl_row_outcome {
     bool exceeds_schema; /* It has an unknown field or a value that did not fit, so a wider schema might suit it. */
 } hl_row_outcome;
 
-/* Appends a whole row or nothing. `record` is an object; of members with one name, the last counts. */
-hl_row_outcome hl_row_builder_append(hl_row_builder *builder, const hl_token *record, hl_batch *rows);
+/* Appends a whole row or nothing. The record is an object; of members with one name, the last counts. */
+hl_row_outcome hl_row_builder_append(hl_row_builder *builder, const hl_parsed *parsed, hl_batch *rows);
 
 #endif

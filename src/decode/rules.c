@@ -3,6 +3,7 @@
 #include <utf8proc.h>
 
 #include "base/options.h"
+#include "decode/schema_text.h"
 
 static hl_status compile_pattern(const hl_options *options, const char *name, hl_time_pattern **out, hl_error *err)
 {
@@ -20,6 +21,56 @@ static int epoch_scale_of(const hl_options *options)
         if (hl_options_is(options, "timestamp-unit", units[i]))
             return 3 * i - 3;
     return 0;
+}
+
+/* Shells and properties files make control characters hard to type, so \t and \u0001 stand for them. */
+static hl_status read_delimiter(const hl_options *options, hl_buf *out, hl_error *err)
+{
+    const char *given = hl_options_get(options, "delimiter");
+    bool is_code = given && strlen(given) == 6 && hl_text_starts_with(given, "\\u") &&
+                   strspn(given + 2, "0123456789abcdefABCDEF") == 4;
+    if (is_code)
+        out->size =
+            (size_t)utf8proc_encode_char((int32_t)strtol(given + 2, NULL, 16), (uint8_t *)hl_buf_reserve(out, 4));
+    else
+        hl_buf_append_text(out, !given ? "," : strcmp(given, "\\t") == 0 ? "\t" : given);
+    return out->size ? HL_OK : hl_fail(err, HL_BAD_OPTION, "--delimiter is empty");
+}
+
+static hl_status read_layout(const hl_options *options, hl_input_rules *rules, hl_error *err)
+{
+    const char *given = hl_options_get(options, "schema");
+    hl_status status = given ? hl_schema_text_load(given, &rules->layout, err) : HL_OK;
+    if (status != HL_OK) {
+        hl_error_add_context(err, "--schema");
+        return status;
+    }
+    for (size_t i = 0; i < rules->layout.child_count; i++)
+        if (hl_type_is_nested(rules->layout.children[i].type))
+            return hl_fail(err, HL_BAD_OPTION, "--schema: field %s is nested, and --format %s has only plain values",
+                           rules->layout.children[i].name, hl_options_text(options, "format"));
+    if (rules->format == HL_FORMAT_DELIMITED)
+        return read_delimiter(options, &rules->delimiter, err);
+    if (rules->layout.child_count > 1)
+        return hl_fail(err, HL_BAD_OPTION, "--format text has one field, but --schema has %zu; --sql can make more",
+                       rules->layout.child_count);
+    if (!given) {
+        rules->layout = hl_schema_make();
+        hl_field_add(&rules->layout, hl_field_make("value", HL_TYPE_STRING));
+    }
+    return HL_OK;
+}
+
+static hl_status read_format(const hl_options *options, hl_input_rules *rules, hl_error *err)
+{
+    static const char *const names[] = {
+        [HL_FORMAT_JSON] = "json", [HL_FORMAT_DELIMITED] = "delimited", [HL_FORMAT_TEXT] = "text"};
+    for (size_t i = 0; i < HL_COUNT(names); i++)
+        if (hl_options_is(options, "format", names[i]))
+            rules->format = (hl_message_format)i;
+    if (rules->format == HL_FORMAT_DELIMITED || rules->format == HL_FORMAT_TEXT)
+        return read_layout(options, rules, err);
+    return HL_OK;
 }
 
 hl_status hl_input_rules_init(const hl_options *options, hl_input_rules *out, hl_error *err)
@@ -47,11 +98,13 @@ hl_status hl_input_rules_init(const hl_options *options, hl_input_rules *out, hl
         status = compile_pattern(options, "timestamp-format", &out->timestamp_pattern, err);
     if (status == HL_OK)
         status = compile_pattern(options, "date-format", &out->date_pattern, err);
-    return status;
+    return status == HL_OK ? read_format(options, out, err) : status;
 }
 
 void hl_input_rules_free(hl_input_rules *rules)
 {
+    hl_buf_free(&rules->delimiter);
+    hl_field_free(&rules->layout);
     hl_zone_free(rules->zone);
     hl_time_pattern_free(rules->timestamp_pattern);
     hl_time_pattern_free(rules->date_pattern);

@@ -5,10 +5,21 @@
 
 #include "base/text.h"
 #include "base/time_pattern.h"
+#include "columns/field.h"
 #include "decode/members.h"
 #include "hoodlet/options.h"
 
+/* How records that come as bytes are parsed. */
+typedef enum hl_message_format {
+    HL_FORMAT_JSON,
+    HL_FORMAT_DELIMITED,
+    HL_FORMAT_TEXT,
+} hl_message_format;
+
 typedef struct hl_input_rules {
+    hl_message_format format;
+    hl_buf delimiter;
+    hl_field layout; /* The fields of delimited or raw text, in order. Zeroed if the options do not name them. */
     hl_zone *zone;
     hl_time_pattern *timestamp_pattern; /* NULL if none was declared. */
     hl_time_pattern *date_pattern;

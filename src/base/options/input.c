@@ -1,7 +1,7 @@
 #include "base/option_table.h"
 
 const hl_option_spec hl_input_options[] = {
-    {{"format", "input", "json|csv|tsv|parquet|avro", "json", NULL,
+    {{"format", "input", "json|delimited|text|csv|tsv|parquet|avro", "json", NULL,
       "What the input holds; files go by their extension"},
      .kind = HL_OPTION_CHOICE,
      .synonyms = "jsonl=json ndjson=json"},
@@ -24,7 +24,8 @@ const hl_option_spec hl_input_options[] = {
      .kind = HL_OPTION_CHOICE,
      .synonyms = "seconds=s milliseconds=ms millis=ms microseconds=us micros=us nanoseconds=ns nanos=ns"},
     {{"encoding", "input", "NAME", NULL, NULL, "The character set of text files if not UTF-8, such as GBK or UTF-16"}},
-    {{"delimiter", "input", "C", NULL, NULL, "What separates the cells of a CSV file; by default it is found"}},
+    {{"delimiter", "input", "C", NULL, NULL,
+      "What separates delimited fields, by default a comma; or the cells of a CSV file, by default found"}},
     {{"decimal-comma", "input", NULL, "false", NULL, "Numbers in CSV files are written as 12,5"},
      .kind = HL_OPTION_BOOLEAN},
     {{"no-header", "input", NULL, "false", NULL, "CSV files have no header, and their cells are in the schema's order"},
