@@ -1,7 +1,9 @@
 #ifndef HOODLET_UPKEEP_H
 #define HOODLET_UPKEEP_H
 
-/* Table services, run by hand. Each takes the table's lock. */
+/* Table services, run by hand. Each takes the table's lock, unless the option `dry-run` is on. */
+
+#include <stdint.h>
 
 #include "hoodlet/options.h"
 
@@ -9,7 +11,42 @@
 extern "C" {
 #endif
 
-/* Finishes pending compactions, and then merges all logs into new base files. */
+typedef enum hl_upkeep_service {
+    HL_UPKEEP_COMPACT = 0, /* Merges all logs into new base files. */
+} hl_upkeep_service;
+
+typedef enum hl_upkeep_stage {
+    HL_UPKEEP_RUNNING = 0,
+    HL_UPKEEP_DONE = 1,    /* Once for each plan that was carried out. */
+    HL_UPKEEP_PLANNED = 2, /* The one report of a dry run that finds something to do. */
+} hl_upkeep_stage;
+
+/* Fields are only ever added at the end. */
+typedef struct hl_upkeep_progress {
+    hl_upkeep_stage stage;
+    double fraction_done;
+    const char *instant;  /* NULL if the plan has none. */
+    uint64_t units;       /* File groups; in archiving, instants. */
+    uint64_t input_files; /* What is merged, removed or archived. */
+    uint64_t input_bytes;
+    uint64_t output_files; /* Once done: what was written. */
+    uint64_t output_bytes;
+    const char *const *input_paths; /* In a dry run: `input_files` paths within the table. */
+} hl_upkeep_progress;
+
+/* Called on the caller's thread. `progress` is borrowed for the call. */
+typedef struct hl_upkeep_observer {
+    void (*report)(void *context, const hl_upkeep_progress *progress);
+    void *context;
+} hl_upkeep_observer;
+
+/* Finishes the service's pending plans, and then does all that there is to do. `observer` may be NULL; it hears nothing
+ * if there is nothing to do. */
+HL_PUBLIC HL_MUST_USE hl_status hl_upkeep_run(const char *location, const hl_options *options,
+                                              hl_upkeep_service service, const hl_upkeep_observer *observer,
+                                              hl_error *err);
+
+/* Short for hl_upkeep_run with HL_UPKEEP_COMPACT and no observer. */
 HL_PUBLIC HL_MUST_USE hl_status hl_compact(const char *location, const hl_options *options, hl_error *err);
 
 #ifdef __cplusplus

@@ -1,40 +1,48 @@
 #include "hoodlet/upkeep.h"
 
-#include "base/log.h"
-#include "services/compaction.h"
+#include "services/by_hand.h"
 
-static hl_status compact_all(hl_writer *writer, hl_error *err)
+static const hl_service *const services[] = {
+    [HL_UPKEEP_COMPACT] = &hl_compaction_service,
+};
+
+/* A table that is open for upkeep. Close it on failure too. */
+typedef struct visit {
+    hl_runtime runtime;
+    hl_storage *storage;
+    hl_writer *writer;
+} visit;
+
+static hl_status open_visit(const char *location, const hl_options *options, visit *out, hl_error *err)
 {
-    for (size_t done = 0;; done++) {
-        hl_compaction *compaction = NULL;
-        hl_status status = hl_compaction_begin(writer, true, &compaction, err);
-        if (!compaction) {
-            if (status == HL_OK && done == 0)
-                hl_log(HL_LOG_INFO, "there are no logs to compact");
-            return status;
-        }
-        status = hl_compaction_run(compaction, err);
-        if (status == HL_OK)
-            status = hl_compaction_complete(compaction, err);
-        hl_compaction_free(compaction);
-        if (status != HL_OK)
-            return status;
-    }
+    *out = (visit){0};
+    hl_runtime_init(&out->runtime, options);
+    hl_status status = hl_storage_open(location, options, &out->storage, err);
+    return status == HL_OK ? hl_writer_open_for_upkeep(out->storage, options, &out->runtime, &out->writer, err)
+                           : status;
+}
+
+static void close_visit(visit *self)
+{
+    hl_writer_free(self->writer);
+    hl_storage_free(self->storage);
+    hl_runtime_free(&self->runtime);
+}
+
+hl_status hl_upkeep_run(const char *location, const hl_options *options, hl_upkeep_service service,
+                        const hl_upkeep_observer *observer, hl_error *err)
+{
+    if ((size_t)service >= HL_COUNT(services))
+        return hl_fail(err, HL_BAD_OPTION, "there is no table service with the number %d", (int)service);
+    visit table;
+    hl_status status = open_visit(location, options, &table, err);
+    if (status == HL_OK)
+        status = hl_service_run_by_hand(table.writer, services[service], observer, err);
+    close_visit(&table);
+    return status;
 }
 
 hl_status hl_compact(const char *location, const hl_options *options, hl_error *err)
 {
-    hl_runtime runtime;
-    hl_storage *storage = NULL;
-    hl_writer *writer = NULL;
-    hl_runtime_init(&runtime, options);
-    hl_status status = hl_storage_open(location, options, &storage, err);
-    if (status == HL_OK)
-        status = hl_writer_open_for_upkeep(storage, options, &runtime, &writer, err);
-    if (status == HL_OK)
-        status = compact_all(writer, err);
-    hl_writer_free(writer);
-    hl_storage_free(storage);
-    hl_runtime_free(&runtime);
-    return status;
+    return hl_upkeep_run(location, options, HL_UPKEEP_COMPACT, NULL, err);
 }

@@ -1,9 +1,11 @@
-#include "command.h"
-#include "hoodlet/upkeep.h"
+#include "upkeep.h"
 
 static hl_status run(const cli_call *call, hl_error *err)
 {
-    return hl_compact(call->operands.items[0], call->options, err);
+    static const cli_service service = {
+        HL_UPKEEP_COMPACT, "compact", "compacting", "compacted", "file group", "there are no logs to compact",
+    };
+    return cli_run_service(call, &service, err);
 }
 
 const cli_command cli_compact_command = {
@@ -11,8 +13,9 @@ const cli_command cli_compact_command = {
     .operands = "TABLE",
     .min_operands = 1,
     .max_operands = 1,
-    .flags = "compression",
+    .flags = "dry-run compression",
     .summary = "Merge a merge-on-read table's logs into new base files",
-    .examples = "hoodlet compact trips",
+    .examples = "hoodlet compact trips\n"
+                "hoodlet compact trips --dry-run",
     .run = run,
 };

@@ -1,93 +1,96 @@
 #include "services/services.h"
 
-#include <pthread.h>
-
 #include "base/log.h"
-#include "services/compaction.h"
+#include "services/runner.h"
 
 enum {
     RETRY_AFTER_US = 30000000
 };
 
-struct hl_services {
-    hl_writer *writer;
-    int64_t retry_at_us;
+/* In the order in which one makes work for the next. */
+static const hl_service *const all_services[] = {
+    &hl_compaction_service,
+};
 
-    hl_compaction *compaction; /* While this is set, `thread` runs it, and then sets the rest. */
-    pthread_t thread;
-    hl_status status;
-    hl_error err;
-    atomic_bool has_ended;
+typedef struct lane {
+    hl_runner runner;
+    int64_t retry_at_us;
+} lane;
+
+struct hl_services {
+    hl_service_request request;
+    lane lanes[HL_COUNT(all_services)];
 };
 
 hl_services *hl_services_new(hl_writer *writer)
 {
     hl_services *services = hl_new(hl_services);
-    services->writer = writer;
+    services->request = (hl_service_request){.writer = writer};
+    for (size_t i = 0; i < HL_COUNT(all_services); i++)
+        services->lanes[i].runner.service = all_services[i];
     return services;
 }
 
-static void *run(void *argument)
+/* Completes a job whose thread has ended, or waits for that. */
+static hl_status collect(hl_runner *runner, bool waits, hl_error *err)
 {
-    hl_services *services = argument;
-    services->status = hl_compaction_run(services->compaction, &services->err);
-    services->has_ended = true;
-    return NULL;
-}
-
-static hl_status start_due(hl_services *services, hl_error *err)
-{
-    hl_status status = hl_compaction_begin(services->writer, false, &services->compaction, err);
-    services->has_ended = false;
-    if (services->compaction && pthread_create(&services->thread, NULL, run, services) != 0) {
-        hl_compaction_free(services->compaction);
-        services->compaction = NULL;
-        return hl_fail(err, HL_IO, "cannot start a thread for compaction");
-    }
+    hl_status status = HL_OK;
+    while (status == HL_OK && runner->is_running && (waits || runner->has_ended))
+        status = hl_runner_collect(runner, err);
+    const hl_job *job = runner->job;
+    if (status == HL_OK && job && !runner->is_running && job->outputs.files && hl_time_is_set(&job->time))
+        hl_log(HL_LOG_INFO, "%s %s: %zu file groups, %.1f MiB", runner->service->name, job->time.text,
+               (size_t)job->units, (double)job->outputs.bytes / HL_MIB);
+    if (!runner->is_running)
+        hl_runner_clear(runner);
     return status;
 }
 
-/* The service's own failure is left in `services`. */
-static hl_status collect(hl_services *services, hl_error *err)
+/* Writing goes on after a service's failure, unless the timeline may no longer be what the writer believes. */
+static hl_status forgive(lane *self, hl_status status, const hl_error *err)
 {
-    if (!services->compaction)
-        return HL_OK;
-    pthread_join(services->thread, NULL);
-    hl_status status = services->status == HL_OK ? hl_compaction_complete(services->compaction, err) : HL_OK;
-    hl_compaction_free(services->compaction);
-    services->compaction = NULL;
+    if (status == HL_OK || status == HL_CONFLICT || status == HL_OUTCOME_UNKNOWN)
+        return status;
+    hl_runner_clear(&self->runner);
+    hl_log(HL_LOG_WARNING, "%s; it will be tried again", err->message);
+    self->retry_at_us = hl_monotonic_us() + RETRY_AFTER_US;
+    return HL_OK;
+}
+
+hl_status hl_services_step(hl_services *services, hl_error *err)
+{
+    hl_status status = HL_OK;
+    for (lane *at = services->lanes; status == HL_OK && at != services->lanes + HL_COUNT(all_services); at++) {
+        status = collect(&at->runner, false, err);
+        if (status == HL_OK && !at->runner.job && hl_monotonic_us() >= at->retry_at_us)
+            status = hl_runner_start(&at->runner, &services->request, err);
+        status = forgive(at, status, err);
+    }
     return status;
 }
 
 hl_status hl_services_stop(hl_services *services, hl_error *err)
 {
-    bool was_running = services->compaction != NULL;
-    hl_status status = collect(services, err);
-    if (was_running && services->status != HL_OK) {
-        hl_log(HL_LOG_WARNING, "%s; it will be tried again", services->err.message);
-        services->retry_at_us = hl_monotonic_us() + RETRY_AFTER_US;
-    }
+    hl_status status = HL_OK;
+    for (lane *at = services->lanes; status == HL_OK && at != services->lanes + HL_COUNT(all_services); at++)
+        status = forgive(at, collect(&at->runner, true, err), err);
     return status;
 }
 
-hl_status hl_services_step(hl_services *services, hl_error *err)
+static hl_status exhaust(hl_runner *runner, const hl_service_request *request, hl_error *err)
 {
-    if (services->compaction && !services->has_ended)
-        return HL_OK;
-    hl_status status = hl_services_stop(services, err);
-    return status == HL_OK && hl_monotonic_us() >= services->retry_at_us ? start_due(services, err) : status;
+    hl_status status = HL_OK;
+    while (status == HL_OK && (status = hl_runner_start(runner, request, err)) == HL_OK && runner->job)
+        status = collect(runner, true, err);
+    hl_runner_clear(runner);
+    return status;
 }
 
 hl_status hl_services_finish(hl_services *services, hl_error *err)
 {
     hl_status status = hl_services_stop(services, err);
-    while (status == HL_OK && (status = start_due(services, err)) == HL_OK && services->compaction) {
-        status = collect(services, err);
-        if (status == HL_OK && services->status != HL_OK) {
-            *err = services->err;
-            status = services->status;
-        }
-    }
+    for (size_t i = 0; status == HL_OK && i < HL_COUNT(all_services); i++)
+        status = exhaust(&services->lanes[i].runner, &services->request, err);
     return status;
 }
 
@@ -95,10 +98,7 @@ void hl_services_free(hl_services *services)
 {
     if (!services)
         return;
-    if (services->compaction) {
-        hl_compaction_cancel(services->compaction);
-        pthread_join(services->thread, NULL);
-        hl_compaction_free(services->compaction);
-    }
+    for (size_t i = 0; i < HL_COUNT(all_services); i++)
+        hl_runner_clear(&services->lanes[i].runner);
     free(services);
 }

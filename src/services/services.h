@@ -1,7 +1,7 @@
 #ifndef HL_SERVICES_SERVICES_H
 #define HL_SERVICES_SERVICES_H
 
-/* The table's upkeep, beside a writer. The coordinator plans and completes; a thread of its own only makes files. */
+/* The table's upkeep, beside a writer. The coordinator plans and completes; each service has a thread of its own. */
 
 #include "write/writer.h"
 

@@ -63,12 +63,13 @@ static hl_status open_existing(hl_writer *writer, bool writes_rows, hl_error *er
     writer->dialect = hl_dialect_of(table->config.version);
     writer->names_lone_key_field =
         writer->dialect.names_lone_key_field && table->config.key_generator == HL_KEYS_COMPLEX;
+    bool only_looks = !writes_rows && hl_options_boolean(writer->options, "dry-run");
     hl_status status = hl_table_check_writable(table, err);
     if (status == HL_OK)
         status = hl_table_options_recall(table, false, writer->options, err);
     if (status == HL_OK)
         status = hl_write_settings_read(writer->options, &writer->config, &writer->settings, err);
-    if (status == HL_OK)
+    if (status == HL_OK && !only_looks)
         status = hl_journal_lock(&writer->journal, writer->storage, err);
     if (status == HL_OK)
         status = hl_timeline_load(table, &writer->journal.timeline, err);
@@ -76,7 +77,7 @@ static hl_status open_existing(hl_writer *writer, bool writes_rows, hl_error *er
         status = hl_writer_load_schema(writer, err);
     if (status == HL_OK && writes_rows)
         status = check_and_remember(writer, err);
-    if (status == HL_OK)
+    if (status == HL_OK && !only_looks)
         status = hl_recover(&writer->journal, err);
     hl_writer_refresh_files(writer);
     return status;

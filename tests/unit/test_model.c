@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "base/options.h"
-#include "services/compaction.h"
+#include "services/service.h"
 #include "services/services.h"
 #include "support/model_table.h"
 
@@ -50,7 +50,7 @@ typedef struct run {
     operation operation;
     hl_writer *writer;
     hl_services *services;
-    hl_compaction *compaction;
+    hl_job *compaction;
 
     key_model *models;
     int commit;
@@ -225,7 +225,7 @@ static void check(run *self, const hl_time *commit)
 /* Whatever is running is abandoned, as in a crash. */
 static void close_writer(run *self)
 {
-    hl_compaction_free(self->compaction);
+    hl_job_free(self->compaction);
     hl_services_free(self->services);
     hl_writer_free(self->writer);
     self->compaction = NULL;
@@ -248,9 +248,9 @@ static void open_writer(run *self, operation chosen)
 static void complete_compaction(run *self)
 {
     hl_buf_append_text(&self->story, "\ncomplete the compaction");
-    expect_ok(self, hl_compaction_run(self->compaction, &test_err));
-    expect_ok(self, hl_compaction_complete(self->compaction, &test_err));
-    hl_compaction_free(self->compaction);
+    expect_ok(self, self->compaction->run(self->compaction, &test_err));
+    expect_ok(self, self->compaction->complete(self->compaction, &test_err));
+    hl_job_free(self->compaction);
     self->compaction = NULL;
 }
 
@@ -264,7 +264,8 @@ static void look_after(run *self, bool must_finish)
         complete_compaction(self);
     } else {
         hl_buf_append_text(&self->story, "\nbegin a compaction");
-        expect_ok(self, hl_compaction_begin(self->writer, true, &self->compaction, &test_err));
+        const hl_service_request request = {.writer = self->writer, .is_by_hand = true};
+        expect_ok(self, hl_compaction_service.plan(&request, &self->compaction, &test_err));
         if (self->compaction && (must_finish || draw(self, 4) == 0))
             complete_compaction(self);
     }

@@ -1,0 +1,30 @@
+#ifndef HL_SERVICES_RUNNER_H
+#define HL_SERVICES_RUNNER_H
+
+/* Takes one service's jobs through their steps. Only the coordinator calls it. */
+
+#include <pthread.h>
+
+#include "services/service.h"
+
+/* A zeroed one with `service` set is idle. */
+typedef struct hl_runner {
+    const hl_service *service;
+    hl_job *job;
+    bool is_running; /* While it is, `thread` runs the job, and then sets the rest. */
+    pthread_t thread;
+    hl_status status;
+    hl_error err;
+    atomic_bool has_ended;
+} hl_runner;
+
+/* Plans a job and, unless this is a dry run, starts it. `job` stays NULL if there is nothing to do. */
+HL_MUST_USE hl_status hl_runner_start(hl_runner *runner, const hl_service_request *request, hl_error *err);
+
+/* Waits for the job's thread and completes the job. If that asks for another round, it is running again. */
+HL_MUST_USE hl_status hl_runner_collect(hl_runner *runner, hl_error *err);
+
+/* Makes it idle, abandoning a job that still runs. */
+void hl_runner_clear(hl_runner *runner);
+
+#endif

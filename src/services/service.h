@@ -1,0 +1,68 @@
+#ifndef HL_SERVICES_SERVICE_H
+#define HL_SERVICES_SERVICE_H
+
+/* What a table service is. The coordinator plans a job, a thread of its own runs it, and the coordinator completes it.
+ * Each service has one job at a time, and the jobs of different services run side by side. */
+
+#include "write/state.h"
+
+typedef struct hl_inventory hl_inventory;
+
+typedef struct hl_service_request {
+    hl_writer *writer;       /* It has a table and a schema, and no rows are pending. */
+    hl_inventory *inventory; /* Lasts from job to job. */
+    bool is_by_hand;         /* Plan all that can be done, whether or not it is due or switched on. */
+    bool is_dry_run;         /* Change nothing: the job is only shown and destroyed. The lock is not held. */
+} hl_service_request;
+
+typedef struct hl_tally {
+    uint64_t files;
+    uint64_t bytes;
+} hl_tally;
+
+/* The first member of a service's own struct. */
+typedef struct hl_job hl_job;
+struct hl_job {
+    /* On another thread. It touches neither the writer nor the journal. */
+    hl_status (*run)(hl_job *self, hl_error *err);
+    /* On any thread: makes a run in progress fail soon. */
+    void (*cancel)(hl_job *self);
+    /* On the coordinator, after a good run, with no rows pending. */
+    hl_status (*complete)(hl_job *self, hl_error *err);
+    /* Frees the whole struct. The plan of a job that was not completed stays pending. */
+    void (*destroy)(hl_job *self);
+
+    hl_time time;    /* Of its instant, if it has one. */
+    bool is_resumed; /* An earlier run planned it, so there may be more to do after it. */
+    bool runs_again; /* `complete` sets it to ask for another round of run and complete. */
+
+    uint64_t units;       /* File groups, or instants. */
+    hl_tally inputs;      /* What it merges, removes or archives. */
+    hl_tally outputs;     /* What it wrote; known once it is complete. */
+    hl_names input_paths; /* In a dry run. */
+
+    uint64_t work; /* In any measure, for a progress bar. */
+    atomic_uint_fast64_t work_done;
+};
+
+typedef struct hl_service {
+    const char *name; /* For messages: "compaction". */
+    /* Takes up the oldest pending plan, or else plans what is due. *out stays NULL if there is nothing to do. It is
+     * called after every commit and while idle, so finding that out must cost no request to storage. The caller frees
+     * *out, on failure too. */
+    hl_status (*plan)(const hl_service_request *request, hl_job **out, hl_error *err);
+} hl_service;
+
+extern const hl_service hl_compaction_service;
+
+/* Counts one file among the job's inputs. */
+void hl_job_add_input(hl_job *job, const hl_service_request *request, const char *dir, const char *name, uint64_t size);
+void hl_job_add_slice(hl_job *job, const hl_service_request *request, const hl_file_slice *slice);
+
+/* Accepts NULL. */
+void hl_job_free(hl_job *job);
+
+/* The oldest instant of this action that has not completed, or NULL. Borrowed. */
+const hl_instant *hl_oldest_pending(const hl_timeline *timeline, hl_action action);
+
+#endif
