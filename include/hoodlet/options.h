@@ -28,6 +28,9 @@ HL_PUBLIC HL_MUST_USE hl_status hl_options_set(hl_options *options, const char *
 /* Sets every entry of a Java properties file on the local disk. */
 HL_PUBLIC HL_MUST_USE hl_status hl_options_load(hl_options *options, const char *path, hl_error *err);
 
+/* The same, but what has been set already stays, and the file's value for it is not even checked. */
+HL_PUBLIC HL_MUST_USE hl_status hl_options_load_defaults(hl_options *options, const char *path, hl_error *err);
+
 /* The value that was set under any spelling of the option called `name`, or NULL. Borrowed until the next change. */
 HL_PUBLIC const char *hl_options_get(const hl_options *options, const char *name);
 

@@ -32,6 +32,8 @@ hl_options *hl_options_copy(const hl_options *options)
         hl_properties_set(&copy->values, entry->key, entry->value);
         hl_properties_set(&copy->spellings, entry->key, hl_properties_get(&options->spellings, entry->key));
     }
+    for (size_t i = 0; i < options->reported.count; i++)
+        hl_names_add(&copy->reported, options->reported.items[i]);
     return copy;
 }
 
@@ -86,8 +88,10 @@ static hl_status set_foreign(hl_options *options, const char *key, const char *v
     hl_key_verdict verdict = HL_KEY_IGNORED;
     const hl_key_rule *rule = hl_key_rule_find(key, &verdict);
     if (rule && verdict == HL_KEY_REFUSED) {
-        if (hl_key_rule_allows(rule, value))
+        if (hl_key_rule_allows(rule, value)) {
+            hl_names_add(&options->reported, key);
             return HL_OK;
+        }
         return hl_fail(err, HL_BAD_OPTION, "%s is refused%s%s: %s", key, rule->harmless ? " unless it is " : "",
                        rule->harmless ? rule->harmless : "", rule->reason);
     }
@@ -98,18 +102,27 @@ static hl_status set_foreign(hl_options *options, const char *key, const char *v
     return HL_OK;
 }
 
+/* Spark passes on only settings that begin with its name, so Hudi takes its own under that prefix too. */
+static const char *without_spark_prefix(const char *key)
+{
+    return hl_text_starts_with(key, "spark.hoodie.") ? key + strlen("spark.") : key;
+}
+
+static const char *stored_name(const hl_option_spec *spec, const char *key)
+{
+    return spec->kind == HL_OPTION_PREFIX ? key : spec->info.name;
+}
+
 static hl_status set(hl_options *options, const char *key, const char *value, idle_keys *idle, hl_error *err)
 {
-    /* Spark passes on only settings that begin with its name, so Hudi takes its own under that prefix too. */
-    if (hl_text_starts_with(key, "spark.hoodie."))
-        key += strlen("spark.");
+    key = without_spark_prefix(key);
     const hl_option_spec *spec = hl_option_find(key);
     if (!spec)
         return set_foreign(options, key, value, idle, err);
     hl_buf kept = {0};
     hl_status status = hl_option_value_check(spec, key, value, &kept, err);
     if (status == HL_OK) {
-        const char *name = spec->kind == HL_OPTION_PREFIX ? key : spec->info.name;
+        const char *name = stored_name(spec, key);
         hl_properties_set(&options->values, name, hl_buf_text(&kept));
         hl_properties_set(&options->spellings, name, key);
     }
@@ -126,7 +139,15 @@ hl_status hl_options_set(hl_options *options, const char *key, const char *value
     return status;
 }
 
-hl_status hl_options_load(hl_options *options, const char *path, hl_error *err)
+static bool has_been_set(const hl_options *options, const char *key)
+{
+    key = without_spark_prefix(key);
+    const hl_option_spec *spec = hl_option_find(key);
+    return spec ? hl_options_get(options, stored_name(spec, key)) != NULL : hl_names_contain(&options->reported, key);
+}
+
+/* Leaves out, unchecked, what `stronger` has set. */
+static hl_status load(hl_options *options, const char *path, const hl_options *stronger, hl_error *err)
 {
     hl_buf text = {0};
     hl_properties entries = {0};
@@ -138,7 +159,8 @@ hl_status hl_options_load(hl_options *options, const char *path, hl_error *err)
             status =
                 hl_fail(err, HL_BAD_OPTION, "it has more than %d keys; is it a properties file?", MAX_KEYS_IN_FILE);
         for (size_t i = 0; status == HL_OK && i < entries.count; i++)
-            status = set(options, entries.items[i].key, entries.items[i].value, &idle, err);
+            if (!stronger || !has_been_set(stronger, entries.items[i].key))
+                status = set(options, entries.items[i].key, entries.items[i].value, &idle, err);
         if (status == HL_OK)
             report_idle_keys(&idle);
         else
@@ -148,6 +170,20 @@ hl_status hl_options_load(hl_options *options, const char *path, hl_error *err)
     hl_properties_free(&entries);
     hl_buf_free(&text);
     return status == HL_OK ? HL_OK : (err->status = HL_BAD_OPTION);
+}
+
+hl_status hl_options_load(hl_options *options, const char *path, hl_error *err)
+{
+    return load(options, path, NULL, err);
+}
+
+hl_status hl_options_load_defaults(hl_options *options, const char *path, hl_error *err)
+{
+    /* A copy, so that within the file a later spelling still replaces an earlier one. */
+    hl_options *stronger = hl_options_copy(options);
+    hl_status status = load(options, path, stronger, err);
+    hl_options_free(stronger);
+    return status;
 }
 
 const char *hl_options_get(const hl_options *options, const char *name)

@@ -11,7 +11,7 @@
 struct hl_options {
     hl_properties values;    /* By the option's name; under a prefix, by the whole key. Choices are normalised. */
     hl_properties spellings; /* The key that each value was given under. */
-    hl_names reported;       /* Keys without effect that the log has heard of. */
+    hl_names reported;       /* Keys without effect that were given, and need no more logging. */
 };
 
 /* The given value, else the default, else NULL. */

@@ -11,11 +11,11 @@
 typedef enum flag_kind {
     FLAG_QUIET,
     FLAG_VERBOSE,
-    FLAG_CONFIG,
     FLAG_KEY,
     FLAG_KAFKA_KEY,
     FLAG_OPTION,
     FLAG_TABLE,
+    FLAG_CONFIG, /* Only fills gaps, so a job's value that Hoodlet would refuse can be overridden. */
     FLAG_KINDS,
 } flag_kind;
 
@@ -175,7 +175,7 @@ static hl_status apply(const flag *given, cli_call *call, hl_error *err)
         cli_console_show_from(given->kind == FLAG_QUIET ? HL_LOG_WARNING : HL_LOG_DEBUG);
         return HL_OK;
     case FLAG_CONFIG:
-        return hl_options_load(call->options, given->value, err);
+        return hl_options_load_defaults(call->options, given->value, err);
     case FLAG_TABLE:
         call->tables.items[call->tables.count++] = given->value;
         return HL_OK;
@@ -251,10 +251,13 @@ hl_status cli_flags_parse(const cli_command *command, cli_words arguments, cli_c
     }
     for (size_t i = 0; status == HL_OK && i < flag_count; i++)
         warn_if_repeated(flags, i);
-    for (flag_kind kind = 0; kind < FLAG_KINDS; kind++)
-        for (size_t i = 0; status == HL_OK && i < flag_count; i++)
-            if (flags[i].kind == kind)
-                status = apply(&flags[i], out, err);
+    for (flag_kind kind = 0; kind < FLAG_KINDS; kind++) {
+        for (size_t i = 0; status == HL_OK && i < flag_count; i++) {
+            const flag *given = &flags[kind == FLAG_CONFIG ? flag_count - 1 - i : i];
+            if (given->kind == kind)
+                status = apply(given, out, err);
+        }
+    }
     free(flags);
     return status == HL_OK ? settle_operands(command, out, err) : status;
 }

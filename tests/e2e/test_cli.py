@@ -143,6 +143,16 @@ def test_flags_beat_keys_which_beat_the_file_in_any_order(hoodlet, rides, tmp_pa
     assert "elsewhere" in hoodlet.run("read", "elsewhere", *file, status=1).stderr
 
 
+def test_a_value_in_the_file_that_is_overridden_need_not_be_valid(hoodlet, rides, tmp_path):
+    (tmp_path / "job.properties").write_text("limit=many\nhoodie.table.cdc.enabled=true\n")
+    (tmp_path / "later.properties").write_text("limit=2\n")
+    read, no_cdc = ("read", rides, "--config", "job.properties"), ("-o", "hoodie.table.cdc.enabled=false")
+    assert "job.properties: limit" in hoodlet.run(*read, *no_cdc, status=2).stderr
+    assert "job.properties: hoodie.table.cdc.enabled" in hoodlet.run(*read, "--limit", 1, status=2).stderr
+    assert len(hoodlet.jsonl(*read, *no_cdc, "--limit", 1)) == 1
+    assert len(hoodlet.jsonl(*read, *no_cdc, "--config", "later.properties")) == 2
+
+
 def test_two_dashes_end_the_flags(hoodlet, rides, tmp_path):
     (tmp_path / "--help").symlink_to(rides)
     assert hoodlet.run("read", "--limit", 1, "--columns", "tags", "--", "--help").stdout.startswith('{"tags":[')
