@@ -73,6 +73,8 @@ class Spark:
         if release == "0.12.2":
             # Spark 3.3.4 needs this setting, and came out after the Hudi that should pass it on.
             session["spark.hadoop.spark.sql.legacy.parquet.nanosAsLong"] = False
+            # Without it, this release hands Spark batches where rows are expected.
+            settings = {**settings, "spark.sql.codegen.wholeStage": True}
         else:
             session["spark.kryo.registrator"] = "org.apache.spark.HoodieSparkKryoRegistrar"
         pyspark = installed(f"pyspark-{RELEASES[release]}")
