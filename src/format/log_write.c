@@ -111,9 +111,17 @@ static void append_wrapped(const hl_column *column, size_t row, hl_buf *out)
         hl_avro_append_long(out, width == 4 ? hl_column_int32(column, row) : hl_column_int64(column, row));
 }
 
+static bool has_value(const hl_batch *ordering, size_t row)
+{
+    for (size_t i = 0; ordering && i < ordering->child_count; i++)
+        if (hl_column_is_null(&ordering->children[i], row))
+            return false;
+    return ordering != NULL;
+}
+
 static void append_ordering(const hl_batch *ordering, size_t row, hl_buf *out)
 {
-    if (!ordering) {
+    if (!has_value(ordering, row)) {
         /* Never the null branch, which Hudi 0.x dereferences. */
         hl_avro_append_long(out, HL_WRAPPER_INT);
         hl_avro_append_long(out, 0);

@@ -33,11 +33,7 @@ static hl_status keys(hl_record_source *source, size_t first, hl_key_run *out, h
     if (first == 0)
         self->next_chunk = 0;
     hl_status status = load_next_chunk(self, err);
-    const hl_column *parts = self->chunk.children;
-    *out = (hl_key_run){0};
-    if (parts)
-        *out = (hl_key_run){self->chunk.length, (const hl_key_hash *)(const void *)parts[HL_PENDING_HASHES].values.data,
-                            &parts[HL_PENDING_ORDERING], (const uint8_t *)parts[HL_PENDING_KINDS].values.data};
+    *out = hl_pending_key_run(&self->chunk);
     return status;
 }
 

@@ -89,27 +89,41 @@ static hl_status route_rows(hl_index *index, size_t count, const hl_row_keys *ke
             continue;
         hl_routed_row row = {.position = (uint32_t)i,
                              .kind = keys->kinds.items[i],
-                             .partition = index->by_path.items[keys->partitions.items[i]]};
+                             .bucket = index->settings->buckets ? keys->buckets.items[i] : 0};
+        if (has_keys) {
+            row.hash = keys->hashes.items[i];
+            row.ordering = hl_column_view(&keys->ordering, i);
+        }
+        if (hl_row_keys_is_everywhere(keys, i) && index->config->partition_fields.count) {
+            status = hl_route_everywhere(index, row, err);
+            continue;
+        }
+        size_t path = keys->partitions.items[i];
+        row.partition = index->by_path.items[path];
         if (!row.partition || (!row.partition->has_files && row.partition->claimed_stamp != index->stamp)) {
-            size_t path = keys->partitions.items[i];
             status = enter_partition(index, keys->paths.items[path], i, hl_record_is_delete(row.kind), handler,
                                      &row.partition, err);
             index->by_path.items[path] = row.partition;
         }
         if (status != HL_OK || !row.partition)
             continue;
-        if (index->settings->operation == HL_OP_DELETE_PARTITION) {
+        if (index->settings->operation == HL_OP_DELETE_PARTITION)
             index->applied++;
-            continue;
-        }
-        row.bucket = index->settings->buckets ? keys->buckets.items[i] : 0;
-        if (has_keys) {
-            row.hash = keys->hashes.items[i];
-            row.ordering = hl_column_view(&keys->ordering, i);
-        }
-        status = hl_route_row(index, &row, err);
+        else
+            status = hl_route_row(index, &row, err);
     }
     return status;
+}
+
+static hl_status prepare_for_effects(hl_index *index, const hl_row_keys *keys, hl_error *err)
+{
+    if (!keys->effects.count || !index->settings->merges_by_key)
+        return HL_OK;
+    hl_status status = index->settings->buckets && !index->tracks_buckets ? hl_index_track_buckets(index, err) : HL_OK;
+    if (status != HL_OK || !memchr(keys->effects.items, HL_EFFECT_DELETE_EVERYWHERE, keys->effects.count))
+        return status;
+    index->searches_everywhere = true;
+    return examine_all(index, err);
 }
 
 /* On this thread, in whose cache the rows are: waking another would cost more than the copy. */
@@ -135,11 +149,14 @@ hl_status hl_index_route(hl_index *index, const hl_batch *rows, const hl_row_key
                          const hl_reject_handler *handler, hl_error *err)
 {
     hl_status status = HL_OK;
-    if (index->partitions.count == 0) {
+    if (!index->has_begun) {
+        index->has_begun = true;
         status = hl_graves_refresh(&index->graves, index->layout->journal, err);
         if (status == HL_OK && index->settings->is_global && index->settings->merges_by_key)
             status = examine_all(index, err);
     }
+    if (status == HL_OK)
+        status = prepare_for_effects(index, keys, err);
     if (!index->settings->buckets && index->settings->operation != HL_OP_DELETE &&
         index->settings->operation != HL_OP_DELETE_PARTITION)
         hl_sizing_sample(&index->sizing, index->keying, rows);
@@ -162,7 +179,8 @@ static bool is_mostly_unused(const hl_index *index)
     size_t in_use = 0;
     for (size_t i = 0; i < layout->partitions.count; i++) {
         const hl_partition *partition = layout->partitions.items[i];
-        if (index->settings->is_global || index->stamp - partition->used_stamp <= IDLE_COMMITS)
+        if (index->settings->is_global || index->searches_everywhere ||
+ index->stamp - partition->used_stamp <= IDLE_COMMITS)
             in_use += partition->key_count;
     }
     return hl_directory_size(&layout->directory) > 3 * in_use + KEYS_WORTH_FORGETTING;
@@ -185,6 +203,7 @@ void hl_index_end_commit(hl_index *index)
         group->takes_inserts = group->needs_base_file = false;
         group->partition->insert_target = NULL;
     }
+    index->has_begun = false;
     index->touched.count = index->partitions.count = 0;
     index->new_partitions = index->pending_bytes = index->applied = index->stale = index->dropped_deletes = 0;
     if (++index->stamp % IDLE_COMMITS == 0 && is_mostly_unused(index))

@@ -20,13 +20,18 @@ typedef struct hl_index {
     const hl_keying *keying;
     const hl_file_context *files; /* NULL while the table does not exist. */
     hl_layout *layout;
+    const hl_spill *spill; /* Of the pending rows. */
     hl_sizing sizing;
     hl_graves graves;
     bool orders_deletes; /* Delete entries in logs carry their ordering values. */
+    /* Deletes have come that the schema did not foretell, so no bucket is written blindly any more. */
+    bool tracks_buckets;
+    bool searches_everywhere; /* Some have come without a partition. */
     HL_VEC(hl_duplicate) duplicates;
 
     /* The commit in progress. */
     uint32_t stamp;
+    bool has_begun;
     hl_file_groups touched;
     HL_VEC(hl_partition *) partitions; /* Those that rows named. */
     size_t new_partitions;
@@ -46,6 +51,9 @@ HL_MUST_USE hl_status hl_index_route(hl_index *index, const hl_batch *rows, cons
 
 /* Makes a partition ready for routing: finds its buckets and, if the rules in force need them, reads its keys. */
 HL_MUST_USE hl_status hl_index_examine(hl_index *index, hl_partition *partition, hl_error *err);
+
+/* Reads the keys of the buckets that have been written blindly so far, with their pending rows. */
+HL_MUST_USE hl_status hl_index_track_buckets(hl_index *index, hl_error *err);
 
 /* The key's hash in the directory. */
 static inline hl_key_hash hl_index_salt(const hl_index *index, const hl_partition *partition, hl_key_hash hash)

@@ -61,6 +61,8 @@ static hl_status load_keys(hl_index *index, hl_partition *partition, hl_error *e
     hl_status status = HL_OK;
     for (size_t i = 0; status == HL_OK && i < partition->groups.count; i++) {
         loader self = {index, partition->groups.items[i]};
+        if (!hl_file_group_has_files(self.group))
+            continue;
         /* Deletes that a pending compaction has taken cannot be told from later ones. */
         self.group->has_unsure_deletes = self.group->slice.is_compacting;
         self.group->folded_stamp = 0;
@@ -108,7 +110,7 @@ static hl_status needs_keys(const hl_index *index, const hl_partition *partition
     if (!*out || !settings->buckets)
         return HL_OK;
     bool logs_by_order = index->config->is_merge_on_read && rule->orders_base && settings->operation != HL_OP_DELETE;
-    *out = settings->drops_duplicates || settings->operation == HL_OP_UPDATE || settings->remember_deletes_ms ||
+    *out = index->tracks_buckets || settings->drops_duplicates || settings->operation == HL_OP_UPDATE || settings->remember_deletes_ms ||
            rule->fill != HL_FILL_NOTHING ||
            (logs_by_order && index->keying->delete_flags.count && !index->orders_deletes);
     hl_status status = HL_OK;
@@ -129,4 +131,58 @@ hl_status hl_index_examine(hl_index *index, hl_partition *partition, hl_error *e
     if (status == HL_OK)
         status = needs_keys(index, partition, &partition->is_tracked, err);
     return status == HL_OK && partition->is_tracked ? load_keys(index, partition, err) : status;
+}
+
+/* Does to the directory what the merge will do with a row that was sent blindly. */
+static hl_status replay_row(hl_index *index, hl_file_group *group, const hl_key_run *run, size_t row, hl_error *err)
+{
+    hl_directory *directory = &index->layout->directory;
+    bool is_ordered = index->config->merge.orders_base && run->kinds[row] != HL_RECORD_FORCED_DELETE;
+    hl_view ordering = is_ordered ? hl_column_view(run->ordering, row) : hl_view_at(NULL, 0);
+    hl_key_entry *entry;
+    hl_status status = hl_directory_find(directory, hl_index_salt(index, group->partition, run->hashes[row]),
+                                         ordering.size, &entry, err);
+    if (status != HL_OK || (is_ordered && (entry->state == HL_KEY_LIVE || entry->state == HL_KEY_DELETED) &&
+                            hl_ordering_is_less(ordering, hl_directory_ordering(directory, entry))))
+        return status;
+    bool is_live = !hl_record_is_delete(run->kinds[row]);
+    group->partition->key_count += (size_t)is_live - (entry->state == HL_KEY_LIVE);
+    entry->state = is_live ? HL_KEY_LIVE : is_ordered ? HL_KEY_DELETED : HL_KEY_ERASED;
+    entry->group = group->number;
+    entry->stamp = index->stamp;
+    if (is_ordered)
+        hl_directory_set_ordering(directory, entry, ordering);
+    return HL_OK;
+}
+
+static hl_status replay_pending(hl_index *index, hl_file_group *group, hl_error *err)
+{
+    hl_buf scratch = {0};
+    hl_batch chunk = {0};
+    hl_status status = HL_OK;
+    for (size_t i = 0; status == HL_OK && i < group->pending.chunks.count; i++) {
+        status = hl_pending_load(&group->pending, i, index->spill, &scratch, &chunk, err);
+        const hl_key_run run = hl_pending_key_run(&chunk);
+        for (size_t row = 0; status == HL_OK && row < run.count; row++)
+            status = replay_row(index, group, &run, row, err);
+    }
+    hl_column_free(&chunk);
+    hl_buf_free(&scratch);
+    return status;
+}
+
+hl_status hl_index_track_buckets(hl_index *index, hl_error *err)
+{
+    index->tracks_buckets = true;
+    hl_status status = HL_OK;
+    for (size_t i = 0; status == HL_OK && i < index->layout->partitions.count; i++) {
+        hl_partition *partition = index->layout->partitions.items[i];
+        if (!partition->is_examined || partition->is_tracked)
+            continue;
+        partition->is_tracked = true;
+        status = load_keys(index, partition, err);
+        for (size_t j = 0; status == HL_OK && j < partition->groups.count; j++)
+            status = replay_pending(index, partition->groups.items[j], err);
+    }
+    return status;
 }

@@ -188,3 +188,31 @@ hl_status hl_route_row(hl_index *index, const hl_routed_row *row, hl_error *err)
     expire_delete(index, entry);
     return route_known(index, entry, row, err);
 }
+
+hl_status hl_route_everywhere(hl_index *index, hl_routed_row row, hl_error *err)
+{
+    hl_layout *layout = index->layout;
+    if (index->settings->is_global && index->settings->merges_by_key && layout->partitions.count) {
+        row.partition = layout->partitions.items[0]; /* Any will do: the key's entry names the group. */
+        return hl_route_row(index, &row, err);
+    }
+    size_t applied = index->applied;
+    size_t stale = index->stale;
+    size_t dropped_deletes = index->dropped_deletes;
+    hl_status status = HL_OK;
+    for (size_t i = 0; status == HL_OK && index->settings->merges_by_key && i < layout->partitions.count; i++) {
+        const hl_key_entry *entry;
+        hl_view ordering;
+        row.partition = layout->partitions.items[i];
+        status = hl_directory_peek(&layout->directory, hl_index_salt(index, row.partition, row.hash), &entry, &ordering,
+                                   err);
+        if (status == HL_OK && entry && entry->state != HL_KEY_ABSENT)
+            status = hl_route_row(index, &row, err);
+    }
+    /* It is one row, however many partitions heard of it. */
+    bool is_applied = index->applied > applied;
+    index->applied = applied + is_applied;
+    index->stale = stale + !is_applied;
+    index->dropped_deletes = dropped_deletes + (index->dropped_deletes > dropped_deletes || !index->settings->merges_by_key);
+    return status;
+}

@@ -132,6 +132,7 @@ static hl_status open_writer(hl_storage *storage, const hl_options *options, con
                                .config = &writer->config,
                                .keying = &writer->keying,
                                .layout = &writer->layout,
+                               .spill = &writer->spill,
                                .sizing.settings = &writer->settings,
                                .stamp = HL_FIRST_STAMP};
     *out = NULL;

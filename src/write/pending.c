@@ -82,6 +82,15 @@ hl_status hl_pending_load(const hl_pending *pending, size_t chunk, const hl_spil
     return status;
 }
 
+hl_key_run hl_pending_key_run(const hl_batch *chunk)
+{
+    const hl_column *parts = chunk->children;
+    if (!parts)
+        return (hl_key_run){0};
+    return (hl_key_run){chunk->length, (const hl_key_hash *)(const void *)parts[HL_PENDING_HASHES].values.data,
+                        &parts[HL_PENDING_ORDERING], (const uint8_t *)parts[HL_PENDING_KINDS].values.data};
+}
+
 const hl_column *hl_pending_keys(const hl_batch *chunk, const hl_keying *keying)
 {
     ptrdiff_t column = hl_keying_key_column(keying);

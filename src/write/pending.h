@@ -42,6 +42,9 @@ HL_MUST_USE hl_status hl_pending_spill(hl_pending *pending, hl_spill *spill, hl_
 HL_MUST_USE hl_status hl_pending_load(const hl_pending *pending, size_t chunk, const hl_spill *spill, hl_buf *scratch,
                                       hl_batch *out, hl_error *err);
 
+/* Borrows from a loaded chunk whose rows merge by key; empty for a zeroed one. */
+hl_key_run hl_pending_key_run(const hl_batch *chunk);
+
 /* The record keys of a chunk's rows; NULL if they are generated. */
 const hl_column *hl_pending_keys(const hl_batch *chunk, const hl_keying *keying);
 

@@ -28,6 +28,7 @@ void hl_row_keys_free(hl_row_keys *keys)
     hl_vec_free(&keys->hashes);
     hl_column_free(&keys->ordering);
     hl_vec_free(&keys->kinds);
+    hl_vec_free(&keys->effects);
     hl_vec_free(&keys->buckets);
     hl_vec_free(&keys->partitions);
     hl_names_free(&keys->paths);
@@ -90,12 +91,32 @@ static bool find_bucket(const filling *self, size_t row)
     return is_agreed;
 }
 
+static void apply_effects(const filling *self, const uint8_t *given)
+{
+    hl_row_keys *keys = self->keys;
+    bool flags_reach_everywhere = self->keying->settings->deletes_everywhere;
+    bool has_any = false;
+    hl_vec_reserve(&keys->effects, self->rows->length);
+    for (size_t row = 0; (given || flags_reach_everywhere) && row < self->rows->length; row++) {
+        uint8_t *effect = &keys->effects.items[row];
+        *effect = given ? given[row] : HL_EFFECT_AS_FLAGGED;
+        if (*effect != HL_EFFECT_AS_FLAGGED && keys->kinds.items[row] == HL_RECORD_ROW)
+            keys->kinds.items[row] = HL_RECORD_DELETE;
+        if (flags_reach_everywhere && keys->kinds.items[row] != HL_RECORD_ROW)
+            *effect = HL_EFFECT_DELETE_EVERYWHERE;
+        has_any |= *effect != HL_EFFECT_AS_FLAGGED;
+    }
+    keys->effects.count = has_any ? self->rows->length : 0;
+}
+
 static void check_ordering(const filling *self)
 {
     hl_row_keys *keys = self->keys;
     for (size_t row = 0; row < self->rows->length; row++) {
         size_t size = hl_column_view(&keys->ordering, row).size;
-        if (size == 0 || size > HL_MAX_ORDERING_BYTES)
+        if (size == 0 && hl_row_keys_is_everywhere(keys, row) && keys->kinds.items[row] != HL_ROW_REJECTED)
+            keys->kinds.items[row] = HL_RECORD_FORCED_DELETE;
+        else if (size == 0 || size > HL_MAX_ORDERING_BYTES)
             keys->kinds.items[row] = HL_ROW_REJECTED;
     }
 }
@@ -136,7 +157,7 @@ static void find_partitions(const filling *self, const hl_column *stored_paths)
         if (number == keys->paths.count)
             hl_vec_push(&keys->paths, spell_path(self, stored_paths, row));
         keys->partitions.items[row] = (uint32_t)number;
-        if (!keys->paths.items[number])
+        if (!keys->paths.items[number] && !hl_row_keys_is_everywhere(keys, row))
             keys->kinds.items[row] = HL_ROW_REJECTED;
     }
 }
@@ -177,7 +198,7 @@ static void check_required(const filling *self)
 static hl_status explain_ordering(const filling *self, size_t row, hl_error *why)
 {
     const hl_field_paths *fields = &self->keying->ordering;
-    for (size_t i = 0; i < fields->count; i++)
+    for (size_t i = 0; i < fields->count && !hl_row_keys_is_everywhere(self->keys, row); i++)
         if (hl_field_path_value(&fields->items[i], self->rows, row).is_null)
             return hl_fail(why, HL_BAD_INPUT, "ordering field %s is null or missing, for the key '%.*s'",
                            fields->items[i].name, HL_VIEW_ARGS(key_of(self, row)));
@@ -214,7 +235,7 @@ static void explain(const filling *self, size_t row, hl_error *why)
 }
 
 hl_status hl_row_keys_fill(hl_row_keys *keys, const hl_keying *keying, const hl_batch *rows,
-                           const hl_column *stored_keys, const hl_column *stored_paths,
+                           const hl_row_extras *extras,
                            const hl_reject_handler *handler, hl_error *err)
 {
     hl_operation operation = keying->settings->operation;
@@ -229,8 +250,9 @@ hl_status hl_row_keys_fill(hl_row_keys *keys, const hl_keying *keying, const hl_
         memset(keys->kinds.items, HL_RECORD_FORCED_DELETE, rows->length);
     else
         hl_delete_flags_apply(&keying->delete_flags, rows, keys->kinds.items);
+    apply_effects(&self, extras->effects);
     check_required(&self);
-    self.key_column = spell_keys(&self, stored_keys);
+    self.key_column = spell_keys(&self, extras->stored_keys);
     if (self.key_column)
         hash_keys(&self);
     for (size_t row = 0; self.key_column && keying->settings->buckets && row < rows->length; row++)
@@ -239,7 +261,7 @@ hl_status hl_row_keys_fill(hl_row_keys *keys, const hl_keying *keying, const hl_
     hl_ordering_encode(self.checks_ordering ? &keying->ordering : &(hl_field_paths){0}, rows, &keys->ordering);
     if (self.checks_ordering)
         check_ordering(&self);
-    find_partitions(&self, stored_paths);
+    find_partitions(&self, extras->stored_paths);
 
     hl_status status = HL_OK;
     for (size_t row = 0; status == HL_OK && row < rows->length; row++) {

@@ -19,6 +19,7 @@ struct hl_row_keys {
     HL_VEC(hl_key_hash) hashes;
     hl_column ordering;
     HL_VEC(uint8_t) kinds;
+    HL_VEC(uint8_t) effects; /* Empty if the columns say all. */
     hl_row_numbers buckets;
     hl_row_numbers partitions; /* Positions in `paths`. */
     hl_names paths;            /* NULL for a value that names no folder. */
@@ -27,10 +28,20 @@ struct hl_row_keys {
     hl_buf scratch;
 };
 
-/* `stored_keys` and `stored_paths` are both NULL, or say where each row already is. */
+static inline bool hl_row_keys_is_everywhere(const hl_row_keys *keys, size_t row)
+{
+    return keys->effects.count && keys->effects.items[row] == HL_EFFECT_DELETE_EVERYWHERE;
+}
+
+/* What comes with a batch. Each may be NULL. */
+typedef struct hl_row_extras {
+    const hl_column *stored_keys; /* With `stored_paths`, where each row already is. */
+    const hl_column *stored_paths;
+    const uint8_t *effects;
+} hl_row_extras;
+
 HL_MUST_USE hl_status hl_row_keys_fill(hl_row_keys *keys, const hl_keying *keying, const hl_batch *rows,
-                                       const hl_column *stored_keys, const hl_column *stored_paths,
-                                       const hl_reject_handler *handler, hl_error *err);
+                                       const hl_row_extras *extras, const hl_reject_handler *handler, hl_error *err);
 
 /* Passes the row to the handler, or, without one, fails with the reason. */
 HL_MUST_USE hl_status hl_reject_row(const hl_reject_handler *handler, size_t row, const char *reason, hl_error *err);

@@ -66,6 +66,7 @@ hl_status hl_write_settings_read(const hl_options *options, const hl_table_confi
         .operation = operation,
         .partitions_to_delete = operation == HL_OP_DELETE_PARTITION ? hl_options_get(options, "partitions") : NULL,
         .drops_duplicates = hl_options_boolean(options, "drop-duplicates"),
+        .deletes_everywhere = hl_options_is(options, "format", "debezium") && operation != HL_OP_DELETE_PARTITION,
         .is_global = hl_text_starts_with(hl_options_text(options, "index"), "global"),
         .buckets = (size_t)hl_options_number(options, "buckets"),
         .remember_deletes_ms = hl_options_number(options, "remember-deletes"),

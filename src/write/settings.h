@@ -22,6 +22,7 @@ typedef struct hl_write_settings {
     hl_operation operation;
     const char *partitions_to_delete; /* NULL if the rows name them. */
     bool drops_duplicates;
+    bool deletes_everywhere; /* A row flagged as a delete may lack its partition, as a database's change events do. */
     bool merges_by_key; /* False for plain inserts. */
     bool is_global;     /* Keys are unique in the table, not just in their partition. */
     size_t buckets;     /* 0 without a bucket index. */

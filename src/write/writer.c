@@ -23,15 +23,22 @@ const hl_field *hl_writer_schema(const hl_writer *writer)
 hl_status hl_writer_prepare(const hl_writer *writer, const hl_batch *rows, const hl_reject_handler *handler,
                             hl_row_keys *keys, hl_error *err)
 {
+    return hl_writer_prepare_changes(writer, rows, NULL, handler, keys, err);
+}
+
+hl_status hl_writer_prepare_changes(const hl_writer *writer, const hl_batch *rows, const uint8_t *effects,
+                                    const hl_reject_handler *handler, hl_row_keys *keys, hl_error *err)
+{
     HL_ASSERT(rows->child_count == writer->schema.fields.child_count);
-    return hl_row_keys_fill(keys, &writer->keying, rows, NULL, NULL, handler, err);
+    return hl_row_keys_fill(keys, &writer->keying, rows, &(hl_row_extras){.effects = effects}, handler, err);
 }
 
 hl_status hl_writer_prepare_located(const hl_writer *writer, const hl_batch *rows, const hl_column *record_keys,
                                     const hl_column *partition_paths, hl_row_keys *keys, hl_error *err)
 {
     HL_ASSERT(rows->child_count == writer->schema.fields.child_count);
-    return hl_row_keys_fill(keys, &writer->keying, rows, record_keys, partition_paths, NULL, err);
+    const hl_row_extras extras = {.stored_keys = record_keys, .stored_paths = partition_paths};
+    return hl_row_keys_fill(keys, &writer->keying, rows, &extras, NULL, err);
 }
 
 static hl_status spill(hl_writer *writer, hl_error *err)
@@ -53,7 +60,7 @@ hl_status hl_writer_add(hl_writer *writer, const hl_batch *rows, hl_row_keys *ke
                        writer->storage->location);
     hl_status status =
         writer->index.pending_bytes > hl_runtime_share(writer->runtime, HL_SHARE_PENDING) ? spill(writer, err) : HL_OK;
-    if (writer->index.partitions.count == 0)
+    if (!writer->index.has_begun)
         hl_writer_refresh_files(writer);
     return status == HL_OK ? hl_index_route(&writer->index, rows, keys, handler, err) : status;
 }

@@ -50,7 +50,19 @@ void hl_row_keys_free(hl_row_keys *keys);
 HL_MUST_USE hl_status hl_writer_prepare(const hl_writer *writer, const hl_batch *rows, const hl_reject_handler *handler,
                                         hl_row_keys *keys, hl_error *err);
 
-/* The same for rows that were read from the table, and so are found by their stored keys and partition paths. */
+/* What a source knows of a row that the row's columns do not say. */
+typedef enum hl_row_effect {
+    HL_EFFECT_AS_FLAGGED, /* Nothing. */
+    HL_EFFECT_DELETE,     /* As if `_hoodie_is_deleted` were set; the table need not have that column. */
+    /* Deletes the key from every partition, so the row needs only its key. It obeys ordering if it has a value. */
+    HL_EFFECT_DELETE_EVERYWHERE,
+} hl_row_effect;
+
+/* As hl_writer_prepare, with an hl_row_effect for each row. */
+HL_MUST_USE hl_status hl_writer_prepare_changes(const hl_writer *writer, const hl_batch *rows, const uint8_t *effects,
+                                                const hl_reject_handler *handler, hl_row_keys *keys, hl_error *err);
+
+/* For rows that were read from the table, and so are found by their stored keys and partition paths. */
 HL_MUST_USE hl_status hl_writer_prepare_located(const hl_writer *writer, const hl_batch *rows,
                                                 const hl_column *record_keys, const hl_column *partition_paths,
                                                 hl_row_keys *keys, hl_error *err);

@@ -43,6 +43,7 @@ typedef struct run {
     hl_field schema;
     bool is_global;
     bool has_buckets;
+    bool has_effects; /* Some deletes are not flagged in a column. */
     bool runs_services; /* Otherwise compactions are planned and completed by hand. */
     int partitions;
     int keys;
@@ -124,6 +125,7 @@ static void draw_table(run *self)
     if (self->partitions > 1)
         set(self, "partition-by", "part");
     set(self, "small-file-limit", draw_from(self, "0", "4MiB"));
+    self->has_effects = draw(self, 2);
     draw_merging(self);
     draw_services(self);
     self->schema = model_schema(self->ordering);
@@ -313,6 +315,17 @@ static bool tame(const run *self, model_row *row)
     return verb_of(self) != MODEL_APPEND || model->items[0].count < max_copies;
 }
 
+static void apply_to_model(run *self, model_row *row)
+{
+    if (row->effect != HL_EFFECT_DELETE_EVERYWHERE) {
+        key_model_apply(model_of(self, row), &self->rules, verb_of(self), row, self->commit);
+        return;
+    }
+    row->order = 0;
+    for (int i = row->key; i < model_count(self); i += self->keys)
+        key_model_apply(&self->models[i], &self->rules, MODEL_FORCE, row, self->commit);
+}
+
 static void draw_rows(run *self, bool *is_replaced, model_rows *out)
 {
     for (int left = 1 + draw(self, self->operation == UPSERT ? self->keys * 3 / 2 : self->keys / 2); left > 0; left--) {
@@ -330,10 +343,12 @@ static void draw_rows(run *self, bool *is_replaced, model_rows *out)
         }
         if (!tame(self, &row))
             continue;
-        key_model_apply(model_of(self, &row), &self->rules, verb_of(self), &row, self->commit);
+        if (row.is_delete && self->operation == UPSERT && self->has_effects && draw(self, self->keys) == 0)
+            row.effect = draw(self, 2) ? HL_EFFECT_DELETE : HL_EFFECT_DELETE_EVERYWHERE;
+        apply_to_model(self, &row);
         hl_vec_push(out, row);
-        if (self->keys < 1000)
-            hl_buf_printf(&self->story, " %s%d/%d@%d=%d%s", row.is_delete ? "-" : "", row.partition, row.key, row.order,
+        if (self->keys < 100)
+            hl_buf_printf(&self->story, " %s%d/%d@%d=%d%s", row.effect ? "--" : row.is_delete ? "-" : "", row.partition, row.key, row.order,
                           row.value, row.note ? "n" : "");
     }
 }
@@ -348,7 +363,11 @@ static void write_commit(run *self)
     for (size_t done = 0, count; done < rows.count; done += count) {
         count = 1 + (size_t)draw(self, (int)(rows.count - done));
         hl_batch batch = model_batch(&self->schema, self->ordering, rows.items + done, count);
-        expect_ok(self, hl_writer_prepare(self->writer, &batch, NULL, keys, &test_err));
+        uint8_t *effects = hl_alloc(count, 1);
+        for (size_t i = 0; i < count; i++)
+            effects[i] = (uint8_t)rows.items[done + i].effect;
+        expect_ok(self, hl_writer_prepare_changes(self->writer, &batch, effects, NULL, keys, &test_err));
+        free(effects);
         expect_ok(self, hl_writer_add(self->writer, &batch, keys, NULL, &test_err));
         hl_column_free(&batch);
     }

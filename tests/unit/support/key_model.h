@@ -31,6 +31,7 @@ typedef struct model_row {
     int value; /* No two rows share one. */
     int note;  /* 0 is null. */
     int is_delete;
+    int effect; /* An hl_row_effect. A delete that reaches everywhere has no order. */
 } model_row;
 
 /* All ints, so that two compare as bytes. */

@@ -50,14 +50,17 @@ hl_batch model_batch(const hl_field *schema, model_ordering ordering, const mode
         /* Keys and partitions are spelt alike, so that confusing the two shows. */
         append_number(&columns[0], row->key);
         append_number(&columns[1], row->partition);
-        append_order(&columns[2], ordering, row->order);
+        if (row->order)
+            append_order(&columns[2], ordering, row->order);
+        else
+            hl_column_append_null(&columns[2]);
         append_number(&columns[3], row->order % 3);
         hl_column_append_int32(&columns[4], row->value);
         if (row->note)
             hl_column_append_int32(&columns[5], row->note);
         else
             hl_column_append_null(&columns[5]);
-        hl_column_append_boolean(&columns[6], row->is_delete);
+        hl_column_append_boolean(&columns[6], row->is_delete && !row->effect);
     }
     batch.length = count;
     return batch;
