@@ -172,6 +172,9 @@ static void choose_logs_by_name(const hl_file_view *view, const group *files, co
         if (hl_time_compare(&file->parts.time, start) > 0 &&
             hl_timeline_is_committed(&view->timeline, &file->parts.time))
             *start = file->parts.time;
+    /* A commit that wrote a base file after the compaction was planned has merged the logs named for it. */
+    if (compaction && hl_time_compare(compaction, start) < 0)
+        compaction = NULL;
     for (const candidate *file = files->files; file != files->files + files->count; file++)
         if (file->parts.is_log && (hl_time_compare(&file->parts.time, start) == 0 ||
                                    (compaction && hl_time_compare(&file->parts.time, compaction) == 0)))
