@@ -87,7 +87,8 @@ void hl_log_append_rows(const char *instant, const char *schema_json, const hl_f
 typedef struct hl_delete_batch {
     const char *partition;
     const hl_column *keys;
-    /* One column for each ordering field, as long as `keys`. A row with a null has no value; if it is NULL, none has. */
+    /* One column for each ordering field, as long as `keys`. A row with a null has no value; if it is NULL, none has.
+     */
     const hl_batch *ordering;
     const hl_field *ordering_schema;
     bool as_kryo; /* For table version 5, and then without ordering values. */

@@ -180,7 +180,7 @@ static bool is_mostly_unused(const hl_index *index)
     for (size_t i = 0; i < layout->partitions.count; i++) {
         const hl_partition *partition = layout->partitions.items[i];
         if (index->settings->is_global || index->searches_everywhere ||
- index->stamp - partition->used_stamp <= IDLE_COMMITS)
+            index->stamp - partition->used_stamp <= IDLE_COMMITS)
             in_use += partition->key_count;
     }
     return hl_directory_size(&layout->directory) > 3 * in_use + KEYS_WORTH_FORGETTING;

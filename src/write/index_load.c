@@ -110,8 +110,8 @@ static hl_status needs_keys(const hl_index *index, const hl_partition *partition
     if (!*out || !settings->buckets)
         return HL_OK;
     bool logs_by_order = index->config->is_merge_on_read && rule->orders_base && settings->operation != HL_OP_DELETE;
-    *out = index->tracks_buckets || settings->drops_duplicates || settings->operation == HL_OP_UPDATE || settings->remember_deletes_ms ||
-           rule->fill != HL_FILL_NOTHING ||
+    *out = index->tracks_buckets || settings->drops_duplicates || settings->operation == HL_OP_UPDATE ||
+           settings->remember_deletes_ms || rule->fill != HL_FILL_NOTHING ||
            (logs_by_order && index->keying->delete_flags.count && !index->orders_deletes);
     hl_status status = HL_OK;
     for (size_t i = 0; status == HL_OK && logs_by_order && !*out && i < partition->groups.count; i++) {

@@ -213,6 +213,7 @@ hl_status hl_route_everywhere(hl_index *index, hl_routed_row row, hl_error *err)
     bool is_applied = index->applied > applied;
     index->applied = applied + is_applied;
     index->stale = stale + !is_applied;
-    index->dropped_deletes = dropped_deletes + (index->dropped_deletes > dropped_deletes || !index->settings->merges_by_key);
+    index->dropped_deletes =
+        dropped_deletes + (index->dropped_deletes > dropped_deletes || !index->settings->merges_by_key);
     return status;
 }

@@ -23,9 +23,9 @@ typedef struct hl_write_settings {
     const char *partitions_to_delete; /* NULL if the rows name them. */
     bool drops_duplicates;
     bool deletes_everywhere; /* A row flagged as a delete may lack its partition, as a database's change events do. */
-    bool merges_by_key; /* False for plain inserts. */
-    bool is_global;     /* Keys are unique in the table, not just in their partition. */
-    size_t buckets;     /* 0 without a bucket index. */
+    bool merges_by_key;      /* False for plain inserts. */
+    bool is_global;          /* Keys are unique in the table, not just in their partition. */
+    size_t buckets;          /* 0 without a bucket index. */
     int64_t remember_deletes_ms;
     uint64_t max_file_bytes;
     uint64_t small_file_bytes;

@@ -43,7 +43,7 @@ typedef struct run {
     hl_field schema;
     bool is_global;
     bool has_buckets;
-    bool has_effects; /* Some deletes are not flagged in a column. */
+    bool has_effects;   /* Some deletes are not flagged in a column. */
     bool runs_services; /* Otherwise compactions are planned and completed by hand. */
     int partitions;
     int keys;
@@ -348,8 +348,11 @@ static void draw_rows(run *self, bool *is_replaced, model_rows *out)
         apply_to_model(self, &row);
         hl_vec_push(out, row);
         if (self->keys < 100)
-            hl_buf_printf(&self->story, " %s%d/%d@%d=%d%s", row.effect ? "--" : row.is_delete ? "-" : "", row.partition, row.key, row.order,
-                          row.value, row.note ? "n" : "");
+            hl_buf_printf(&self->story, " %s%d/%d@%d=%d%s",
+                          row.effect      ? "--"
+                          : row.is_delete ? "-"
+                                          : "",
+                          row.partition, row.key, row.order, row.value, row.note ? "n" : "");
     }
 }
 
