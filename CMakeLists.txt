@@ -35,7 +35,7 @@ function(hoodlet_find name)
 endfunction()
 
 set(libraries rdkafka parquet arrow simdjson jansson libxxhash libutf8proc zlib libzstd libcrypto)
-foreach(library IN LISTS libraries ITEMS libedit mimalloc cmocka)
+foreach(library IN LISTS libraries ITEMS libedit cmocka)
   hoodlet_find(${library})
 endforeach()
 list(TRANSFORM libraries PREPEND PkgConfig::)
@@ -58,19 +58,11 @@ target_link_libraries(hoodlet_core PUBLIC ${libraries} Threads::Threads ${CMAKE_
 
 # It has no include path into src/, so it can use only the public headers.
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
-if(cli_sources)
-  add_executable(hoodlet ${cli_sources})
-  if(NOT HOODLET_SANITIZE)
-    # First, so that it serves malloc for every library. No symbol of it is named, hence the linker flag.
-    target_link_libraries(hoodlet PRIVATE -Wl,--no-as-needed PkgConfig::mimalloc -Wl,--as-needed)
-  endif()
-  target_link_libraries(hoodlet PRIVATE hoodlet_core PkgConfig::libedit)
-endif()
+add_executable(hoodlet ${cli_sources})
+target_link_libraries(hoodlet PRIVATE hoodlet_core PkgConfig::libedit)
 
-if(EXISTS ${PROJECT_SOURCE_DIR}/bench/consume.c)
-  add_executable(bench_consume EXCLUDE_FROM_ALL bench/consume.c)
-  target_link_libraries(bench_consume PRIVATE -Wl,--no-as-needed PkgConfig::mimalloc PkgConfig::rdkafka)
-endif()
+add_executable(bench_consume EXCLUDE_FROM_ALL bench/consume.c)
+target_link_libraries(bench_consume PRIVATE PkgConfig::rdkafka)
 
 add_executable(option_docs EXCLUDE_FROM_ALL scripts/option_docs.c)
 target_include_directories(option_docs PRIVATE src)
