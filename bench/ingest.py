@@ -22,6 +22,8 @@ TABLE_OPTIONS = {
     "hoodie.datasource.write.precombine.field": "ts",
     "hoodie.datasource.write.partitionpath.field": "city",
     "hoodie.parquet.compression.codec": "zstd",
+    # No workload has a bloom index.
+    "hoodie.parquet.bloom.filter.enabled": False,
 }
 
 # Spark is spared all work that the result does not need.
@@ -30,7 +32,6 @@ SPARK_TUNING = {
     "hoodie.embed.timeline.server": False,
     "hoodie.clean.automatic": False,
     "hoodie.archive.automatic": False,
-    "hoodie.parquet.bloom.filter.enabled": False,
     # bulk_insert writes a bloom filter regardless, so it gets the cheapest there is.
     "hoodie.bloom.index.filter.type": "SIMPLE",
     "hoodie.index.bloom.num_entries": 100,

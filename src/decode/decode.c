@@ -2,6 +2,7 @@
 
 #include <stdatomic.h>
 
+#include "decode/json_shape.h"
 #include "decode/record_parser.h"
 #include "decode/row_builder.h"
 #include "decode/utf8.h"
@@ -18,6 +19,7 @@ struct hl_decoder {
     shared *shared;
     hl_record_parser parser;
     hl_row_builder *builder;
+    hl_json_shape *shape; /* NULL for other formats. */
 };
 
 static hl_decoder *decoder_of(shared *common)
@@ -27,6 +29,8 @@ static hl_decoder *decoder_of(shared *common)
     decoder->shared = common;
     decoder->parser = (hl_record_parser){.rules = &common->rules, .schema = &common->schema};
     decoder->builder = hl_row_builder_new(&common->rules, &common->schema, &common->notices);
+    if (common->rules.format == HL_FORMAT_JSON)
+        decoder->shape = hl_json_shape_new(&common->schema, decoder->builder);
     return decoder;
 }
 
@@ -54,6 +58,7 @@ void hl_decoder_free(hl_decoder *decoder)
     if (!decoder)
         return;
     shared *common = decoder->shared;
+    hl_json_shape_free(decoder->shape);
     hl_row_builder_free(decoder->builder);
     hl_record_parser_free(&decoder->parser);
     free(decoder);
@@ -108,7 +113,13 @@ hl_status hl_decode_records(hl_decoder *decoder, const hl_records *records, cons
     *out = (hl_decode_result){.consumed =
                                   copy_rows(&decoder->shared->schema, records, rows, origins) ? records->count : 0};
     hl_status status = hl_record_parser_begin(&decoder->parser, records, err);
+    hl_json_shape *shape = records->rows ? NULL : decoder->shape;
     for (; status == HL_OK && out->consumed < records->count; out->consumed++) {
+        size_t left = records->count - out->consumed;
+        for (size_t n = shape ? hl_json_shape_read(shape, records->messages + out->consumed, left, rows) : 0; n; n--)
+            *origins++ = (uint32_t)out->consumed++;
+        if (out->consumed == records->count)
+            break;
         size_t length = rows->length;
         hl_parsed parsed;
         status = hl_record_parse(&decoder->parser, records, out->consumed, &parsed, err);
@@ -123,6 +134,8 @@ hl_status hl_decode_records(hl_decoder *decoder, const hl_records *records, cons
         }
         out->nulled += outcome.nulled;
         if (!outcome.reason) {
+            if (shape)
+                hl_json_shape_learn(shape, records->messages[out->consumed]);
             *origins++ = (uint32_t)out->consumed;
             continue;
         }

@@ -138,21 +138,13 @@ static ptrdiff_t learn_name(hl_row_builder *self, target *to, hl_view name)
 
 static bool append_any(hl_row_builder *self, target *to, const hl_token *token, hl_column *column);
 
-/* A copy of constant size is a few moves; what it writes too much, the next value overwrites. */
-static inline void append_padded(hl_view text, hl_column *column)
-{
-    memcpy(hl_buf_reserve(&column->values, HL_TOKEN_PADDING), text.data, HL_TOKEN_PADDING);
-    column->values.size += text.size;
-    hl_column_end_bytes(column);
-}
-
 /* The commonest cases, where the parser has done all the work. */
 __attribute__((always_inline)) static inline bool append_value(hl_row_builder *self, target *to, const hl_token *token,
                                                                hl_column *column)
 {
-    if (column->type == HL_TYPE_STRING && token->kind == HL_TOKEN_STRING && token->text.size <= HL_TOKEN_PADDING)
-        append_padded(token->text, column);
-    else if (column->type == HL_TYPE_STRING && (token->kind == HL_TOKEN_STRING || token->kind == HL_TOKEN_CELL))
+    if (column->type == HL_TYPE_STRING && token->kind == HL_TOKEN_STRING)
+        hl_append_padded_string(token->text, column);
+    else if (column->type == HL_TYPE_STRING && token->kind == HL_TOKEN_CELL)
         hl_column_append_view(column, token->text);
     else if (column->type == HL_TYPE_DOUBLE && token->kind == HL_TOKEN_REAL)
         hl_column_append_double(column, token->real);
@@ -290,4 +282,21 @@ hl_row_outcome hl_row_builder_append(hl_row_builder *builder, const hl_parsed *p
         builder->outcome.nulled = 0;
     }
     return builder->outcome;
+}
+
+bool hl_row_builder_find_member(const hl_row_builder *builder, hl_view name, ptrdiff_t *child)
+{
+    uint32_t member = hl_members_find(&builder->root.members, name);
+    *child = builder->root.members.list.items[member].child;
+    return member != 0;
+}
+
+bool hl_row_builder_append_member(hl_row_builder *builder, ptrdiff_t child, const hl_token *value, hl_batch *rows)
+{
+    if (child < 0)
+        return value->kind == HL_TOKEN_NULL || !builder->rules->evolves;
+    builder->outcome = (hl_row_outcome){0};
+    builder->is_delete = false;
+    return append_value(builder, &builder->root.children[child], value, &rows->children[child]) &&
+           !builder->outcome.exceeds_schema;
 }

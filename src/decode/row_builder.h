@@ -24,4 +24,23 @@ typedef struct hl_row_outcome {
 /* Appends a whole row or nothing. The record is an object; of members with one name, the last counts. */
 hl_row_outcome hl_row_builder_append(hl_row_builder *builder, const hl_parsed *parsed, hl_batch *rows);
 
+/* Gives the column of a top-level name, or -1 if it is dropped. False unless a record had that name before. */
+bool hl_row_builder_find_member(const hl_row_builder *builder, hl_view name, ptrdiff_t *child);
+
+/* Appends one plain value to that column. If it is false, the record must go through hl_row_builder_append instead,
+ * once `rows` is truncated to its length. */
+bool hl_row_builder_append_member(hl_row_builder *builder, ptrdiff_t child, const hl_token *value, hl_batch *rows);
+
+/* For text with HL_TOKEN_PADDING. A copy of constant size is a few moves; the next value overwrites its excess. */
+static inline void hl_append_padded_string(hl_view text, hl_column *column)
+{
+    if (text.size > HL_TOKEN_PADDING) {
+        hl_column_append_view(column, text);
+        return;
+    }
+    memcpy(hl_buf_reserve(&column->values, HL_TOKEN_PADDING), text.data, HL_TOKEN_PADDING);
+    column->values.size += text.size;
+    hl_column_end_bytes(column);
+}
+
 #endif

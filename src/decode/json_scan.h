@@ -1,0 +1,117 @@
+#ifndef HL_DECODE_JSON_SCAN_H
+#define HL_DECODE_JSON_SCAN_H
+
+/* The plainest spellings of JSON's strings and numbers. The text ends with a zero byte and HL_TOKEN_PADDING more.
+ * Each function returns where the value ends, or NULL for anything else, valid or not. */
+
+#include <emmintrin.h>
+
+#include "decode/token.h"
+#include "decode/utf8.h"
+
+/* `at` is past the opening quote; the result is the closing one. No escapes. */
+static inline const char *hl_scan_string(const char *at)
+{
+    const char *start = at;
+    unsigned high_bits = 0;
+    for (;; at += sizeof(__m128i)) {
+        __m128i bytes = _mm_loadu_si128((const __m128i *)(const void *)at);
+        __m128i is_control = _mm_cmpeq_epi8(_mm_min_epu8(bytes, _mm_set1_epi8(0x1f)), bytes);
+        __m128i is_quote = _mm_cmpeq_epi8(bytes, _mm_set1_epi8('"'));
+        __m128i is_escape = _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\'));
+        unsigned stops = (unsigned)_mm_movemask_epi8(_mm_or_si128(_mm_or_si128(is_quote, is_escape), is_control));
+        high_bits |= (unsigned)_mm_movemask_epi8(bytes) & (stops ^ (stops - 1));
+        if (stops) {
+            at += __builtin_ctz(stops);
+            return *at == '"' && (!high_bits || hl_is_utf8(hl_view_at(start, (size_t)(at - start)))) ? at : NULL;
+        }
+    }
+}
+
+typedef struct hl_scanned_number {
+    uint64_t digits;
+    unsigned scale; /* Digits after the point. */
+    bool is_negative;
+} hl_scanned_number;
+
+enum {
+    HL_SCANNED_DIGITS = 18 /* So that they fit an int64_t. */
+};
+
+static const uint64_t hl_scan_powers_of_ten[HL_SCANNED_DIGITS + 1] = {
+    1,
+    10,
+    100,
+    1000,
+    10000,
+    100000,
+    1000000,
+    10000000,
+    100000000,
+    1000000000,
+    10000000000,
+    100000000000,
+    1000000000000,
+    10000000000000,
+    100000000000000,
+    1000000000000000,
+    10000000000000000,
+    100000000000000000,
+    1000000000000000000,
+};
+
+/* Eight at a time. Too many wrap around, and the caller refuses them by their count. */
+static inline const char *hl_scan_digits(const char *at, uint64_t *digits)
+{
+    for (;; at += 8) {
+        uint64_t word;
+        memcpy(&word, at, sizeof word);
+        word ^= 0x3030303030303030;
+        uint64_t others = ((word + 0x7676767676767676) | word) & 0x8080808080808080;
+        unsigned count = others ? (unsigned)__builtin_ctzll(others) / 8 : 8;
+        if (!count)
+            return at;
+        word <<= 64 - 8 * count;
+        word = (word * 2561 >> 8) & 0x00ff00ff00ff00ff;
+        word = (word * 6553601 >> 16) & 0x0000ffff0000ffff;
+        *digits = *digits * hl_scan_powers_of_ten[count] + (word * 42949672960001 >> 32);
+        if (count < 8)
+            return at + count;
+    }
+}
+
+/* No exponent: the caller finds an `e` where it expects the text after the value. */
+static inline const char *hl_scan_number(const char *at, hl_scanned_number *out)
+{
+    *out = (hl_scanned_number){.is_negative = *at == '-'};
+    const char *first = at + out->is_negative;
+    at = hl_scan_digits(first, &out->digits);
+    size_t count = (size_t)(at - first);
+    if (!count || (*first == '0' && count > 1))
+        return NULL;
+    if (*at == '.') {
+        const char *fraction = at + 1;
+        at = hl_scan_digits(fraction, &out->digits);
+        out->scale = (unsigned)(at - fraction);
+        if (!out->scale)
+            return NULL;
+    }
+    return count + out->scale <= HL_SCANNED_DIGITS ? at : NULL;
+}
+
+/* Both operands are exact in the x87 format, so the quotient is right to 64 bits. Rounding that once more gives the
+ * nearest double, unless it lies just halfway between two: then this is false. */
+static inline bool hl_scanned_to_double(hl_scanned_number number, double *out)
+{
+    long double quotient = (long double)(int64_t)number.digits / (int64_t)hl_scan_powers_of_ten[number.scale];
+    uint64_t significand;
+    memcpy(&significand, &quotient, sizeof significand);
+    double magnitude = (double)quotient;
+    uint64_t bits;
+    memcpy(&bits, &magnitude, sizeof bits);
+    bits |= (uint64_t)number.is_negative << 63;
+    memcpy(out, &bits, sizeof bits);
+    return (significand & 0x7ff) != 0x400;
+}
+
+#endif

@@ -1,0 +1,173 @@
+/* A decoder's first message always goes through simdjson, so decoding each message alone is the oracle. */
+
+#include "base/random.h"
+#include "decode/json_shape.h"
+#include "decode/schema_text.h"
+#include "support/check.h"
+#include "support/decoding.h"
+
+#define SCHEMA "s string, l long, d double, i int, b boolean, m decimal(9,2), day date, f float not null, absent int"
+
+static const char *const names[] = {"s", "l", "d", "i", "b", "m", "day", "f", "a_field_that_is_not_in_the_schema"};
+static const char *const usual_values[] = {"\"x\"", "1", "2.5", "3", "true", "4.25", "\"2024-03-01\"", "0.5", "7"};
+static const char *const odd_values[] = {
+    "null",
+    "false",
+    "tru",
+    "nul",
+    "0",
+    "-0",
+    "-0.0",
+    "00",
+    "01",
+    "-",
+    "1.",
+    ".5",
+    "+1",
+    "1e3",
+    "1.5E-2",
+    "1.0",
+    "NaN",
+    "2147483647",
+    "2147483648",
+    "-2147483648",
+    "-2147483649",
+    "999999999999999999",
+    "9223372036854775807",
+    "9223372036854775808",
+    "18446744073709551617",
+    "9007199254740993",
+    "0.00000000000000001",
+    "1.2.3",
+    "\"\"",
+    "\"42\"",
+    "\"a\\nb\"",
+    "\"a\\\"\"",
+    "\"\\u00e9\"",
+    "\"华东\"",
+    "\"\xff\"",
+    "\"0123456789abcde\xc3\"",
+    "\"a\tb\"",
+    "\"open",
+    "[]",
+    "{\"a\":1}",
+    "",
+    " 1",
+    "1 ",
+    "\"a string of more than forty-eight bytes, which is copied another way\"",
+};
+
+static void append_digits(hl_random *random, size_t count, hl_buf *out)
+{
+    while (count--)
+        hl_buf_append_byte(out, '0' + (int)hl_random_below(random, 10));
+}
+
+static void append_random_number(hl_random *random, hl_buf *out)
+{
+    hl_buf_append_text(out, hl_random_below(random, 2) ? "-" : "");
+    append_digits(random, 1 + hl_random_below(random, hl_random_below(random, 2) ? 3 : 19), out);
+    if (hl_random_below(random, 4)) {
+        hl_buf_append_byte(out, '.');
+        append_digits(random, 1 + hl_random_below(random, 17), out);
+    }
+}
+
+/* Every fifth is odd, so that the shape is in use when an odd one comes. */
+static hl_view random_message(hl_random *random, bool is_odd, const char *space)
+{
+    hl_buf text = {0};
+    size_t odd_field = is_odd ? hl_random_below(random, HL_COUNT(names) + 2) : SIZE_MAX;
+    for (size_t i = 0; i < HL_COUNT(names); i++) {
+        hl_buf_printf(&text, "%s%s\"%s\":%s", i ? "," : "{", space, names[i], space);
+        if (i != odd_field)
+            hl_buf_append_text(&text, usual_values[i]);
+        else if (hl_random_below(random, 3))
+            hl_buf_append_text(&text, odd_values[hl_random_below(random, HL_COUNT(odd_values))]);
+        else
+            append_random_number(random, &text);
+    }
+    hl_buf_printf(&text, "%s}", space);
+    if (odd_field == HL_COUNT(names))
+        text.size = hl_random_below(random, text.size);
+    if (odd_field == HL_COUNT(names) + 1)
+        text.data[hl_random_below(random, text.size)] = (char)hl_random_below(random, 128);
+    hl_view exact = hl_view_at(memcpy(hl_alloc(text.size, 1), text.data, text.size), text.size);
+    hl_buf_free(&text);
+    return exact;
+}
+
+static void check_against_simdjson(const char *options, const char *space, uint64_t seed)
+{
+    hl_random random = {seed};
+    test_messages messages = {0};
+    hl_buf alone = {0};
+    hl_buf together = {0};
+    for (size_t i = 0; i < 1500; i++) {
+        hl_vec_push(&messages, random_message(&random, i % 5 == 4, space));
+        hl_buf_append_text(&alone, i ? "\n" : "");
+        decode_as_text(options, SCHEMA, &(test_messages){&messages.items[i], 1, 1}, &alone);
+    }
+    decode_as_text(options, SCHEMA, &messages, &together);
+    assert_int_equal(together.size, alone.size);
+    assert_memory_equal(together.data, alone.data, alone.size);
+    hl_buf_free(&alone);
+    hl_buf_free(&together);
+    messages_free(&messages);
+}
+
+static void messages_of_one_shape_give_what_each_gives_alone(void **state)
+{
+    (void)state;
+    check_against_simdjson("format=json", "", 1);
+    check_against_simdjson("format=json", " \n", 2);
+    check_against_simdjson("lenient=true", "", 3);
+}
+
+static void doubles_are_the_nearest_ones(void **state)
+{
+    (void)state;
+    hl_options *options = hl_options_new();
+    hl_input_rules rules;
+    hl_field schema;
+    hl_notices notices;
+    assert_ok(hl_input_rules_init(options, &rules, &test_err));
+    assert_ok(hl_ddl_parse_schema(hl_view_of("d double"), &schema, &test_err));
+    hl_notices_init(&notices);
+    hl_row_builder *builder = hl_row_builder_new(&rules, &schema, &notices);
+    hl_json_shape *shape = hl_json_shape_new(&schema, builder);
+    hl_batch rows = hl_column_make(&schema);
+    hl_json_shape_learn(shape, hl_view_of("{\"d\":1}"));
+
+    hl_random random = {4};
+    hl_buf text = {0};
+    for (size_t i = 0; i < 200000; i++) {
+        size_t whole = hl_random_below(&random, 17);
+        text.size = 0;
+        hl_buf_printf(&text, "{\"d\":%d", 1 + (int)hl_random_below(&random, 9));
+        append_digits(&random, whole, &text);
+        hl_buf_append_byte(&text, '.');
+        append_digits(&random, 17 - whole, &text);
+        hl_buf_append_byte(&text, '}');
+        double nearest = strtod(hl_buf_text(&text) + strlen("{\"d\":"), NULL);
+        assert_int_equal(hl_json_shape_read(shape, (hl_view[]){hl_buf_view(&text)}, 1, &rows), 1);
+        assert_true(hl_column_double(&rows.children[0], i) == nearest);
+    }
+    hl_buf_free(&text);
+    hl_column_free(&rows);
+    hl_json_shape_free(shape);
+    hl_row_builder_free(builder);
+    hl_notices_free(&notices);
+    hl_field_free(&schema);
+    hl_input_rules_free(&rules);
+    hl_options_free(options);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(messages_of_one_shape_give_what_each_gives_alone),
+        cmocka_unit_test(doubles_are_the_nearest_ones),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
