@@ -126,7 +126,7 @@ static hl_status read_flag(const cli_command *command, cli_words arguments, size
         goto done;
 
     const char *next = *position + 1 < arguments.count ? arguments.items[*position + 1] : NULL;
-    bool is_switch = out->option ? !out->option->value_name : out->kind < FLAG_CONFIG;
+    bool is_switch = out->option ? !out->option->value_name : out->kind <= FLAG_VERBOSE;
     if (word[length] && is_switch && !out->option) {
         status = cli_fail(err, HL_BAD_OPTION, "%s takes no value", spelling);
     } else if (word[length]) {
