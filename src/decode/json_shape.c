@@ -142,7 +142,8 @@ static inline bool read_message(hl_json_shape *shape, hl_view message, hl_batch 
             return false;
         const char *value = at + next->text_size;
         at = next->child < 0 ? NULL : read_common_value(value, &columns[next->child]);
-        if (!at && !(at = read_other_value(shape, value, next->child, rows)))
+        at = at ? at : read_other_value(shape, value, next->child, rows);
+        if (!at)
             return false;
     }
     if (!has_text(shape, last, at, end) || at + last->text_size != end)
