@@ -24,6 +24,7 @@ typedef struct hl_write_progress {
     uint64_t nulled;      /* Values that `lenient` replaced by null. */
     uint64_t stale;       /* Once committed: records dropped for their ordering value, and deletes of unknown keys. */
     const char *instant;  /* Once committed; before that NULL. */
+    uint64_t filtered;    /* Records for which `sql` gave no row. */
 } hl_write_progress;
 
 /* Called on the caller's thread. `progress` is borrowed for the call. */

@@ -9,6 +9,8 @@ static void report_commit(const hl_write_progress *progress, double seconds)
     if (progress->nulled)
         cli_warn("%s %s not fit and became null", cli_count(progress->nulled).text,
                  progress->nulled == 1 ? "value did" : "values did");
+    if (progress->filtered)
+        cli_note("--sql filtered out %s of the records", cli_count(progress->filtered).text);
     const char *noun = progress->records == 1 ? "record" : "records";
     if (progress->stale)
         cli_note("committed %s %s (%s stale) as %s in %s", cli_count(progress->records).text, noun,

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/error.h"
+#include "base/buf.h"
 
 typedef struct duck_config duck_config;
 typedef struct duck_database duck_database;
@@ -19,6 +19,9 @@ typedef struct duck_value duck_value;
 typedef struct duck_chunk duck_chunk;
 typedef struct duck_vector duck_vector;
 typedef struct duck_table_function duck_table_function;
+typedef struct duck_scalar_function duck_scalar_function;
+typedef struct duck_expression duck_expression;
+typedef struct duck_context duck_context;
 typedef struct duck_bind_info duck_bind_info;
 typedef struct duck_init_info duck_init_info;
 typedef struct duck_call_info duck_call_info;
@@ -62,6 +65,7 @@ typedef enum duck_type_id {
     DUCK_TIMESTAMP_TZ = 31,
     DUCK_UHUGEINT = 32,
     DUCK_ARRAY = 33,
+    DUCK_ANY = 34,
     DUCK_BIGNUM = 35,
     DUCK_SQLNULL = 36,
     DUCK_TIME_NS = 39,
@@ -92,6 +96,12 @@ typedef struct duck_string {
         const char *data;
     };
 } duck_string;
+
+static inline hl_view hl_duck_string_view(const duck_string *string)
+{
+    const char *inlined = (const char *)string + offsetof(duck_string, head);
+    return hl_view_at(string->size <= DUCK_INLINE_BYTES ? inlined : string->data, string->size);
+}
 
 typedef struct duck_list {
     uint64_t offset;
@@ -125,6 +135,7 @@ typedef struct duck_bignum {
 } duck_bignum;
 
 typedef void (*duck_destructor)(void *data);
+typedef void (*duck_scalar_body)(duck_call_info *info, duck_chunk *arguments, duck_vector *result);
 
 /* Result, name without `duckdb_`, and parameters. */
 #define HL_DUCK_FUNCTIONS(X)                                                                                     \
@@ -142,6 +153,7 @@ typedef void (*duck_destructor)(void *data);
     X(const char *, extract_statements_error, duck_statements *)                                                 \
     X(void, destroy_extracted, duck_statements **)                                                               \
     X(duck_state, prepare_extracted_statement, duck_connection *, duck_statements *, uint64_t, duck_prepared **) \
+    X(duck_state, prepare, duck_connection *, const char *, duck_prepared **)                                    \
     X(const char *, prepare_error, duck_prepared *)                                                              \
     X(void, destroy_prepare, duck_prepared **)                                                                   \
     X(duck_state, execute_prepared, duck_prepared *, duck_result *)                                              \
@@ -221,7 +233,29 @@ typedef void (*duck_destructor)(void *data);
     X(void, init_set_error, duck_init_info *, const char *)                                                      \
     X(void *, function_get_init_data, duck_call_info *)                                                          \
     X(void *, function_get_local_init_data, duck_call_info *)                                                    \
-    X(void, function_set_error, duck_call_info *, const char *)
+    X(void, function_set_error, duck_call_info *, const char *)                                                  \
+    X(duck_scalar_function *, create_scalar_function, void)                                                      \
+    X(void, scalar_function_set_name, duck_scalar_function *, const char *)                                      \
+    X(void, scalar_function_add_parameter, duck_scalar_function *, duck_type *)                                  \
+    X(void, scalar_function_set_return_type, duck_scalar_function *, duck_type *)                                \
+    X(void, scalar_function_set_extra_info, duck_scalar_function *, void *, duck_destructor)                     \
+    X(void, scalar_function_set_bind, duck_scalar_function *, void (*)(duck_bind_info *))                        \
+    X(void, scalar_function_set_function, duck_scalar_function *, duck_scalar_body)                              \
+    X(duck_state, register_scalar_function, duck_connection *, duck_scalar_function *)                           \
+    X(void, destroy_scalar_function, duck_scalar_function **)                                                    \
+    X(duck_expression *, scalar_function_bind_get_argument, duck_bind_info *, uint64_t)                          \
+    X(void, scalar_function_get_client_context, duck_bind_info *, duck_context **)                               \
+    X(void, scalar_function_bind_set_error, duck_bind_info *, const char *)                                      \
+    X(void *, scalar_function_get_extra_info, duck_call_info *)                                                  \
+    X(void *, scalar_function_bind_get_extra_info, duck_bind_info *)                                             \
+    X(void, scalar_function_set_error, duck_call_info *, const char *)                                           \
+    X(duck_type *, expression_return_type, duck_expression *)                                                    \
+    X(bool, expression_is_foldable, duck_expression *)                                                           \
+    X(duck_error *, expression_fold, duck_context *, duck_expression *, duck_value **)                           \
+    X(void, destroy_expression, duck_expression **)                                                              \
+    X(void, destroy_client_context, duck_context **)                                                             \
+    X(bool, is_null_value, duck_value *)                                                                         \
+    X(void, vector_assign_string_element_len, duck_vector *, uint64_t, const char *, uint64_t)
 
 typedef struct hl_duck_api {
 #define HL_DUCK_MEMBER(result, name, ...) result (*(name))(__VA_ARGS__);

@@ -3,6 +3,7 @@
 
 #include "base/local_file.h"
 #include "base/text.h"
+#include "base/zone.h"
 #include "sql/engine_internal.h"
 
 static void quote(const char *text, char mark, hl_buf *out)
@@ -82,6 +83,48 @@ hl_status hl_engine_open(size_t memory_bytes, size_t threads, hl_engine **out, h
     else
         hl_engine_free(engine);
     return status;
+}
+
+hl_status hl_engine_set_timezone(hl_engine *engine, const char *name, hl_error *err)
+{
+    hl_buf statement = {0};
+    hl_buf_append_text(&statement, "SET GLOBAL TimeZone = ");
+    hl_view rest = hl_view_trim(hl_view_of(name));
+    int32_t seconds;
+    if (!hl_zone_take_offset(&rest, &seconds) || rest.size)
+        hl_sql_quote_text(name, &statement);
+    else if (seconds) /* The one spelling of an offset that DuckDB takes. */
+        hl_buf_printf(&statement, "'GMT%c%02d:%02d'", seconds < 0 ? '-' : '+', abs(seconds) / 3600,
+                      abs(seconds) / 60 % 60);
+    else
+        hl_buf_append_text(&statement, "'UTC'");
+    hl_zone *zone = NULL;
+    hl_status status = hl_zone_open(name, &zone, err);
+    if (status == HL_OK)
+        status = hl_engine_run(engine, hl_buf_text(&statement), err);
+    hl_zone_free(zone);
+    hl_buf_free(&statement);
+    return status;
+}
+
+void hl_engine_add_function(hl_engine *engine, const hl_scalar_function *function, void *context)
+{
+    duck_scalar_function *made = hl_duck.create_scalar_function();
+    duck_type *type = hl_duck.create_logical_type(function->result);
+    hl_duck.scalar_function_set_return_type(made, type);
+    hl_duck.destroy_logical_type(&type);
+    for (const duck_type_id *parameter = function->parameters; *parameter; parameter++) {
+        type = hl_duck.create_logical_type(*parameter);
+        hl_duck.scalar_function_add_parameter(made, type);
+        hl_duck.destroy_logical_type(&type);
+    }
+    hl_duck.scalar_function_set_name(made, function->name);
+    hl_duck.scalar_function_set_extra_info(made, context, NULL);
+    hl_duck.scalar_function_set_bind(made, function->bind);
+    hl_duck.scalar_function_set_function(made, function->body);
+    duck_state state = hl_duck.register_scalar_function(engine->connection, made);
+    HL_ASSERT(state == DUCK_SUCCESS || atomic_load(&engine->is_cancelled));
+    hl_duck.destroy_scalar_function(&made);
 }
 
 static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *place)

@@ -1,7 +1,7 @@
 #ifndef HL_SQL_ENGINE_H
 #define HL_SQL_ENGINE_H
 
-/* One DuckDB database in memory, with its results in our columns. It works in UTC, and never fetches an extension by
+/* One DuckDB database in memory, with its results in our columns. It starts in UTC, and never fetches an extension by
  * itself. Rows of files keep their order. Use an engine and its answers from one thread at a time. */
 
 #include "columns/column.h"
@@ -13,6 +13,9 @@ HL_MUST_USE hl_status hl_engine_open(size_t memory_bytes, size_t threads, hl_eng
 
 /* Accepts NULL. Its answer goes first. */
 void hl_engine_free(hl_engine *engine);
+
+/* For every connection. `name` is as hl_zone_open takes it. */
+HL_MUST_USE hl_status hl_engine_set_timezone(hl_engine *engine, const char *name, hl_error *err);
 
 /* Runs a statement and drops its rows. */
 HL_MUST_USE hl_status hl_engine_run(hl_engine *engine, const char *statement, hl_error *err);

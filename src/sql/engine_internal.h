@@ -33,6 +33,17 @@ hl_status hl_engine_fail(hl_engine *engine, const char *message, hl_error *err);
 HL_MUST_USE hl_status hl_answer_prepare(hl_engine *engine, const char *statement, hl_answer **out, hl_error *err);
 HL_MUST_USE hl_status hl_answer_start(hl_answer *answer, hl_error *err);
 
+typedef struct hl_scalar_function {
+    const char *name; /* Functions of one name are overloads. */
+    duck_type_id result;
+    duck_type_id parameters[4]; /* Up to the first zero. */
+    void (*bind)(duck_bind_info *info);
+    duck_scalar_body body;
+} hl_scalar_function;
+
+/* The callbacks get `context` as their extra info. */
+void hl_engine_add_function(hl_engine *engine, const hl_scalar_function *function, void *context);
+
 /* False for SET, CREATE and the like. */
 bool hl_answer_has_rows(const hl_answer *answer);
 

@@ -5,12 +5,6 @@
 #include "base/calendar.h"
 #include "columns/value_text.h"
 
-static hl_view view_of_string(const duck_string *string)
-{
-    const char *inlined = (const char *)string + offsetof(duck_string, head);
-    return hl_view_at(string->size <= DUCK_INLINE_BYTES ? inlined : string->data, string->size);
-}
-
 static hl_int128 integer_at(duck_type_id storage, const void *data, size_t row)
 {
     hl_int128 wide;
@@ -89,7 +83,7 @@ static duck_value *value_at(duck_type_id type, const void *data, size_t row)
     default:
         break;
     }
-    hl_view stored = view_of_string((const duck_string *)data + row);
+    hl_view stored = hl_duck_string_view((const duck_string *)data + row);
     return type == DUCK_BIT ? hl_duck.create_bit((duck_bits){stored.data, stored.size}) : bignum_value(stored);
 }
 
@@ -121,7 +115,7 @@ static hl_status append_bytes(hl_column *column, const hl_vector_layout *layout,
     bool is_stored_as_is = layout->type == DUCK_VARCHAR || layout->type == DUCK_BLOB;
     for (size_t row = start; row < end; row++) {
         if (is_stored_as_is)
-            hl_buf_append_view(&column->values, view_of_string((const duck_string *)data + row));
+            hl_buf_append_view(&column->values, hl_duck_string_view((const duck_string *)data + row));
         else
             print_as_text(layout, data, row, &column->values);
         if (column->values.size > INT32_MAX)

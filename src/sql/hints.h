@@ -4,18 +4,13 @@
 /* DuckDB tells a table function of no filters, so they are taken from the statement's syntax tree. A wrong hint loses
  * rows and a missing one only time: whatever is not plainly safe is left out. */
 
-#include <jansson.h>
-
 #include "columns/predicate.h"
-#include "sql/engine.h"
+#include "sql/syntax.h"
 
 /* Owns its predicates' values and their bytes; borrows their column names from the schema. */
 typedef HL_VEC(hl_predicate) hl_hints;
 
 void hl_hints_free(hl_hints *hints);
-
-/* DuckDB's syntax tree of a query; NULL for any other statement. The caller owns it. */
-json_t *hl_syntax_tree(hl_engine *engine, const char *statement);
 
 /* The WHERE clause that every row read from a table must pass to count. Borrows from the tree. */
 typedef struct hl_table_filter {
@@ -30,17 +25,5 @@ bool hl_table_filter_find(const json_t *tree, const char *table, hl_table_filter
 
 /* Appends the parts of the filter that compare a column of `schema` with constants. */
 void hl_hints_from_filter(hl_engine *engine, const hl_table_filter *filter, const hl_field *schema, hl_hints *out);
-
-/* "" if the member is absent or not a string. */
-static inline const char *hl_node_text(const json_t *node, const char *key)
-{
-    const char *text = json_string_value(json_object_get(node, key));
-    return text ? text : "";
-}
-
-static inline bool hl_node_is(const json_t *node, const char *key, const char *text)
-{
-    return strcmp(hl_node_text(node, key), text) == 0;
-}
 
 #endif

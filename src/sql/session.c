@@ -10,11 +10,14 @@ hl_status hl_session_open(const hl_options *options, hl_sql **out, hl_error *err
 {
     hl_sql *session = hl_new(hl_sql);
     session->options = hl_options_copy(options);
+    session->functions.are_temporary = true;
     session->is_unaltered = true;
     session->keeps_order = true;
     hl_runtime_init(&session->runtime, options);
     hl_status status = hl_engine_open(hl_runtime_share(&session->runtime, HL_SHARE_SQL), session->runtime.threads,
                                       &session->engine, err);
+    if (status == HL_OK && hl_options_get(options, "timezone"))
+        status = hl_engine_set_timezone(session->engine, hl_options_get(options, "timezone"), err);
     if (status != HL_OK) {
         hl_session_free(session);
         session = NULL;
@@ -30,6 +33,7 @@ void hl_session_free(hl_sql *session)
         return;
     }
     hl_engine_free(session->engine);
+    hl_spark_functions_free(&session->functions);
     for (size_t i = 0; i < session->tables.count; i++)
         hl_table_view_free(session->tables.items[i]);
     hl_vec_free(&session->tables);
@@ -136,7 +140,8 @@ static hl_status give_hints(hl_sql *session, const char *statement, hl_error *er
         return HL_OK;
 
     char *query = query_within(start);
-    json_t *tree = hl_syntax_tree(session->engine, query);
+    hl_error ignored; /* Running the statement will report it. */
+    json_t *tree = hl_syntax_tree(session->engine, query, &ignored);
     hl_status status = HL_OK;
     for (size_t i = 0; tree && status == HL_OK && i < session->tables.count; i++) {
         hl_table_view *view = session->tables.items[i];
@@ -176,6 +181,8 @@ static bool reads_a_table(const hl_sql *session)
 hl_status hl_session_start_query(hl_sql *session, const char *statement, bool may_reorder, hl_error *err)
 {
     hl_status status = keep_order(session, true, err);
+    if (status == HL_OK)
+        status = hl_spark_functions_define(&session->functions, session->engine, statement, err);
     if (status == HL_OK)
         status = give_hints(session, statement, err);
     if (status == HL_OK)

@@ -5,12 +5,14 @@
 
 #include "base/text.h"
 #include "hoodlet/sql.h"
+#include "sql/spark_functions.h"
 #include "sql/table_view.h"
 
 struct hl_sql {
     hl_options *options;
     hl_runtime runtime;
     hl_engine *engine;
+    hl_spark_functions functions;
     HL_VEC(hl_table_view *) tables;
     hl_names names;    /* Of tables and files. */
     hl_answer *answer; /* Of the query in progress, if there is one. */

@@ -1,41 +1,7 @@
 #include <strings.h>
 
-#include "sql/engine_internal.h"
 #include "sql/hints.h"
 #include "sql/lexer.h"
-
-/* A node without a place in the text has the largest unsigned one, which jansson cannot hold. */
-static void shorten_locations(char *json)
-{
-    static const char key[] = "\"query_location\":";
-    for (char *at = strstr(json, key); at; at = strstr(at, key)) {
-        at += sizeof key;
-        memset(at, ' ', strspn(at, "0123456789"));
-    }
-}
-
-json_t *hl_syntax_tree(hl_engine *engine, const char *statement)
-{
-    hl_buf text = {0};
-    hl_buf_append_text(&text, "SELECT json_serialize_sql(");
-    hl_sql_quote_text(statement, &text);
-    hl_buf_append_text(&text, ", skip_null := true)");
-
-    json_t *tree = NULL;
-    hl_batch answer = {0};
-    hl_error ignored; /* Running the statement will report it. */
-    if (hl_engine_fetch(engine, hl_buf_text(&text), &answer, &ignored) == HL_OK) {
-        text.size = 0;
-        hl_buf_append_view(&text, hl_column_view(answer.children, 0));
-        shorten_locations(hl_buf_text(&text));
-        json_t *reply = json_loads(text.data, 0, NULL);
-        tree = json_incref(json_array_get(json_object_get(reply, "statements"), 0));
-        json_decref(reply);
-    }
-    hl_column_free(&answer);
-    hl_buf_free(&text);
-    return tree;
-}
 
 typedef struct search {
     const char *table;
@@ -45,19 +11,12 @@ typedef struct search {
     hl_table_filter filter;
 } search;
 
-static bool is_absent(const json_t *node, const char *key)
-{
-    const json_t *member = json_object_get(node, key);
-    return !member || (json_is_array(member) && !json_array_size(member)) ||
-           (json_is_string(member) && !json_string_length(member));
-}
-
 static bool is_plain_reference(const json_t *source, const char *table)
 {
     return hl_node_is(source, "type", "BASE_TABLE") && strcasecmp(hl_node_text(source, "table_name"), table) == 0 &&
-           (is_absent(source, "catalog_name") || hl_node_is(source, "catalog_name", "memory")) &&
-           (is_absent(source, "schema_name") || hl_node_is(source, "schema_name", "main")) &&
-           is_absent(source, "column_name_alias") && is_absent(source, "at_clause");
+           (hl_node_lacks(source, "catalog_name") || hl_node_is(source, "catalog_name", "memory")) &&
+           (hl_node_lacks(source, "schema_name") || hl_node_is(source, "schema_name", "main")) &&
+           hl_node_lacks(source, "column_name_alias") && hl_node_lacks(source, "at_clause");
 }
 
 /* The table's reference in a FROM clause, if leaving out some of its rows only leaves out the joined rows made from
@@ -65,11 +24,11 @@ static bool is_plain_reference(const json_t *source, const char *table)
  * rows by position or nearness. */
 static const json_t *find_filterable(const json_t *source, const char *table)
 {
-    if (!is_absent(source, "sample"))
+    if (!hl_node_lacks(source, "sample"))
         return NULL;
     if (is_plain_reference(source, table))
         return source;
-    if (!hl_node_is(source, "type", "JOIN") || !is_absent(source, "alias") ||
+    if (!hl_node_is(source, "type", "JOIN") || !hl_node_lacks(source, "alias") ||
         !hl_lexeme_is_any(hl_lexeme_at(hl_node_text(source, "ref_type")), "REGULAR CROSS NATURAL"))
         return NULL;
     hl_lexeme kind = hl_lexeme_at(hl_node_text(source, "join_type"));
@@ -85,7 +44,7 @@ static const json_t *find_filterable(const json_t *source, const char *table)
 static bool merges_columns(const json_t *source)
 {
     return hl_node_is(source, "type", "JOIN") &&
-           (!is_absent(source, "using_columns") || hl_node_is(source, "ref_type", "NATURAL") ||
+           (!hl_node_lacks(source, "using_columns") || hl_node_is(source, "ref_type", "NATURAL") ||
             merges_columns(json_object_get(source, "left")) || merges_columns(json_object_get(source, "right")));
 }
 
@@ -93,12 +52,12 @@ static void examine_select(const json_t *select, search *state)
 {
     const json_t *source = json_object_get(select, "from_table");
     const json_t *reference = find_filterable(source, state->table);
-    if (!reference || is_absent(select, "where_clause") || !is_absent(select, "sample"))
+    if (!reference || hl_node_lacks(select, "where_clause") || !hl_node_lacks(select, "sample"))
         return;
     state->is_found = true;
     state->filter = (hl_table_filter){
         .condition = json_object_get(select, "where_clause"),
-        .qualifier = hl_node_text(reference, is_absent(reference, "alias") ? "table_name" : "alias"),
+        .qualifier = hl_node_text(reference, hl_node_lacks(reference, "alias") ? "table_name" : "alias"),
         .owns_bare_names = !merges_columns(source),
     };
 }

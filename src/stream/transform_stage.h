@@ -3,7 +3,7 @@
 
 /* `--sql` between a decoder and a writer: these stand in for hl_writer_set_schema, hl_writer_prepare and hl_writer_add.
  * Whatever fails, the statement or a row that it gave, `reject` hears once of the decoded row, and the other rows of
- * that message are dropped too. */
+ * that message are dropped too; only a folder that clashes with another partition's is found too late for that. */
 
 #include "sql/transform.h"
 #include "write/writer.h"

@@ -7,6 +7,8 @@ const hl_option_spec hl_input_options[] = {
      .synonyms = "jsonl=json ndjson=json"},
     {{"schema", "input", "DDL|FILE", NULL, NULL,
       "The input's columns, as 'id string, ts long' or in a file; by default the table's, or else inferred"}},
+    {{"sql", "input", "QUERY", NULL, NULL,
+      "Filter and reshape the records, as in 'SELECT * FROM source WHERE ts > 0'"}},
     {{"evolve", "input", NULL, "false", NULL, "Add new fields to the table, and widen numbers that outgrow their type"},
      .kind = HL_OPTION_BOOLEAN},
     {{"rename-fields", "input", NULL, "false", NULL, "Respell names that Avro forbids: 'unit price' as unit_x20price"},

@@ -5,6 +5,7 @@ typedef struct lane_state {
     hl_decoder *decoder;
     hl_batch rows;
     hl_row_keys *keys;
+    hl_transform_stage *stage; /* NULL without `--sql`. */
     HL_VEC(uint32_t) origins;
     size_t nulled;
 } lane_state;
@@ -41,6 +42,9 @@ static hl_status decode_chunk(void *context, size_t lane_index, const hl_chunk *
     if (status == HL_OK && result.consumed < chunk->records.count)
         status = hl_chunk_blame(chunk, result.consumed,
                                 "a value needs a wider type than the file declares, or the file has changed", err);
+    if (status == HL_OK && lane->stage)
+        return hl_transform_stage_prepare(lane->stage,
+                                          &(hl_transform_input){&lane->rows, reject, .context = (void *)chunk}, err);
     if (status == HL_OK && self->is_table_wider)
         status = hl_column_convert(&lane->rows, &load->schema, hl_writer_schema(load->writer), err);
     if (status == HL_OK)
@@ -58,6 +62,12 @@ static hl_status add_chunk(void *context, size_t lane_index, const hl_chunk *chu
     load->progress.nulled += lane->nulled;
     load->progress.fraction_done = fraction_done;
     hl_load_report(load);
+    if (lane->stage) {
+        hl_transform_counts counts;
+        hl_status status = hl_transform_stage_add(lane->stage, &counts, err);
+        load->progress.filtered += counts.filtered;
+        return status;
+    }
     return hl_writer_add(load->writer, &lane->rows, lane->keys, &(hl_reject_handler){reject, (void *)chunk}, err);
 }
 
@@ -68,10 +78,13 @@ hl_status hl_load_add_rows(hl_load *load, hl_error *err)
     if (status != HL_OK)
         return status;
     size_t lane_count = hl_pass_lanes(&load->runtime);
-    loading self = {load, !hl_field_same_type(&load->schema, hl_writer_schema(load->writer)),
+    loading self = {load, !load->transform && !hl_field_same_type(&load->schema, hl_writer_schema(load->writer)),
                     hl_alloc(lane_count, sizeof(lane_state))};
     for (size_t i = 0; i < lane_count; i++)
-        self.lanes[i] = (lane_state){.decoder = hl_decoder_clone(first), .keys = hl_row_keys_new()};
+        self.lanes[i] =
+            (lane_state){.decoder = hl_decoder_clone(first),
+                         .keys = hl_row_keys_new(),
+                         .stage = load->transform ? hl_transform_stage_new(load->transform, load->writer) : NULL};
 
     load->progress = (hl_write_progress){.stage = HL_WRITE_LOADING};
     hl_pass pass = {load->files.items, load->files.count,    &load->settings,
@@ -82,6 +95,7 @@ hl_status hl_load_add_rows(hl_load *load, hl_error *err)
         hl_decoder_free(self.lanes[i].decoder);
         hl_column_free(&self.lanes[i].rows);
         hl_row_keys_free(self.lanes[i].keys);
+        hl_transform_stage_free(self.lanes[i].stage);
         hl_vec_free(&self.lanes[i].origins);
     }
     free(self.lanes);

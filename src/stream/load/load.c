@@ -46,6 +46,8 @@ hl_status hl_load_files(const char *location, const hl_options *options, const c
 
     hl_status status = list_files(&load, paths, path_count, err);
     if (status == HL_OK)
+        status = hl_transform_open(options, &load.runtime, &load.transform, err);
+    if (status == HL_OK)
         status = hl_storage_open(location, options, &storage, err);
     if (status == HL_OK)
         status = hl_writer_open(storage, options, &load.runtime, &load.writer, err);
@@ -54,11 +56,13 @@ hl_status hl_load_files(const char *location, const hl_options *options, const c
     if (status == HL_OK)
         status = hl_load_find_schema(&load, err);
     if (status == HL_OK)
-        status = hl_writer_set_schema(load.writer, &load.schema, err);
+        status = load.transform ? hl_transform_set_schema(load.transform, load.writer, &load.schema, err)
+                                : hl_writer_set_schema(load.writer, &load.schema, err);
     if (status == HL_OK)
         status = hl_load_add_rows(&load, err);
 
     /* Before the commit, which wants the memory and the disk. */
+    hl_transform_free(load.transform);
     hl_engine_free(load.settings.engine);
     hl_names_free(&load.settings.columns);
     for (size_t i = 0; i < load.files.count; i++)

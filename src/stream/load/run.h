@@ -5,12 +5,13 @@
 
 #include "stream/load/load.h"
 #include "stream/load/pass.h"
-#include "write/writer.h"
+#include "stream/transform_stage.h"
 
 typedef struct hl_load {
     HL_VEC(hl_load_file) files;
     hl_runtime runtime;
     hl_writer *writer;
+    hl_transform *transform; /* NULL without `--sql`. */
     hl_source_settings settings;
     hl_input_rules rules;
     hl_field schema; /* Of the input. */
