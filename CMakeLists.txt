@@ -34,7 +34,7 @@ function(hoodlet_find name)
   pkg_check_modules(${name} REQUIRED QUIET IMPORTED_TARGET ${name})
 endfunction()
 
-set(libraries rdkafka parquet arrow simdjson jansson libxxhash libutf8proc zlib libzstd libcrypto)
+set(libraries rdkafka parquet arrow simdjson jansson libxxhash libutf8proc zlib libzstd libcrypto libcurl)
 foreach(library IN LISTS libraries ITEMS libedit cmocka)
   hoodlet_find(${library})
 endforeach()

@@ -29,15 +29,21 @@ static hl_decoder *decoder_of(shared *common)
     decoder->shared = common;
     decoder->parser = (hl_record_parser){.rules = &common->rules, .schema = &common->schema};
     decoder->builder = hl_row_builder_new(&common->rules, &common->schema, &common->notices);
-    if (common->rules.format == HL_FORMAT_JSON)
+    if (common->rules.format == HL_FORMAT_JSON && !common->rules.reads_kafka_keys)
         decoder->shape = hl_json_shape_new(&common->schema, decoder->builder);
     return decoder;
 }
 
-hl_status hl_decoder_new(const hl_options *options, const hl_field *schema, hl_decoder **out, hl_error *err)
+static hl_status make_decoder(const hl_options *options, const hl_field *schema, bool is_for_keys, hl_decoder **out,
+                              hl_error *err)
 {
     shared *common = hl_new(shared);
     hl_status status = hl_input_rules_init(options, &common->rules, err);
+    if (is_for_keys) {
+        common->rules.reads_kafka_keys = common->rules.reads_only_keys = true;
+        common->rules.evolves = false;
+        hl_names_free(&common->rules.partition_paths);
+    }
     common->schema = hl_field_copy(schema);
     hl_notices_init(&common->notices);
     *out = decoder_of(common);
@@ -46,6 +52,16 @@ hl_status hl_decoder_new(const hl_options *options, const hl_field *schema, hl_d
         *out = NULL;
     }
     return status;
+}
+
+hl_status hl_decoder_new(const hl_options *options, const hl_field *schema, hl_decoder **out, hl_error *err)
+{
+    return make_decoder(options, schema, false, out, err);
+}
+
+hl_status hl_key_decoder_new(const hl_options *options, const hl_field *schema, hl_decoder **out, hl_error *err)
+{
+    return make_decoder(options, schema, true, out, err);
 }
 
 hl_decoder *hl_decoder_clone(const hl_decoder *decoder)

@@ -34,6 +34,10 @@ typedef struct hl_decoder hl_decoder;
 HL_MUST_USE hl_status hl_decoder_new(const hl_options *options, const hl_field *schema, hl_decoder **out,
                                      hl_error *err);
 
+/* The same, for the Kafka keys of tombstones in place of messages. Its rows hold the key fields and nothing else. */
+HL_MUST_USE hl_status hl_key_decoder_new(const hl_options *options, const hl_field *schema, hl_decoder **out,
+                                         hl_error *err);
+
 /* One more for another thread. Between them they give each warning once; they may be freed in any order. */
 hl_decoder *hl_decoder_clone(const hl_decoder *decoder);
 
@@ -56,6 +60,7 @@ typedef struct hl_decode_result {
 
 /* Appends at most one row for each message to `rows`, which was made for the decoder's schema and only ever gains whole
  * rows. Messages are borrowed for the call and need no padding or terminator; keep them to about HL_BATCH_BYTES.
+ * It fails without asking `handler` if a schema registry does.
  * `origins` has room for `count` entries, and gets the index of the message of each row that this call appends. */
 HL_MUST_USE hl_status hl_decode(hl_decoder *decoder, const hl_view *messages, size_t count,
                                 const hl_bad_message_handler *handler, hl_batch *rows, uint32_t *origins,

@@ -120,7 +120,7 @@ static unsigned kind_of_cell(hl_evidence *evidence, const hl_input_rules *rules,
 
 void hl_evidence_add(hl_evidence *evidence, const hl_input_rules *rules, const hl_token *token)
 {
-    static const unsigned kinds[] = {
+    static const unsigned kinds[HL_TOKEN_LOCAL_TIME + 1] = {
         [HL_TOKEN_BOOLEAN] = HL_SEEN_BOOLEAN, [HL_TOKEN_INTEGER] = HL_SEEN_NUMBER, [HL_TOKEN_REAL] = HL_SEEN_NUMBER,
         [HL_TOKEN_NUMBER] = HL_SEEN_NUMBER,   [HL_TOKEN_STRING] = HL_SEEN_STRING,  [HL_TOKEN_OBJECT] = HL_SEEN_OBJECT,
         [HL_TOKEN_ARRAY] = HL_SEEN_ARRAY,

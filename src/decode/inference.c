@@ -1,6 +1,7 @@
 #include "decode/inference.h"
 
 #include "base/log.h"
+#include "decode/debezium.h"
 #include "decode/evidence.h"
 #include "decode/members.h"
 #include "decode/records.h"
@@ -249,5 +250,7 @@ hl_status hl_inference_schema(const hl_inference *inference, hl_field *out, hl_e
         hl_input_schema_merge(inference->rules, &inference->declared, out);
     if (inference->declared.name && inference->root->known)
         keep_fixed_types(inference->rules, inference->root->known, "", out);
+    if (inference->rules->format == HL_FORMAT_DEBEZIUM && !inference->root->known && out->child_count)
+        hl_debezium_complete_schema(inference->rules, NULL, out);
     return HL_OK;
 }

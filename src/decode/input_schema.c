@@ -1,5 +1,6 @@
 #include "base/options.h"
 #include "columns/convert.h"
+#include "decode/debezium.h"
 #include "decode/record_parser.h"
 #include "decode/schema_text.h"
 
@@ -62,6 +63,8 @@ hl_status hl_input_known_schema(const hl_options *options, const hl_input_rules 
     if (!given) {
         const hl_field *known = table_schema ? table_schema : &rules->layout;
         *out = known->name ? hl_field_copy(known) : (hl_field){0};
+        if (table_schema && rules->format == HL_FORMAT_DEBEZIUM)
+            hl_debezium_complete_schema(rules, table_schema, out);
         return HL_OK;
     }
     hl_status status = hl_schema_text_load(given, out, err);
@@ -73,6 +76,8 @@ hl_status hl_input_known_schema(const hl_options *options, const hl_input_rules 
     /* Or a column that an earlier run added would have its type inferred anew. */
     if (rules->evolves && table_schema)
         merge_field(table_schema, out);
+    if (rules->format == HL_FORMAT_DEBEZIUM)
+        hl_debezium_complete_schema(rules, table_schema, out);
     return HL_OK;
 }
 
@@ -127,10 +132,11 @@ static hl_status infer(const hl_input_rules *rules, const hl_view *messages, siz
 
 hl_status hl_input_check_options(const hl_options *options, hl_error *err)
 {
-    static const char *const only_files[] = {"csv", "tsv", "parquet", "avro", "dead-letters"};
+    static const char *const only_files[] = {"csv", "tsv", "parquet", "dead-letters"};
     for (size_t i = 0; i < HL_COUNT(only_files); i++)
         if (hl_options_is(options, "format", only_files[i]))
-            return hl_fail(err, HL_BAD_OPTION, "--format %s is for files; messages are json, delimited or text",
+            return hl_fail(err, HL_BAD_OPTION,
+                           "--format %s is for files; messages are json, delimited, text, avro or debezium",
                            only_files[i]);
     if (hl_options_get(options, "encoding"))
         return hl_fail(err, HL_BAD_OPTION, "--encoding is for files; messages must be in UTF-8");
@@ -139,6 +145,10 @@ hl_status hl_input_check_options(const hl_options *options, hl_error *err)
     hl_status status = hl_input_rules_init(options, &rules, err);
     if (status == HL_OK)
         status = hl_input_known_schema(options, &rules, NULL, &schema, err);
+    if (status == HL_OK && rules.format == HL_FORMAT_AVRO && !rules.registry && !rules.avro.root)
+        status = hl_fail(err, HL_BAD_OPTION,
+                         "--format avro needs the schema that messages were written with: --registry URL, or "
+                         "--schema FILE.avsc for bare records");
     hl_field_free(&schema);
     hl_input_rules_free(&rules);
     return status;

@@ -17,7 +17,8 @@ static hl_status parse(hl_message_parser *parser, hl_view message, hl_parsed *ou
     self->reason.size = 0;
     hl_buf_printf(&self->reason, "not a valid JSON object: %s", problem);
     if (hl_is_framed(message))
-        hl_buf_append_text(&self->reason, "; its first byte is 0, as in Avro that needs --format avro and --registry");
+        hl_buf_append_text(&self->reason,
+                           "; its first byte is 0, as in Avro that needs --registry and --format avro or debezium");
     out->problem = hl_buf_text(&self->reason);
     return HL_OK;
 }

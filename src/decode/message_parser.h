@@ -35,5 +35,16 @@ static inline bool hl_is_framed(hl_view message)
 /* These borrow their arguments. `schema` is the one that rows will have, or NULL while it is being inferred. */
 hl_message_parser *hl_json_message_parser_new(void);
 hl_message_parser *hl_delimited_parser_new(const hl_input_rules *rules, const hl_field *schema);
+hl_message_parser *hl_debezium_parser_new(const hl_input_rules *rules, const hl_field *schema);
+hl_message_parser *hl_key_parser_new(const hl_input_rules *rules, const hl_field *schema);
+
+/* What an Avro schema declares. A failure makes every message under it a bad one. */
+typedef hl_status (*hl_avro_declarer)(const hl_avro_type *type, hl_field *out, hl_error *err);
+
+HL_MUST_USE hl_status hl_avro_declare_record(const hl_avro_type *type, hl_field *out, hl_error *err);
+hl_message_parser *hl_avro_parser_new(const hl_input_rules *rules, const hl_field *schema, hl_avro_declarer declare);
+
+/* Gives values as they were sent, which need not be objects, and declares them as connect_types.h does. */
+hl_message_parser *hl_connect_parser_new(const hl_input_rules *rules);
 
 #endif

@@ -108,7 +108,13 @@ static const char *parse_row(hl_record_parser *parser, const hl_records *records
 
 static hl_message_parser *message_parser_new(const hl_input_rules *rules, const hl_field *schema)
 {
+    if (rules->reads_kafka_keys)
+        return hl_key_parser_new(rules, schema);
     switch (rules->format) {
+    case HL_FORMAT_AVRO:
+        return hl_avro_parser_new(rules, schema, hl_avro_declare_record);
+    case HL_FORMAT_DEBEZIUM:
+        return hl_debezium_parser_new(rules, schema);
     case HL_FORMAT_DELIMITED:
     case HL_FORMAT_TEXT:
         return hl_delimited_parser_new(rules, schema);

@@ -11,7 +11,7 @@ typedef struct hl_record_parser {
     const hl_input_rules *rules;
     const hl_field *schema; /* That rows will have; NULL while it is being inferred. */
     hl_message_parser *messages;
-    HL_VEC(hl_token) tokens;
+    hl_tokens tokens;
     const hl_field *named_for; /* The schema of cells whose names `tokens` already holds. */
     hl_buf texts;              /* Of the tokens whose values are not text in their column. */
 } hl_record_parser;

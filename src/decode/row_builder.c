@@ -4,6 +4,7 @@
 
 #include "decode/members.h"
 #include "decode/numeral.h"
+#include "decode/typed_value.h"
 #include "decode/value.h"
 
 enum {
@@ -31,6 +32,7 @@ struct hl_row_builder {
     bool is_delete;
     hl_buf reason;
     hl_buf name;
+    hl_buf spelling;                   /* Of a typed value. */
     HL_VEC(const hl_token *) map_keys; /* A stack of hash tables, one for each map in progress. */
 };
 
@@ -76,6 +78,7 @@ void hl_row_builder_free(hl_row_builder *builder)
     target_free(&builder->root);
     hl_buf_free(&builder->reason);
     hl_buf_free(&builder->name);
+    hl_buf_free(&builder->spelling);
     hl_vec_free(&builder->map_keys);
     free(builder);
 }
@@ -146,12 +149,11 @@ __attribute__((always_inline)) static inline bool append_value(hl_row_builder *s
         hl_append_padded_string(token->text, column);
     else if (column->type == HL_TYPE_STRING && token->kind == HL_TOKEN_CELL)
         hl_column_append_view(column, token->text);
-    else if (column->type == HL_TYPE_DOUBLE && token->kind == HL_TOKEN_REAL)
+    else if (column->type == HL_TYPE_DOUBLE && (token->kind == HL_TOKEN_REAL || token->kind == HL_TOKEN_DOUBLE))
         hl_column_append_double(column, token->real);
-    else if (column->type == HL_TYPE_LONG && token->kind == HL_TOKEN_INTEGER)
+    else if (column->type == HL_TYPE_LONG && hl_token_is_integer(token))
         hl_column_append_int64(column, token->integer);
-    else if (column->type == HL_TYPE_INT && token->kind == HL_TOKEN_INTEGER &&
-             token->integer == (int32_t)token->integer)
+    else if (column->type == HL_TYPE_INT && hl_token_is_integer(token) && token->integer == (int32_t)token->integer)
         hl_column_append_int32(column, (int32_t)token->integer);
     else
         return append_any(self, to, token, column);
@@ -240,6 +242,15 @@ static bool is_padded_key(const target *to, const hl_token *token, hl_view numbe
            numeral.has_padding;
 }
 
+static bool append_typed(hl_row_builder *self, target *to, const hl_token *token, hl_column *column)
+{
+    const char *why;
+    if (hl_typed_value_append(to->field, token, column, &why))
+        return !why || misfit(self, to, token, why, column);
+    hl_token spelt = hl_typed_value_spell(token, &self->spelling);
+    return append_any(self, to, &spelt, column);
+}
+
 static bool append_any(hl_row_builder *self, target *to, const hl_token *token, hl_column *column)
 {
     hl_type type = column->type;
@@ -254,6 +265,8 @@ static bool append_any(hl_row_builder *self, target *to, const hl_token *token, 
     if (hl_type_is_nested(type))
         return type == HL_TYPE_MAP ? append_map(self, to, token, column) : append_struct(self, to, token, column);
 
+    if (hl_token_is_typed(token))
+        return append_typed(self, to, token, column);
     if (token->kind == HL_TOKEN_OBJECT || token->kind == HL_TOKEN_ARRAY) {
         if (type != HL_TYPE_STRING)
             return misfit(self, to, token, "it is not a single value", column);
@@ -277,6 +290,8 @@ hl_row_outcome hl_row_builder_append(hl_row_builder *builder, const hl_parsed *p
     builder->outcome = (hl_row_outcome){0};
     builder->is_delete = parsed->is_delete;
     builder->map_keys.count = 0;
+    if (parsed->record->kind != HL_TOKEN_OBJECT)
+        return (hl_row_outcome){.reason = "it is null, not a record"};
     if (!append_struct(builder, &builder->root, parsed->record, rows)) {
         hl_column_truncate(rows, rows->length);
         builder->outcome.nulled = 0;

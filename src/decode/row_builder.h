@@ -21,7 +21,7 @@ typedef struct hl_row_outcome {
     bool exceeds_schema; /* It has an unknown field or a value that did not fit, so a wider schema might suit it. */
 } hl_row_outcome;
 
-/* Appends a whole row or nothing. The record is an object; of members with one name, the last counts. */
+/* Appends a whole row or nothing. Of members with one name, the last counts. */
 hl_row_outcome hl_row_builder_append(hl_row_builder *builder, const hl_parsed *parsed, hl_batch *rows);
 
 /* Gives the column of a top-level name, or -1 if it is dropped. False unless a record had that name before. */

@@ -63,20 +63,32 @@ static hl_status read_layout(const hl_options *options, hl_input_rules *rules, h
 
 static hl_status read_format(const hl_options *options, hl_input_rules *rules, hl_error *err)
 {
-    static const char *const names[] = {
-        [HL_FORMAT_JSON] = "json", [HL_FORMAT_DELIMITED] = "delimited", [HL_FORMAT_TEXT] = "text"};
+    static const char *const names[] = {[HL_FORMAT_JSON] = "json",
+                                        [HL_FORMAT_DELIMITED] = "delimited",
+                                        [HL_FORMAT_TEXT] = "text",
+                                        [HL_FORMAT_AVRO] = "avro",
+                                        [HL_FORMAT_DEBEZIUM] = "debezium"};
     for (size_t i = 0; i < HL_COUNT(names); i++)
         if (hl_options_is(options, "format", names[i]))
             rules->format = (hl_message_format)i;
-    if (rules->format == HL_FORMAT_DELIMITED || rules->format == HL_FORMAT_TEXT)
+    const char *given = hl_options_get(options, "schema");
+    hl_status status = hl_registry_open(options, &rules->registry, err);
+    if (status == HL_OK && (rules->format == HL_FORMAT_DELIMITED || rules->format == HL_FORMAT_TEXT))
         return read_layout(options, rules, err);
-    return HL_OK;
+    if (status == HL_OK && rules->format == HL_FORMAT_AVRO && given)
+        hl_schema_text_load_avro(given, &rules->avro);
+    return status;
 }
 
 hl_status hl_input_rules_init(const hl_options *options, hl_input_rules *out, hl_error *err)
 {
     const char *operation = hl_options_get(options, "op");
     *out = (hl_input_rules){
+        .decimal_handling = hl_options_is(options, "decimal-handling", "precise") ? HL_DECIMALS_PRECISE
+                            : hl_options_get(options, "decimal-handling")         ? HL_DECIMALS_STRING
+                                                                                  : HL_DECIMALS_UNKNOWN,
+        .refuses_unavailable =
+            hl_options_get(options, "keep-unavailable") && !hl_options_boolean(options, "keep-unavailable"),
         .epoch_scale = epoch_scale_of(options),
         .has_epoch_unit = hl_options_get(options, "timestamp-unit"),
         .has_decimal_comma = hl_options_boolean(options, "decimal-comma"),
@@ -105,6 +117,8 @@ void hl_input_rules_free(hl_input_rules *rules)
 {
     hl_buf_free(&rules->delimiter);
     hl_field_free(&rules->layout);
+    hl_avro_schema_free(&rules->avro);
+    hl_registry_free(rules->registry);
     hl_zone_free(rules->zone);
     hl_time_pattern_free(rules->timestamp_pattern);
     hl_time_pattern_free(rules->date_pattern);

@@ -7,6 +7,7 @@
 #include "base/time_pattern.h"
 #include "columns/field.h"
 #include "decode/members.h"
+#include "decode/registry.h"
 #include "hoodlet/options.h"
 
 /* How records that come as bytes are parsed. */
@@ -14,12 +15,25 @@ typedef enum hl_message_format {
     HL_FORMAT_JSON,
     HL_FORMAT_DELIMITED,
     HL_FORMAT_TEXT,
+    HL_FORMAT_AVRO,
+    HL_FORMAT_DEBEZIUM,
 } hl_message_format;
+
+typedef enum hl_decimal_handling {
+    HL_DECIMALS_UNKNOWN,
+    HL_DECIMALS_PRECISE, /* Base64. */
+    HL_DECIMALS_STRING,
+} hl_decimal_handling;
 
 typedef struct hl_input_rules {
     hl_message_format format;
     hl_buf delimiter;
-    hl_field layout; /* The fields of delimited or raw text, in order. Zeroed if the options do not name them. */
+    hl_field layout;       /* The fields of delimited or raw text, in order. Zeroed if the options do not name them. */
+    hl_avro_schema avro;   /* Zeroed unless the format is Avro and `--schema` is too. */
+    hl_registry *registry; /* May be NULL. */
+    hl_decimal_handling decimal_handling;
+    bool refuses_unavailable; /* The table would store Debezium's placeholder as a value. */
+    bool reads_kafka_keys;    /* In place of values. */
     hl_zone *zone;
     hl_time_pattern *timestamp_pattern; /* NULL if none was declared. */
     hl_time_pattern *date_pattern;

@@ -104,6 +104,17 @@ static bool is_path(const char *text)
            hl_text_ends_with(text, ".json");
 }
 
+void hl_schema_text_load_avro(const char *text_or_path, hl_avro_schema *out)
+{
+    hl_buf file = {0};
+    hl_error ignored; /* hl_schema_text_load tells of it. */
+    bool is_read = is_path(text_or_path) && hl_local_file_read(text_or_path, 16 * HL_MIB, &file, &ignored) == HL_OK;
+    hl_view text = is_read ? hl_buf_view(&file) : hl_view_of(text_or_path);
+    if (hl_avro_schema_load_record(hl_without_byte_order_mark(text), out, &ignored) != HL_OK)
+        hl_avro_schema_free(out);
+    hl_buf_free(&file);
+}
+
 hl_status hl_schema_text_load(const char *text_or_path, hl_field *out, hl_error *err)
 {
     hl_buf file = {0};

@@ -1,6 +1,18 @@
 #include "decode/token.h"
 
 #include "decode/numeral.h"
+#include "decode/typed_value.h"
+
+const hl_token *hl_token_member(const hl_token *object, const char *name)
+{
+    const hl_token *found = NULL;
+    if (!object || object->kind != HL_TOKEN_OBJECT)
+        return NULL;
+    hl_view wanted = hl_view_of(name);
+    HL_FOR_EACH_INSIDE (item, object)
+        found = hl_view_equal(item->name, wanted) ? item : found;
+    return found;
+}
 
 bool hl_token_spells_number(hl_view text)
 {
@@ -31,7 +43,12 @@ static void print_string(hl_view text, hl_buf *out)
 void hl_token_print(const hl_token *token, hl_buf *out)
 {
     bool is_object = token->kind == HL_TOKEN_OBJECT;
-    if (token->kind == HL_TOKEN_STRING || token->kind == HL_TOKEN_CELL) {
+    if (hl_token_is_typed(token)) {
+        hl_buf text = {0};
+        hl_token spelt = hl_typed_value_spell(token, &text);
+        hl_token_print(&spelt, out);
+        hl_buf_free(&text);
+    } else if (token->kind == HL_TOKEN_STRING || token->kind == HL_TOKEN_CELL) {
         print_string(token->text, out);
     } else if (token->kind == HL_TOKEN_NULL) {
         hl_buf_append_text(out, "null");

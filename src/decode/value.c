@@ -6,10 +6,6 @@
 #include "base/calendar.h"
 #include "decode/numeral.h"
 
-/* Years 1 to 9999, which is what Spark promises. A number outside them was counted in another unit. */
-#define FIRST_MICROS (INT64_C(-62135596800) * HL_MICROS_PER_SECOND)
-#define LAST_MICROS (INT64_C(253402300800) * HL_MICROS_PER_SECOND - 1)
-
 static const char *why_not(hl_number_fit fit, hl_view text, const char *too_fine)
 {
     if (fit == HL_NUMBER_MALFORMED && text.size && memchr(text.data, ',', text.size))
@@ -120,9 +116,9 @@ static const char *append_epoch(const hl_input_rules *rules, const hl_numeral *n
     /* Declaring nanoseconds is consent to dropping them. */
     bool is_nanos = rules->epoch_scale < 0;
     int64_t value;
-    hl_number_fit fit = is_nanos
-                            ? hl_numeral_to_integer(numeral, 0, INT64_MIN, INT64_MAX, &value)
-                            : hl_numeral_to_integer(numeral, rules->epoch_scale, FIRST_MICROS, LAST_MICROS, &value);
+    hl_number_fit fit =
+        is_nanos ? hl_numeral_to_integer(numeral, 0, INT64_MIN, INT64_MAX, &value)
+                 : hl_numeral_to_integer(numeral, rules->epoch_scale, HL_FIRST_MICROS, HL_LAST_MICROS, &value);
     if (fit == HL_NUMBER_TOO_FINE)
         return "it is finer than microseconds";
     if (fit != HL_NUMBER_FITS)

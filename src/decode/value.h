@@ -3,11 +3,16 @@
 
 /* Text into a value of a column: the conversions that every format shares. */
 
+#include "base/calendar.h"
 #include "columns/column.h"
 #include "decode/numeral.h"
 #include "decode/rules.h"
 #include "decode/time_text.h"
 #include "decode/token.h"
+
+/* Years 1 to 9999, which is what Spark promises. A number outside them was counted in another unit. */
+#define HL_FIRST_MICROS (INT64_C(-62135596800) * HL_MICROS_PER_SECOND)
+#define HL_LAST_MICROS (INT64_C(253402300800) * HL_MICROS_PER_SECOND - 1)
 
 /* Appends the value to `column`, which is not nested, and returns NULL; or appends nothing and says why not. */
 const char *hl_value_append(const hl_input_rules *rules, const hl_field *field, hl_view text, hl_column *column);

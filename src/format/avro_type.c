@@ -155,6 +155,7 @@ static hl_status parse_field(parser *p, const json_t *json, const char *space, j
 {
     out->name = text_at(json, "name");
     out->default_value = json_object_get(json, "default");
+    out->aliases = json_object_get(json, "aliases");
     if (!out->name)
         return hl_fail(p->err, HL_BAD_INPUT, "a field has no name");
     if (json_object_get(seen, out->name))
@@ -263,6 +264,7 @@ static hl_status parse_type(parser *p, const json_t *json, const char *space, co
     hl_avro_type *type = add_type(p, kind);
     *out = type;
     apply_logical_type(type, json);
+    type->connect_name = text_at(json, "connect.name");
     if (kind <= HL_AVRO_STRING)
         return HL_OK;
     if (kind != HL_AVRO_ARRAY && kind != HL_AVRO_MAP)

@@ -1,7 +1,7 @@
 #ifndef HL_FORMAT_AVRO_TYPE_H
 #define HL_FORMAT_AVRO_TYPE_H
 
-/* A parsed Avro schema, which every codec in this room works from. Private to the room. */
+/* A parsed Avro schema, which every Avro codec works from. */
 
 #include <jansson.h>
 
@@ -30,19 +30,21 @@ typedef struct hl_avro_member {
     const hl_avro_type *type;
     const char *name;            /* Of a record's field. */
     const json_t *default_value; /* NULL if there is none. */
+    const json_t *aliases;       /* The same. */
 } hl_avro_member;
 
 /* A named type is shared by all who refer to it. There are no cycles. */
 struct hl_avro_type {
     hl_avro_kind kind;
-    hl_type column_type;     /* What Spark reads it as. A union of several types is a struct of member0, member1, ... */
-    const char *logical;     /* Its logicalType, understood or not, or NULL. */
-    bool is_millis;          /* Of a timestamp. */
-    int precision, scale;    /* Of a decimal. The precision may be more than a column can hold. */
-    hl_int128 limit;         /* Of a decimal that a column can hold: the least number with too many digits. */
-    size_t size;             /* Of a fixed. */
-    const json_t *symbols;   /* Of an enum: an array of strings. */
-    hl_avro_member *members; /* A record's fields, a union's branches, or the one item of an array or map. */
+    hl_type column_type; /* What Spark reads it as. A union of several types is a struct of member0, member1, ... */
+    const char *logical; /* Its logicalType, understood or not, or NULL. */
+    const char *connect_name; /* What Kafka Connect calls it, or NULL. */
+    bool is_millis;           /* Of a timestamp. */
+    int precision, scale;     /* Of a decimal. The precision may be more than a column can hold. */
+    hl_int128 limit;          /* Of a decimal that a column can hold: the least number with too many digits. */
+    size_t size;              /* Of a fixed. */
+    const json_t *symbols;    /* Of an enum: an array of strings. */
+    hl_avro_member *members;  /* A record's fields, a union's branches, or the one item of an array or map. */
     size_t member_count;
     ptrdiff_t null_branch; /* Of a union, or -1. */
     bool is_wide;          /* Of a union: it is read as a struct with a member for each branch but null. */
@@ -69,6 +71,9 @@ const char *hl_avro_kind_name(hl_avro_kind kind);
 
 /* The column that values of `type` become. The caller owns *out, which is zeroed on failure. */
 HL_MUST_USE hl_status hl_avro_type_to_field(const hl_avro_type *type, const char *name, hl_field *out, hl_error *err);
+
+/* Appends the field's default as a bare value; false if it has none that fits its type. */
+bool hl_avro_default_encode(const hl_avro_member *field, hl_buf *out);
 
 /* T, of a union of null and T either way round; any other type is returned as it is. */
 static inline const hl_avro_type *hl_avro_without_null(const hl_avro_type *type)

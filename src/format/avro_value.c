@@ -282,6 +282,50 @@ static hl_status write_value(const hl_avro_type *type, const json_t *value, hl_b
     return HL_OK;
 }
 
+/* A schema spells each byte of a default as the character with that code. */
+static json_t *bytes_of_default(hl_view text)
+{
+    hl_buf bytes = {0};
+    for (size_t i = 0; i < text.size; i++) {
+        uint8_t first = (uint8_t)text.data[i];
+        hl_buf_append_byte(&bytes, first < 0x80 || i + 1 == text.size ? first : first << 6 | (text.data[++i] & 0x3f));
+    }
+    json_t *value = json_stringn_nocheck(hl_buf_text(&bytes), bytes.size);
+    hl_buf_free(&bytes);
+    return value;
+}
+
+static json_t *value_of_default(const hl_avro_type *type, json_t *given)
+{
+    type = hl_avro_without_null(type);
+    if (json_is_string(given) && (type->kind == HL_AVRO_BYTES || type->kind == HL_AVRO_FIXED))
+        return bytes_of_default(view_of_json(given));
+    json_t *value = json_copy(given);
+    for (size_t i = 0; type->kind == HL_AVRO_ARRAY && i < json_array_size(given); i++)
+        json_array_set_new(value, i, value_of_default(type->members[0].type, json_array_get(given, i)));
+    for (void *at = json_object_iter(value); type->kind == HL_AVRO_MAP && at; at = json_object_iter_next(value, at))
+        json_object_iter_set_new(value, at, value_of_default(type->members[0].type, json_object_iter_value(at)));
+    for (size_t i = 0; type->kind == HL_AVRO_RECORD && i < type->member_count; i++) {
+        const hl_avro_member *field = &type->members[i];
+        json_t *inner = json_object_get(given, field->name);
+        if (inner || field->default_value)
+            json_object_set_new(value, field->name,
+                                value_of_default(field->type, inner ? inner : (json_t *)field->default_value));
+    }
+    return value;
+}
+
+bool hl_avro_default_encode(const hl_avro_member *field, hl_buf *out)
+{
+    if (!field->default_value)
+        return false;
+    hl_error ignored;
+    json_t *value = value_of_default(field->type, (json_t *)field->default_value);
+    bool is_written = write_value(field->type, value, out, &ignored) == HL_OK;
+    json_decref(value);
+    return is_written;
+}
+
 hl_status hl_avro_value_encode(hl_view schema_json, const json_t *value, hl_buf *out, hl_error *err)
 {
     hl_avro_schema schema;

@@ -1,7 +1,7 @@
 #ifndef HL_FORMAT_AVRO_WIRE_H
 #define HL_FORMAT_AVRO_WIRE_H
 
-/* Avro's primitives as bytes. A value that cannot be right fails the cursor. Private to the room. */
+/* Avro's primitives as bytes. A value that cannot be right fails the cursor. */
 
 #include "base/cursor.h"
 #include "columns/column.h"

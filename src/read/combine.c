@@ -1,8 +1,5 @@
 #include "read/combine.h"
 
-/* Debezium's stand-in for a large Postgres value that the change did not touch. */
-#define UNAVAILABLE_VALUE "__debezium_unavailable_value"
-
 /* Chains are combined a range at a time, so that their records fit in memory. */
 struct hl_combiner {
     const hl_merge_request *request;
@@ -44,8 +41,7 @@ static bool is_gap(const hl_combiner *self, const hl_column *column, size_t reco
     hl_fill fill = self->request->table->config.merge.fill;
     if (fill == HL_FILL_NULLS)
         return hl_column_is_null(column, record);
-    return fill == HL_FILL_UNAVAILABLE && hl_type_is_bytes(column->type) && !hl_column_is_null(column, record) &&
-           hl_view_equal(hl_column_view(column, record), hl_view_of(UNAVAILABLE_VALUE));
+    return fill == HL_FILL_UNAVAILABLE && hl_is_unavailable(column, record);
 }
 
 static void apply_record(hl_combiner *self, size_t chain, uint8_t mark, uint32_t record)

@@ -17,4 +17,11 @@ HL_MUST_USE hl_status hl_combiner_next(hl_combiner *combiner, hl_batch *out, hl_
 /* Accepts NULL. */
 void hl_combiner_free(hl_combiner *combiner);
 
+/* Whether it is Debezium's stand-in for a large Postgres value that the change did not touch. */
+static inline bool hl_is_unavailable(const hl_column *column, size_t row)
+{
+    return hl_type_is_bytes(column->type) && !hl_column_is_null(column, row) &&
+           hl_view_equal(hl_column_view(column, row), hl_view_of("__debezium_unavailable_value"));
+}
+
 #endif

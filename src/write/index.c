@@ -1,6 +1,7 @@
 #include "write/index.h"
 
 #include "write/key_rules.h"
+#include "write/placeholders.h"
 
 enum {
     PREFETCH_DISTANCE = 8,
@@ -77,10 +78,13 @@ static void prefetch(const hl_index *index, const hl_row_keys *keys, size_t row)
         hl_directory_prefetch(&index->layout->directory, hl_index_salt(index, partition, keys->hashes.items[row]));
 }
 
-static hl_status route_rows(hl_index *index, size_t count, const hl_row_keys *keys, const hl_reject_handler *handler,
-                            hl_error *err)
+static hl_status route_rows(hl_index *index, const hl_batch *rows, const hl_row_keys *keys,
+                            const hl_reject_handler *handler, hl_error *err)
 {
+    size_t count = rows->length;
     bool has_keys = index->settings->merges_by_key;
+    bool may_have_placeholders =
+        index->settings->deletes_everywhere && index->config->merge.fill == HL_FILL_UNAVAILABLE;
     hl_status status = HL_OK;
     for (size_t i = 0; status == HL_OK && i < count; i++) {
         if (i + PREFETCH_DISTANCE < count)
@@ -105,7 +109,10 @@ static hl_status route_rows(hl_index *index, size_t count, const hl_row_keys *ke
                                      &row.partition, err);
             index->by_path.items[path] = row.partition;
         }
-        if (status != HL_OK || !row.partition)
+        bool is_rejected = !row.partition;
+        if (status == HL_OK && !is_rejected && may_have_placeholders)
+            status = hl_reject_unfillable(index, rows, &row, handler, &is_rejected, err);
+        if (status != HL_OK || is_rejected)
             continue;
         if (index->settings->operation == HL_OP_DELETE_PARTITION)
             index->applied++;
@@ -165,7 +172,7 @@ hl_status hl_index_route(hl_index *index, const hl_batch *rows, const hl_row_key
     while (index->by_path.count < keys->paths.count)
         hl_vec_push(&index->by_path, NULL);
     if (status == HL_OK)
-        status = route_rows(index, rows->length, keys, handler, err);
+        status = route_rows(index, rows, keys, handler, err);
     for (size_t i = 0; status == HL_OK && i < index->receiving.count; i++)
         status = deliver(index, index->receiving.items[i], rows, keys, err);
     return status;

@@ -85,7 +85,10 @@ static hl_status open_existing(hl_writer *writer, bool writes_rows, hl_error *er
 
 static hl_status plan_new(hl_writer *writer, hl_error *err)
 {
-    hl_status status = hl_table_options_to_config(writer->options, writer->storage->location, &writer->config, err);
+    hl_status status = hl_table_options_suit_format(writer->options, err);
+    if (status != HL_OK)
+        return status;
+    status = hl_table_options_to_config(writer->options, writer->storage->location, &writer->config, err);
     writer->dialect = hl_dialect_of(writer->config.version);
     writer->names_lone_key_field =
         writer->dialect.names_lone_key_field && writer->config.key_generator == HL_KEYS_COMPLEX;

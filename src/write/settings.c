@@ -50,7 +50,7 @@ static hl_status check_index(const hl_options *options, const hl_table_config *c
         return hl_fail(err, HL_BAD_OPTION, "--buckets needs --index bucket");
     if (is_bucket && config->key_fields.count == 0)
         return hl_fail(err, HL_BAD_OPTION, "--index bucket needs --key");
-    if (settings->is_global && config->merge.fill != HL_FILL_NOTHING)
+    if (settings->is_global && config->merge.fill == HL_FILL_NULLS)
         return hl_fail(err, HL_BAD_OPTION,
                        "partial updates cannot follow a key to another partition, so they do not go with --index %s",
                        hl_options_text(options, "index"));

@@ -25,6 +25,7 @@ static const char *const not_remembered[] = {
     "table-version",
     "merge",
     "partial-updates",
+    "keep-unavailable",
     HL_OPTION_KEY_GENERATOR,
     PAYLOAD_CLASS,
     "op",
@@ -156,6 +157,7 @@ static void read_fixed(const hl_table_config *config, hl_properties *out)
     hl_properties_set(out, "url-encode", config->is_url_encoded ? "true" : "false");
     hl_properties_set(out, "merge", config->merge.orders_base ? "event-time" : "commit-time");
     hl_properties_set(out, "partial-updates", config->merge.fill == HL_FILL_NULLS ? "true" : "false");
+    hl_properties_set(out, "keep-unavailable", config->merge.fill == HL_FILL_UNAVAILABLE ? "true" : "false");
     if (config->timestamp_partition_fields.count == 0 && config->key_generator != HL_KEYS_UNKNOWN)
         hl_properties_set(out, "partition-format", "");
 }
@@ -338,6 +340,29 @@ static hl_status read_partitioning(const hl_options *options, hl_table_config *c
     return HL_OK;
 }
 
+static void set_default(hl_options *options, const char *name, const char *value)
+{
+    if (!hl_options_get(options, name))
+        hl_properties_set(&options->values, name, value);
+}
+
+hl_status hl_table_options_suit_format(hl_options *options, hl_error *err)
+{
+    const char *partitions = hl_options_get(options, "partition-by");
+    if (!hl_options_is(options, "format", "debezium"))
+        return HL_OK;
+    if (!hl_options_get(options, "key"))
+        return hl_fail(err, HL_BAD_OPTION, "--format debezium needs --key, with the source table's primary key");
+    if (!hl_options_is(options, "merge", "commit-time"))
+        set_default(options, "order-by", "_event_lsn");
+    /* The source has one row for a key, though an update may move it to another partition. */
+    if (partitions && *partitions && !hl_options_get(options, "buckets"))
+        set_default(options, "index", "global_simple");
+    bool can_keep = hl_options_is(options, "table-version", "9") && !hl_options_boolean(options, "partial-updates");
+    set_default(options, "keep-unavailable", can_keep ? "true" : "false");
+    return HL_OK;
+}
+
 hl_status hl_table_options_to_config(const hl_options *options, const char *location, hl_table_config *out,
                                      hl_error *err)
 {
@@ -355,6 +380,11 @@ hl_status hl_table_options_to_config(const hl_options *options, const char *loca
         .has_utc_timeline = true,
         .merge.fill = hl_options_boolean(options, "partial-updates") ? HL_FILL_NULLS : HL_FILL_NOTHING,
     };
+    if (hl_options_boolean(options, "keep-unavailable")) {
+        if (out->merge.fill != HL_FILL_NOTHING || out->version < 9)
+            return hl_fail(err, HL_BAD_OPTION, "--keep-unavailable needs table version 9, and no --partial-updates");
+        out->merge.fill = HL_FILL_UNAVAILABLE;
+    }
     hl_names_split(hl_options_get(options, "key"), ',', &out->key_fields);
     /* Given an ordering field, Hudi 0.x orders logs by it under any rule, so a commit-time table stores none. */
     if (!hl_options_is(options, "merge", "commit-time"))

@@ -28,4 +28,7 @@ HL_MUST_USE hl_status hl_table_options_to_config(const hl_options *options, cons
 /* Sets the properties by which Java's key generator formats time partitions as these options do. */
 void hl_table_options_store_timebased(const hl_options *options, hl_properties *out);
 
+/* For a new table: sets the options that were not given as the input's format needs them. */
+HL_MUST_USE hl_status hl_table_options_suit_format(hl_options *options, hl_error *err);
+
 #endif

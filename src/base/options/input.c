@@ -1,7 +1,9 @@
 #include "base/option_table.h"
 
+#define REGISTRY "schema.registry."
+
 const hl_option_spec hl_input_options[] = {
-    {{"format", "input", "json|delimited|text|csv|tsv|parquet|avro", "json", NULL,
+    {{"format", "input", "json|delimited|text|debezium|csv|tsv|parquet|avro", "json", NULL,
       "What the input holds; files go by their extension"},
      .kind = HL_OPTION_CHOICE,
      .synonyms = "jsonl=json ndjson=json"},
@@ -32,5 +34,30 @@ const hl_option_spec hl_input_options[] = {
      .kind = HL_OPTION_BOOLEAN},
     {{"no-header", "input", NULL, "false", NULL, "CSV files have no header, and their cells are in the schema's order"},
      .kind = HL_OPTION_BOOLEAN},
+    {{"decimal-handling", "input", "precise|string|double", NULL, "decimal.handling.mode",
+      "How Debezium sends decimals, for JSON without a schema; by default each value tells"},
+     .kind = HL_OPTION_CHOICE},
+    {{"registry", "input", "URL", NULL,
+      "schema.registry.url kafka.schema.registry.url schemaRegistryAddress hoodie.streamer.schemaprovider.registry.url "
+      "hoodie.deltastreamer.schemaprovider.registry.url",
+      "The schema registry whose ids Avro messages begin with"}},
+    {{"registry-timeout", "input", "DURATION", "30s", NULL, "How long to keep trying a registry that does not answer"},
+     .kind = HL_OPTION_DURATION,
+     .min = 1,
+     .max = INT32_MAX},
+    {{REGISTRY "basic.auth.user.info", "input", "USER:PASSWORD", NULL,
+      "basic.auth.user.info kafka.basic.auth.user.info confluent." REGISTRY "basic.auth.user.info",
+      "Basic authentication for the registry"}},
+    {{REGISTRY "bearer.auth.token", "input", "TOKEN", NULL, "bearer.auth.token confluent." REGISTRY "bearer.auth.token",
+      "A bearer token for the registry"}},
+    {{REGISTRY "ssl.ca.location", "input", "FILE", NULL,
+      REGISTRY "ssl.truststore.location confluent." REGISTRY "ssl.truststore.location",
+      "The authorities that vouch for the registry, in PEM"}},
+    {{REGISTRY "ssl.certificate.location", "input", "FILE", NULL,
+      REGISTRY "ssl.keystore.location confluent." REGISTRY "ssl.keystore.location",
+      "A client certificate for the registry, in PEM"}},
+    {{REGISTRY "ssl.key.location", "input", "FILE", NULL, NULL, "Its private key, unless that file holds it"}},
+    {{REGISTRY "ssl.key.password", "input", "PASSWORD", NULL, "confluent." REGISTRY "ssl.key.password",
+      "The password of that key"}},
     {.info = {0}},
 };

@@ -29,6 +29,8 @@ const hl_key_rule hl_unneeded_keys[] = {
     {"fetchOffset.* groupIdPrefix key.deserializer value.deserializer "
      "hoodie.*.fetch_partition.time.out hoodie.datasource.write.streaming.retry.*",
      "Hoodlet's Kafka client fetches and retries by itself"},
+    {"basic.auth.credentials.source bearer.auth.credentials.source *schema.registry.*.auth.credentials.source",
+     "the registry gets whichever credentials are given"},
     {"includeTimestamp", "--sql can always use _kafka_timestamp"},
     {"hoodie.orc.* hoodie.lance.*", "base files are always Parquet"},
     {0},
