@@ -17,9 +17,10 @@ HL_MUST_USE hl_status hl_transform_open(const hl_options *options, const hl_runt
 /* Accepts NULL. */
 void hl_transform_free(hl_transform *transform);
 
-/* The columns of a table that the statement does not make itself, and so must find in its input. The caller owns the
- * result. */
-hl_field hl_transform_passed_fields(const hl_transform *transform, const hl_field *table_schema);
+/* The columns of a table that the statement neither makes itself nor takes from inside a field of `inferred`, and so
+ * must find at the top of its input. The caller owns the result. */
+hl_field hl_transform_passed_fields(const hl_transform *transform, const hl_field *table_schema,
+                                    const hl_field *inferred);
 
 /* Checks the statement's names and types against the decoded rows' schema, which it copies; a fault is HL_BAD_OPTION.
  * Call it again when the schema changes, while no thread applies the transform. Times without a zone are in

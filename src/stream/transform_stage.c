@@ -19,7 +19,7 @@ static hl_status adopt_passed_fields(const hl_transform *transform, const hl_wri
 {
     hl_input_rules rules;
     hl_status status = hl_input_rules_init(hl_writer_options(writer), &rules, err);
-    hl_field adopted = hl_transform_passed_fields(transform, hl_writer_schema(writer));
+    hl_field adopted = hl_transform_passed_fields(transform, hl_writer_schema(writer), input);
     if (status == HL_OK && rules.evolves)
         hl_input_schema_merge(&rules, input, &adopted);
     for (size_t i = 0; i < input->child_count; i++)
@@ -35,7 +35,7 @@ hl_status hl_transform_set_schema(hl_transform *transform, hl_writer *writer, hl
 {
     const hl_options *options = hl_writer_options(writer);
     hl_status status = HL_OK;
-    if (hl_writer_schema(writer) && !hl_options_get(options, "schema") && hl_options_is(options, "format", "json"))
+    if (hl_writer_schema(writer) && !hl_options_get(options, "schema") && !hl_options_is(options, "format", "text"))
         status = adopt_passed_fields(transform, writer, input, err);
     if (status == HL_OK)
         status = hl_transform_bind(transform, input, hl_options_text(options, "timezone"), err);

@@ -8,8 +8,8 @@
 #include "sql/transform.h"
 #include "write/writer.h"
 
-/* The table's schema is that of the statement's result, so find `input` as if there were no table. If it was inferred
- * from JSON, this gives the fields that pass through the statement the table's types, and adds those that the samples
+/* The table's schema is that of the statement's result, so find `input` as if there were no table. If it was inferred,
+ * this gives the fields that pass through the statement the table's types, and adds those that the samples
  * lacked. Then it binds the statement and sets the writer's schema. Decode into `input` as this leaves it. */
 HL_MUST_USE hl_status hl_transform_set_schema(hl_transform *transform, hl_writer *writer, hl_field *input,
                                               hl_error *err);

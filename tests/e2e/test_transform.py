@@ -177,6 +177,20 @@ def test_without_a_schema_only_columns_that_pass_through_take_the_tables_types(h
     ]
 
 
+def test_a_statement_that_lifts_members_works_again_on_the_table_that_it_made(hoodlet, table, tmp_path):
+    statement = 'SELECT * EXCLUDE (buyer, "unit price"), buyer.*, "unit price" * 2 AS due FROM source'
+    first = {"id": "a", "ts": 1, "unit price": 1, "buyer": {"city": "ams"}}
+    hoodlet.write(table, [first], *KEYED, "--sql", statement)
+    hoodlet.write(table, [first | {"id": "b"}], "--sql", statement)
+    (tmp_path / "more.csv").write_text("id,ts,town\n1.50,1,rio\n")
+    hoodlet.run("write", table, "more.csv", "--sql", "SELECT id, ts, town AS city FROM source")
+    assert hoodlet.read(table) == [
+        {"id": "a", "ts": 1, "city": "ams", "due": 2},
+        {"id": "b", "ts": 1, "city": "ams", "due": 2},
+        {"id": "1.50", "ts": 1, "city": "rio", "due": None},
+    ]
+
+
 def test_the_result_must_fit_an_existing_table(hoodlet, table):
     hoodlet.write(table, rows("a/1/x"), *FLAGS)
     statement = "SELECT id, 2 AS ts, upper(v) AS w FROM source"

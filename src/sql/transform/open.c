@@ -119,16 +119,29 @@ void hl_transform_free(hl_transform *transform)
     free(transform);
 }
 
-hl_field hl_transform_passed_fields(const hl_transform *transform, const hl_field *table_schema)
+static bool has_member(const hl_field *field, const char *name)
+{
+    bool is_found = field->type == HL_TYPE_STRUCT && hl_source_field_index(field, name) >= 0;
+    for (size_t i = 0; !is_found && i < field->child_count; i++)
+        is_found = has_member(&field->children[i], name);
+    return is_found;
+}
+
+hl_field hl_transform_passed_fields(const hl_transform *transform, const hl_field *table_schema,
+                                    const hl_field *inferred)
 {
     hl_field passed = hl_schema_make();
     for (size_t i = 0; i < table_schema->child_count; i++) {
         const hl_field *column = &table_schema->children[i];
-        bool is_made = hl_text_starts_with(column->name, "_kafka_");
+        bool is_made = hl_text_starts_with(column->name, "_kafka_") ||
+                       (!hl_field_child(inferred, column->name) && has_member(inferred, column->name));
         for (size_t made = 0; !is_made && made < transform->made_names.count; made++)
             is_made = strcasecmp(transform->made_names.items[made], column->name) == 0;
-        if (!is_made)
-            hl_field_add(&passed, hl_field_copy(column));
+        if (is_made)
+            continue;
+        hl_field_add(&passed, hl_field_copy(column));
+        /* The statement may yet filter a null out; if not, the writer rejects it. */
+        passed.children[passed.child_count - 1].nullable = true;
     }
     return passed;
 }

@@ -106,8 +106,6 @@ hl_status hl_load_find_schema(hl_load *load, hl_error *err)
     hl_status status = hl_input_known_schema(hl_writer_options(load->writer), &load->rules,
                                              load->transform ? NULL : stored, &load->schema, err);
     bool is_known = load->schema.name;
-    if (!is_known && load->transform && stored)
-        load->schema = hl_transform_passed_fields(load->transform, stored);
     if (status == HL_OK && (!is_known || load->rules.evolves)) {
         load->progress = (hl_write_progress){.stage = HL_WRITE_INFERRING};
         for (size_t i = 0; status == HL_OK && i < load->files.count; i++)
