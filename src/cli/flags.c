@@ -11,11 +11,11 @@
 typedef enum flag_kind {
     FLAG_QUIET,
     FLAG_VERBOSE,
+    FLAG_CONFIG,
     FLAG_KEY,
     FLAG_KAFKA_KEY,
     FLAG_OPTION,
     FLAG_TABLE,
-    FLAG_CONFIG, /* Only fills gaps, so a job's value that Hoodlet would refuse can be overridden. */
     FLAG_KINDS,
 } flag_kind;
 
@@ -126,7 +126,7 @@ static hl_status read_flag(const cli_command *command, cli_words arguments, size
         goto done;
 
     const char *next = *position + 1 < arguments.count ? arguments.items[*position + 1] : NULL;
-    bool is_switch = out->option ? !out->option->value_name : out->kind <= FLAG_VERBOSE;
+    bool is_switch = out->option ? !out->option->value_name : out->kind < FLAG_CONFIG;
     if (word[length] && is_switch && !out->option) {
         status = cli_fail(err, HL_BAD_OPTION, "%s takes no value", spelling);
     } else if (word[length]) {
@@ -175,7 +175,7 @@ static hl_status apply(const flag *given, cli_call *call, hl_error *err)
         cli_console_show_from(given->kind == FLAG_QUIET ? HL_LOG_WARNING : HL_LOG_DEBUG);
         return HL_OK;
     case FLAG_CONFIG:
-        return hl_options_load_defaults(call->options, given->value, err);
+        return HL_OK; /* See load_files. */
     case FLAG_TABLE:
         call->tables.items[call->tables.count++] = given->value;
         return HL_OK;
@@ -184,6 +184,16 @@ static hl_status apply(const flag *given, cli_call *call, hl_error *err)
     default:
         return apply_pair(given, call->options, err);
     }
+}
+
+/* After the rest and the last first, to fill gaps only, so that a job's value that would fail can be overridden. */
+static hl_status load_files(const flag *flags, size_t count, hl_options *options, hl_error *err)
+{
+    hl_status status = HL_OK;
+    for (size_t i = count; status == HL_OK && i-- > 0;)
+        if (flags[i].kind == FLAG_CONFIG)
+            status = hl_options_load_defaults(options, flags[i].value, err);
+    return status;
 }
 
 /* Whoever writes `--topic a --topic b` may think that both are read. */
@@ -251,13 +261,12 @@ hl_status cli_flags_parse(const cli_command *command, cli_words arguments, cli_c
     }
     for (size_t i = 0; status == HL_OK && i < flag_count; i++)
         warn_if_repeated(flags, i);
-    for (flag_kind kind = 0; kind < FLAG_KINDS; kind++) {
-        for (size_t i = 0; status == HL_OK && i < flag_count; i++) {
-            const flag *given = &flags[kind == FLAG_CONFIG ? flag_count - 1 - i : i];
-            if (given->kind == kind)
-                status = apply(given, out, err);
-        }
-    }
+    for (flag_kind kind = 0; kind < FLAG_KINDS; kind++)
+        for (size_t i = 0; status == HL_OK && i < flag_count; i++)
+            if (flags[i].kind == kind)
+                status = apply(&flags[i], out, err);
+    if (status == HL_OK)
+        status = load_files(flags, flag_count, out->options, err);
     free(flags);
     return status == HL_OK ? settle_operands(command, out, err) : status;
 }
