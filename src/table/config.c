@@ -146,6 +146,8 @@ hl_dialect hl_dialect_of(int version)
         .has_completion_times = version >= HL_FIRST_LAYOUT_2_VERSION,
         .has_kryo_deletes = version <= 5,
         .has_ordered_deletes = version >= 9,
+        .reads_widened_columns = version >= 6,
+        .reads_widened_members = version >= 8,
         .names_lone_key_field = version <= 5 || version >= 9,
         .has_inclusive_spark_begin = version == 8,
     };

@@ -60,6 +60,8 @@ typedef struct hl_dialect {
     bool has_kryo_deletes;
     /* Its readers all honour a delete entry's ordering value. Hudi 0.x does not, and 1.0 fails to compact some. */
     bool has_ordered_deletes;
+    bool reads_widened_columns;     /* Spark reads files in which a column has a narrower type than the table's. */
+    bool reads_widened_members;     /* The same inside structs, arrays and maps. */
     bool names_lone_key_field;      /* The complex key generator spells a key of one field `id:1`, and not `1`. */
     bool has_inclusive_spark_begin; /* Hudi 1.0 alone counts the start of an incremental query in. */
     char *timeline_dir;             /* Relative to the table. */

@@ -184,21 +184,49 @@ static void adopt_file(commit *self, file_task *task)
     }
 }
 
+static hl_status touch_every_group(hl_writer *writer, hl_error *err)
+{
+    hl_status status = hl_layout_open_all(&writer->layout, err);
+    for (size_t i = 0; status == HL_OK && i < writer->layout.partitions.count; i++) {
+        const hl_file_groups *groups = &writer->layout.partitions.items[i]->groups;
+        for (size_t j = 0; j < groups->count; j++) {
+            hl_file_group *group = groups->items[j];
+            group->needs_base_file |= hl_file_group_has_files(group);
+            if (hl_file_group_has_files(group) && group->pending.rows == 0)
+                hl_vec_push(&writer->index.touched, group);
+        }
+    }
+    writer->rewrites_all = false;
+    return status;
+}
+
+static void warn_of_idle_deletes(const hl_writer *writer)
+{
+    const hl_index *index = &writer->index;
+    if (index->dropped_deletes)
+        hl_log(HL_LOG_WARNING,
+               "an insert deletes nothing, so rows flagged as deletes were left out (%zu); --op upsert applies them",
+               index->dropped_deletes);
+    bool needs_partitions = writer->config.partition_fields.count && !writer->settings.is_global;
+    if (writer->settings.operation == HL_OP_DELETE && needs_partitions && index->stale && !index->applied)
+        hl_log(HL_LOG_WARNING, "nothing was deleted; a key is looked for only in the partition that its row names");
+}
+
 hl_status hl_writer_commit(hl_writer *writer, const hl_properties *extra, hl_commit_summary *out, hl_error *err)
 {
     commit self = {.writer = writer};
     bool replaces = hl_operation_replaces(writer->settings.operation);
     json_t *metadata = new_metadata(writer, extra);
     hl_status status = hl_writer_make_table(writer, err);
+    if (status == HL_OK && writer->rewrites_all)
+        status = touch_every_group(writer, err);
     if (status == HL_OK && replaces)
         status = hl_replaced_add_to_commit(writer, metadata, err);
     if (status == HL_OK)
         status = publish(&self, metadata, err);
 
-    if (status == HL_OK && writer->index.dropped_deletes)
-        hl_log(HL_LOG_WARNING,
-               "an insert deletes nothing, so rows flagged as deletes were left out (%zu); --op upsert applies them",
-               writer->index.dropped_deletes);
+    if (status == HL_OK)
+        warn_of_idle_deletes(writer);
 
     *out = (hl_commit_summary){
         .instant = self.instant.time, .applied = writer->index.applied, .stale = writer->index.stale};

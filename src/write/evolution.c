@@ -5,7 +5,9 @@
 typedef struct absorption {
     const hl_table_config *config;
     bool may_evolve;
-    hl_buf path; /* The dotted name of the field at hand. */
+    bool has_widened;
+    bool has_widened_inside; /* A struct, an array or a map. */
+    hl_buf path;             /* The dotted name of the field at hand. */
 } absorption;
 
 static hl_status refuse_type(absorption *self, const hl_field *table, const hl_field *input, const char *advice,
@@ -41,6 +43,8 @@ static hl_status absorb_plain(absorption *self, hl_field *table, const hl_field 
     if (!self->may_evolve)
         return refuse_type(self, table, input, "--evolve widens the table's column", err);
     table->type = input->type;
+    self->has_widened = true;
+    self->has_widened_inside |= strchr(hl_buf_text(&self->path), '.') != NULL;
     return HL_OK;
 }
 
@@ -76,10 +80,13 @@ static hl_status absorb(absorption *self, hl_field *table, const hl_field *input
 }
 
 hl_status hl_schema_absorb(hl_field *table, const hl_field *input, const hl_table_config *config, bool may_evolve,
-                           hl_error *err)
+                           bool *outdates_files, hl_error *err)
 {
     absorption self = {.config = config, .may_evolve = may_evolve};
     hl_status status = absorb(&self, table, input, err);
+    hl_dialect dialect = hl_dialect_of(config->version);
+    *outdates_files = (self.has_widened && !dialect.reads_widened_columns) ||
+                      (self.has_widened_inside && !dialect.reads_widened_members);
     hl_buf_free(&self.path);
     return status;
 }

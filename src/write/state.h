@@ -16,6 +16,7 @@ struct hl_writer {
     bool erases_first; /* A table is there, to be overwritten at the commit. */
 
     hl_table_schema schema; /* `avro_json` is NULL while there is none. */
+    bool rewrites_all;      /* The next commit gives every file group a new base file, in this schema. */
     hl_keying keying;
     bool names_lone_key_field;
 

@@ -363,6 +363,14 @@ hl_status hl_table_options_suit_format(hl_options *options, hl_error *err)
     return HL_OK;
 }
 
+static hl_status check_key_fields(const hl_names *fields, hl_error *err)
+{
+    for (size_t i = 1; i < fields->count; i++)
+        if (hl_names_contain(&(hl_names){.items = fields->items, .count = i}, fields->items[i]))
+            return hl_fail(err, HL_BAD_OPTION, "--key names the field %s twice", fields->items[i]);
+    return HL_OK;
+}
+
 hl_status hl_table_options_to_config(const hl_options *options, const char *location, hl_table_config *out,
                                      hl_error *err)
 {
@@ -394,5 +402,7 @@ hl_status hl_table_options_to_config(const hl_options *options, const char *loca
     if (hl_options_is(options, "merge", "event-time") && !out->merge.orders_base)
         return hl_fail(err, HL_BAD_OPTION, "merging by event time needs --order-by");
     hl_status status = read_partitioning(options, out, err);
+    if (status == HL_OK)
+        status = check_key_fields(&out->key_fields, err);
     return status == HL_OK ? hl_table_check_config(out, err) : status;
 }

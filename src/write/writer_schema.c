@@ -2,6 +2,7 @@
 
 #include <strings.h>
 
+#include "base/log.h"
 #include "format/avro.h"
 #include "format/log.h"
 #include "write/evolution.h"
@@ -103,17 +104,37 @@ static hl_status check_names(const hl_field *schema, hl_error *err)
     return HL_OK;
 }
 
+static hl_status plan_rewrite(hl_writer *writer, hl_error *err)
+{
+    if (!writer->journal.table || writer->settings.operation == HL_OP_INSERT_OVERWRITE_TABLE)
+        return HL_OK;
+    if (hl_operation_replaces(writer->settings.operation))
+        return hl_fail(err, HL_BAD_OPTION,
+                       "widening a type rewrites every file of a version %d table, which an overwrite of some "
+                       "partitions cannot do; widen it with an upsert or an insert first",
+                       writer->config.version);
+    hl_log(HL_LOG_WARNING,
+           "a type is widened, so the next commit rewrites every file: the Hudi of table version %d could not read the "
+           "old ones",
+           writer->config.version);
+    writer->rewrites_all = true;
+    return HL_OK;
+}
+
 hl_status hl_writer_set_schema(hl_writer *writer, const hl_field *schema, hl_error *err)
 {
     HL_ASSERT(writer->index.touched.count == 0);
     bool is_first = !writer->schema.avro_json;
     hl_table_schema next = {.fields = hl_field_copy(is_first ? schema : &writer->schema.fields)};
+    bool outdates_files = false;
     hl_status status = check_names(schema, err);
     if (status == HL_OK && is_first)
         status = complete_time_options(writer, schema, err);
     else if (status == HL_OK)
-        status =
-            hl_schema_absorb(&next.fields, schema, &writer->config, hl_options_boolean(writer->options, "evolve"), err);
+        status = hl_schema_absorb(&next.fields, schema, &writer->config, hl_options_boolean(writer->options, "evolve"),
+                                  &outdates_files, err);
+    if (status == HL_OK && outdates_files)
+        status = plan_rewrite(writer, err);
 
     bool is_changed = status == HL_OK && (is_first || !hl_field_same_type(&next.fields, &writer->schema.fields));
     if (is_changed)

@@ -299,7 +299,8 @@ static model_verb verb_of(const run *self)
     return self->operation == UPSERT || logs_inserts ? MODEL_MERGE : MODEL_APPEND;
 }
 
-/* Steers clear of the cases in which Hudi's own answer depends on when logs are merged. False to leave the row out. */
+/* Steers clear of the cases in which Hudi's own answer depends on when logs are merged. False if the row must not be
+ * stored. */
 static bool tame(const run *self, model_row *row)
 {
     const key_model *model = model_of(self, row);
@@ -341,8 +342,8 @@ static void draw_rows(run *self, bool *is_replaced, model_rows *out)
             for (int i = 0; i < model_count(self); i++)
                 key_model_drop_partition(&self->models[i], partition);
         }
-        if (!tame(self, &row))
-            continue;
+        /* An append leaves a delete out, yet its partition is still replaced. */
+        row.is_delete |= !tame(self, &row);
         if (row.is_delete && self->operation == UPSERT && self->has_effects && draw(self, self->keys) == 0)
             row.effect = draw(self, 2) ? HL_EFFECT_DELETE : HL_EFFECT_DELETE_EVERYWHERE;
         apply_to_model(self, &row);
