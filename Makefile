@@ -3,6 +3,7 @@
 #   make          the optimised program, at build/hoodlet
 #   make demo     stream generated trips into a table under demo/ and query it
 #   make test     unit, end-to-end and interop tests   (PYTEST_FLAGS='-k compaction')
+#   make soak     the longer forms of the tests
 #   make lint     every linter                         (FILES='src/read')
 #   make format   rewrite the code's layout            (FILES='src/read')
 #   make docs     rewrite docs/options.md from the option table
@@ -18,7 +19,7 @@ WITH_TOOLCHAIN := PATH="$(TOOLCHAIN)/bin:$$PATH" CC=x86_64-conda-linux-gnu-gcc C
 CONFIGURE := $(WITH_TOOLCHAIN) cmake -S . -G Ninja --log-level=WARNING -DCMAKE_PREFIX_PATH="$(TOOLCHAIN)" $(CMAKE_FLAGS)
 BUILD := $(WITH_TOOLCHAIN) cmake --build
 
-.PHONY: all configure demo test unit-test lint format docs bench clean
+.PHONY: all configure demo test soak unit-test lint format docs bench clean
 .NOTPARALLEL:
 
 all: configure
@@ -34,6 +35,10 @@ demo: all
 test: all unit-test
 	@$(INSTALL) peers
 	$(VENV)/pytest $(PYTEST_FLAGS)
+
+soak: all
+	@$(INSTALL) peers
+	$(VENV)/pytest -m soak $(PYTEST_FLAGS)
 
 unit-test:
 	@$(INSTALL) build
