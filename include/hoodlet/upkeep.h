@@ -13,6 +13,7 @@ extern "C" {
 
 typedef enum hl_upkeep_service {
     HL_UPKEEP_COMPACT = 0, /* Merges all logs into new base files. */
+    HL_UPKEEP_CLUSTER = 3, /* Merges small file groups, and sorts them if the options name an order. */
 } hl_upkeep_service;
 
 typedef enum hl_upkeep_stage {

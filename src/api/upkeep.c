@@ -4,6 +4,7 @@
 
 static const hl_service *const services[] = {
     [HL_UPKEEP_COMPACT] = &hl_compaction_service,
+    [HL_UPKEEP_CLUSTER] = &hl_clustering_service,
 };
 
 /* A table that is open for upkeep. Close it on failure too. */

@@ -13,6 +13,7 @@ typedef struct hl_service_request {
     hl_inventory *inventory; /* Lasts from job to job. */
     bool is_by_hand;         /* Plan all that can be done, whether or not it is due or switched on. */
     bool is_dry_run;         /* Change nothing: the job is only shown and destroyed. The lock is not held. */
+    bool is_finishing;       /* The job is waited for, so no commit comes in its way. */
 } hl_service_request;
 
 typedef struct hl_tally {
@@ -54,6 +55,7 @@ typedef struct hl_service {
 } hl_service;
 
 extern const hl_service hl_compaction_service;
+extern const hl_service hl_clustering_service;
 
 /* Counts one file among the job's inputs. */
 void hl_job_add_input(hl_job *job, const hl_service_request *request, const char *dir, const char *name, uint64_t size);

@@ -10,6 +10,7 @@ enum {
 /* In the order in which one makes work for the next. */
 static const hl_service *const all_services[] = {
     &hl_compaction_service,
+    &hl_clustering_service,
 };
 
 typedef struct lane {
@@ -89,8 +90,10 @@ static hl_status exhaust(hl_runner *runner, const hl_service_request *request, h
 hl_status hl_services_finish(hl_services *services, hl_error *err)
 {
     hl_status status = hl_services_stop(services, err);
+    services->request.is_finishing = true;
     for (size_t i = 0; status == HL_OK && i < HL_COUNT(all_services); i++)
         status = exhaust(&services->lanes[i].runner, &services->request, err);
+    services->request.is_finishing = false;
     return status;
 }
 

@@ -1,5 +1,7 @@
 #include "table/file_name.h"
 
+#include "base/random.h"
+
 #include <limits.h>
 
 static hl_view between(const char *start, const char *end)
@@ -53,6 +55,15 @@ bool hl_file_name_parse(const char *name, hl_file_name *out)
 {
     *out = (hl_file_name){0};
     return (*name == '.' ? parse_log(name, out) : parse_base(name, out)) && out->file_id.size > 0;
+}
+
+char *hl_file_id_new(ptrdiff_t bucket)
+{
+    char uuid[HL_UUID_LENGTH + 1];
+    hl_uuid_new(uuid);
+    /* A leading letter keeps a random id from ever looking like a bucket's. */
+    uuid[0] = (char)('a' + uuid[0] % 6);
+    return bucket < 0 ? hl_format("%s-0", uuid) : hl_format("%08td%s-0", bucket, uuid + 8);
 }
 
 char *hl_base_file_name(const char *file_id, const hl_time *time, unsigned task, unsigned attempt)

@@ -18,6 +18,15 @@ typedef struct hl_file_name {
 /* False for anything else: markers, checksums, change data capture files. */
 bool hl_file_name_parse(const char *name, hl_file_name *out);
 
+/* For a new file group. `bucket` is negative where there is no bucket index. The caller owns the result. */
+char *hl_file_id_new(ptrdiff_t bucket);
+
+/* A random id does so once in some millions, and none of ours. */
+static inline bool hl_file_id_looks_like_bucket(const char *file_id)
+{
+    return hl_text_starts_with(file_id, "00000") && strspn(file_id, "0123456789") == 8;
+}
+
 /* `task` tells apart the files of one commit, and `attempt` the tries at one compaction. The caller owns the result. */
 char *hl_base_file_name(const char *file_id, const hl_time *time, unsigned task, unsigned attempt);
 char *hl_log_file_name(const char *file_id, const hl_time *time, int version, unsigned task);

@@ -40,6 +40,12 @@ void hl_file_slices_free(hl_file_slices *slices)
     hl_vec_free(slices);
 }
 
+/* Avro takes about three times the room of Parquet. */
+uint64_t hl_file_slice_merged_size(const hl_file_slice *slice)
+{
+    return slice->base.size + hl_file_slice_log_bytes(slice) / 3;
+}
+
 uint64_t hl_file_slice_log_bytes(const hl_file_slice *slice)
 {
     uint64_t bytes = 0;

@@ -259,6 +259,12 @@ static hl_status add_latest_slice(hl_file_view *view, const group *files, hl_fil
 
 hl_status hl_file_view_latest(hl_file_view *view, const char *partition, hl_file_slices *out, hl_error *err)
 {
+    return hl_file_view_survey(view, partition, out, NULL, err);
+}
+
+hl_status hl_file_view_survey(hl_file_view *view, const char *partition, hl_file_slices *out, hl_names *problems,
+                              hl_error *err)
+{
     hl_entries entries = {0};
     candidates all = {0};
     hl_status status = view->table->storage->ops->list(view->table->storage, partition, &entries, err);
@@ -271,6 +277,10 @@ hl_status hl_file_view_latest(hl_file_view *view, const char *partition, hl_file
             files.count++;
         if (!hl_ledger_fate(&view->ledger, partition, files.file_id, HL_FATE_REPLACED))
             status = add_latest_slice(view, &files, out, err);
+        if (status == HL_CORRUPT && problems) {
+            hl_names_add(problems, err->message);
+            status = HL_OK;
+        }
         free(files.file_id);
         first += files.count;
     }

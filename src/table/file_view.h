@@ -30,6 +30,9 @@ void hl_file_slice_free(hl_file_slice *slice);
 void hl_file_slices_free(hl_file_slices *slices);
 uint64_t hl_file_slice_log_bytes(const hl_file_slice *slice);
 
+/* About the size of the base file that would hold it all. */
+uint64_t hl_file_slice_merged_size(const hl_file_slice *slice);
+
 /* Any thread may use it once it is open. */
 typedef struct hl_file_view hl_file_view;
 
@@ -42,6 +45,10 @@ HL_MUST_USE hl_status hl_file_view_open(hl_table *table, const hl_timeline *time
  * put in such a slice, and that is missing or has another size, is an error that names it. */
 HL_MUST_USE hl_status hl_file_view_latest(hl_file_view *view, const char *partition, hl_file_slices *out,
                                           hl_error *err);
+
+/* The same, but a file group with such a file is left out, and the error's message is added to `problems`. */
+HL_MUST_USE hl_status hl_file_view_survey(hl_file_view *view, const char *partition, hl_file_slices *out,
+                                          hl_names *problems, hl_error *err);
 
 /* As hl_table_list_partitions, with those that active commits wrote, so that a lost folder does not go unnoticed. */
 HL_MUST_USE hl_status hl_file_view_partitions(const hl_file_view *view, hl_names *out, hl_error *err);

@@ -6,6 +6,7 @@
 #include "write/log_writer.h"
 #include "write/markers.h"
 #include "write/replaced.h"
+#include "write/sorted_files.h"
 
 typedef struct file_task {
     hl_file_group *group;
@@ -19,6 +20,7 @@ typedef struct commit {
     hl_writer *writer;
     hl_instant instant;
     HL_VEC(file_task) tasks;
+    hl_sort_order order; /* Of a bulk insert. */
 } commit;
 
 static int by_falling_work(const void *a, const void *b)
@@ -28,11 +30,20 @@ static int by_falling_work(const void *a, const void *b)
     return (first->pending.rows < second->pending.rows) - (first->pending.rows > second->pending.rows);
 }
 
+/* A partition's new groups come together, to share one sort. */
+static int by_partition(const void *a, const void *b)
+{
+    const hl_file_group *first = *(hl_file_group *const *)a;
+    const hl_file_group *second = *(hl_file_group *const *)b;
+    int order = strcmp(first->slice.partition, second->slice.partition);
+    return order ? order : (first->number > second->number) - (first->number < second->number);
+}
+
 static void plan_files(commit *self)
 {
     hl_writer *writer = self->writer;
     /* So that the last task to start is a short one. */
-    hl_vec_sort(&writer->index.touched, by_falling_work);
+    hl_vec_sort(&writer->index.touched, self->order.fields.count ? by_partition : by_falling_work);
     for (size_t i = 0; i < writer->index.touched.count; i++) {
         hl_file_group *group = writer->index.touched.items[i];
         const hl_file_slice *slice = &group->slice;
@@ -79,9 +90,16 @@ static hl_status write_log(const commit *self, file_task *task, hl_merge *merge,
     return status;
 }
 
-static hl_status write_file(void *context, size_t number, hl_error *err)
+static hl_status hand_to_sorter(hl_merge *merge, hl_sorter *sorter, hl_write_stat *stat, hl_error *err)
 {
-    const commit *self = context;
+    stat->rows = hl_merge_rows(merge);
+    stat->inserts = hl_merge_count_changes(merge).inserts;
+    return hl_sorter_add_merged(sorter, merge, err);
+}
+
+/* With a sorter, the rows of a base file go there, and the caller writes the file. */
+static hl_status write_file(const commit *self, size_t number, hl_sorter *sorter, hl_error *err)
+{
     hl_writer *writer = self->writer;
     file_task *task = &self->tasks.items[number];
     hl_file_group *group = task->group;
@@ -96,12 +114,49 @@ static hl_status write_file(void *context, size_t number, hl_error *err)
     if (task->is_written && !group->partition->has_files)
         status = hl_partition_mark(writer->journal.table, group->slice.partition, &self->instant.time, err);
     if (task->is_written && status == HL_OK)
-        status =
-            task->is_log ? write_log(self, task, merge, err) : hl_write_merged(&writer->files, merge, &task->stat, err);
+        status = task->is_log ? write_log(self, task, merge, err)
+                 : sorter     ? hand_to_sorter(merge, sorter, &task->stat, err)
+                              : hl_write_merged(&writer->files, merge, &task->stat, err);
     hl_merge_free(merge);
     request.incoming->destroy(request.incoming);
     hl_pending_free(&group->pending);
     return status;
+}
+
+/* Whether the task's rows may trade places with those of the one before, so that the files' ranges do not overlap. */
+static bool shares_sort(const commit *self, size_t number)
+{
+    if (!self->order.fields.count || self->writer->settings.buckets || number == 0 || number == self->tasks.count)
+        return false;
+    const file_task *task = &self->tasks.items[number];
+    return task->group->partition == task[-1].group->partition && !task->stat.previous && !task[-1].stat.previous;
+}
+
+static hl_status write_sorted_files(const commit *self, size_t first, hl_error *err)
+{
+    const hl_writer *writer = self->writer;
+    /* Plain inserts leave the key directory's memory unused. */
+    size_t memory_bytes = writer->settings.merges_by_key
+                              ? writer->files.merge_bytes
+                              : hl_runtime_share(writer->runtime, HL_SHARE_DIRECTORY) / writer->runtime->threads;
+    hl_sorter *sorter = hl_sorter_new(&self->order.fields, memory_bytes, NULL);
+    size_t end = first;
+    hl_status status = HL_OK;
+    while (status == HL_OK && (end == first || shares_sort(self, end)))
+        status = write_file(self, end++, sorter, err);
+    for (file_task *task = self->tasks.items + first; status == HL_OK && task != self->tasks.items + end; task++)
+        if (task->is_written && !task->is_log)
+            status = hl_write_sorted(&writer->files, sorter, task->stat.rows, &task->stat, err);
+    hl_sorter_free(sorter);
+    return status;
+}
+
+static hl_status run_task(void *context, size_t number, hl_error *err)
+{
+    const commit *self = context;
+    if (!self->order.fields.count)
+        return write_file(self, number, NULL, err);
+    return shares_sort(self, number) ? HL_OK : write_sorted_files(self, number, err);
 }
 
 static void set_count(hl_properties *extra, const char *key, size_t count)
@@ -149,7 +204,7 @@ static hl_status publish(commit *self, json_t *metadata, hl_error *err)
     hl_writer_refresh_files(writer);
     status = announce_files(self, err);
     if (status == HL_OK)
-        status = hl_pool_run(writer->runtime->pool, self->tasks.count, write_file, self, err);
+        status = hl_pool_run(writer->runtime->pool, self->tasks.count, run_task, self, err);
     if (status == HL_OK)
         status = hl_graves_write(&writer->index.graves, journal->table, &self->instant.time, err);
     if (status == HL_OK)
@@ -216,12 +271,17 @@ hl_status hl_writer_commit(hl_writer *writer, const hl_properties *extra, hl_com
 {
     commit self = {.writer = writer};
     bool replaces = hl_operation_replaces(writer->settings.operation);
+    bool has_moved_keys = false;
     json_t *metadata = new_metadata(writer, extra);
     hl_status status = hl_writer_make_table(writer, err);
     if (status == HL_OK && writer->rewrites_all)
         status = touch_every_group(writer, err);
     if (status == HL_OK && replaces)
         status = hl_replaced_add_to_commit(writer, metadata, err);
+    if (status == HL_OK)
+        status = hl_give_way_to_pending_rows(writer, err);
+    if (status == HL_OK && writer->settings.operation == HL_OP_BULK_INSERT && writer->index.touched.count)
+        status = hl_sort_order_of_bulk_insert(&writer->files, writer->options, &self.order, err);
     if (status == HL_OK)
         status = publish(&self, metadata, err);
 
@@ -232,6 +292,7 @@ hl_status hl_writer_commit(hl_writer *writer, const hl_properties *extra, hl_com
         .instant = self.instant.time, .applied = writer->index.applied, .stale = writer->index.stale};
     for (size_t i = 0; i < self.tasks.count; i++) {
         file_task *task = &self.tasks.items[i];
+        has_moved_keys |= writer->settings.merges_by_key && shares_sort(&self, i);
         out->files += task->is_written;
         out->bytes += task->stat.size;
         if (status == HL_OK)
@@ -239,8 +300,9 @@ hl_status hl_writer_commit(hl_writer *writer, const hl_properties *extra, hl_com
         free(task->name);
     }
     hl_index_end_commit(&writer->index);
-    if (replaces)
+    if (replaces || has_moved_keys)
         hl_index_forget(&writer->index);
+    hl_sort_order_free(&self.order);
     hl_spill_free(&writer->spill);
     hl_vec_free(&self.tasks);
     json_decref(metadata);

@@ -134,14 +134,8 @@ static hl_status prepare_for_effects(hl_index *index, const hl_row_keys *keys, h
 }
 
 /* On this thread, in whose cache the rows are: waking another would cost more than the copy. */
-static hl_status deliver(hl_index *index, hl_file_group *group, const hl_batch *rows, const hl_row_keys *keys,
-                         hl_error *err)
+static void deliver(hl_index *index, hl_file_group *group, const hl_batch *rows, const hl_row_keys *keys)
 {
-    if (group->slice.is_clustering)
-        return hl_fail(err, HL_CONFLICT,
-                       "the file group %s in partition '%s' is in a pending clustering, and cannot be updated until "
-                       "that has run",
-                       group->slice.file_id, group->slice.partition);
     if (group->pending.rows == 0)
         hl_vec_push(&index->touched, group);
     index->pending_bytes -= group->pending.bytes;
@@ -149,7 +143,6 @@ static hl_status deliver(hl_index *index, hl_file_group *group, const hl_batch *
     index->pending_bytes += group->pending.bytes;
     group->picked.count = 0;
     group->picked_kinds.size = 0;
-    return HL_OK;
 }
 
 hl_status hl_index_route(hl_index *index, const hl_batch *rows, const hl_row_keys *keys,
@@ -174,7 +167,7 @@ hl_status hl_index_route(hl_index *index, const hl_batch *rows, const hl_row_key
     if (status == HL_OK)
         status = route_rows(index, rows, keys, handler, err);
     for (size_t i = 0; status == HL_OK && i < index->receiving.count; i++)
-        status = deliver(index, index->receiving.items[i], rows, keys, err);
+        deliver(index, index->receiving.items[i], rows, keys);
     return status;
 }
 

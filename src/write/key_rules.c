@@ -38,7 +38,10 @@ static void route_blindly(hl_index *index, const hl_routed_row *row)
 
 static hl_file_group *group_of(const hl_index *index, const hl_key_entry *entry)
 {
-    return entry->group == HL_NO_GROUP ? NULL : index->layout->groups.items[entry->group];
+    hl_file_group *group = entry->group == HL_NO_GROUP ? NULL : index->layout->groups.items[entry->group];
+    while (group && group->successor)
+        group = group->successor;
+    return group;
 }
 
 /* A delete counts for as long as it would for Java: until it is merged into a base file, or, if it found nothing to

@@ -1,6 +1,6 @@
 #include "write/layout.h"
 
-#include "base/random.h"
+#include "table/file_name.h"
 
 /* Takes `slice`. */
 static hl_file_group *adopt(hl_layout *layout, hl_partition *partition, hl_file_slice slice)
@@ -13,14 +13,28 @@ static hl_file_group *adopt(hl_layout *layout, hl_partition *partition, hl_file_
     return group;
 }
 
+hl_file_group *hl_layout_add_named_group(hl_layout *layout, hl_partition *partition, char *file_id)
+{
+    return adopt(layout, partition, (hl_file_slice){.partition = hl_text_copy(partition->path), .file_id = file_id});
+}
+
 hl_file_group *hl_layout_add_group(hl_layout *layout, hl_partition *partition, ptrdiff_t bucket)
 {
-    char uuid[HL_UUID_LENGTH + 1];
-    hl_uuid_new(uuid);
-    /* A leading letter keeps a random id from ever looking like a bucket's. */
-    uuid[0] = (char)('a' + uuid[0] % 6);
-    char *file_id = bucket < 0 ? hl_format("%s-0", uuid) : hl_format("%08td%s-0", bucket, uuid + 8);
-    return adopt(layout, partition, (hl_file_slice){.partition = hl_text_copy(partition->path), .file_id = file_id});
+    return hl_layout_add_named_group(layout, partition, hl_file_id_new(bucket));
+}
+
+void hl_layout_retire_group(hl_layout *layout, hl_file_group *group, hl_file_group *successor)
+{
+    hl_file_groups *live = &group->partition->groups;
+    size_t kept = 0;
+    for (size_t i = 0; i < live->count; i++)
+        if (live->items[i] != group)
+            live->items[kept++] = live->items[i];
+    live->count = kept;
+    hl_file_slice_free(&group->slice);
+    group->slice = (hl_file_slice){0};
+    group->successor = successor;
+    layout->retired_count++;
 }
 
 /* A partition that is not open has not changed in this run, so one view serves until the next reset. */

@@ -25,6 +25,8 @@ typedef struct hl_file_group {
     uint32_t folded_stamp;
     /* It is not known whether a deleted key is still in the base file, so a key that returns gets a new one. */
     bool has_unsure_deletes;
+    int64_t busy_until_ms;           /* A change to it stopped a clustering, so the next ones leave it out. */
+    struct hl_file_group *successor; /* Once it is clustered away: where the keys that name it now are. */
 
     /* The commit in progress. */
     hl_pending pending;
@@ -65,6 +67,7 @@ typedef struct hl_layout {
     HL_VEC(hl_partition *) partitions;
     bool has_all_partitions;
     hl_file_groups groups; /* By number. */
+    size_t retired_count;  /* Of them. */
     hl_directory directory;
 
     hl_intern stored_paths; /* Of all partitions, open or not, */
@@ -82,6 +85,12 @@ HL_MUST_USE hl_status hl_layout_claim_path(hl_layout *layout, const char *path, 
 
 /* A group without files. `bucket` is negative where there is no bucket index. */
 hl_file_group *hl_layout_add_group(hl_layout *layout, hl_partition *partition, ptrdiff_t bucket);
+
+/* The same under an id from hl_file_id_new, which it takes. */
+hl_file_group *hl_layout_add_named_group(hl_layout *layout, hl_partition *partition, char *file_id);
+
+/* Takes the group out of its partition. It keeps its number and has no files. */
+void hl_layout_retire_group(hl_layout *layout, hl_file_group *group, hl_file_group *successor);
 
 /* NULL if the partition has no such live group. */
 hl_file_group *hl_partition_find_group(const hl_partition *partition, const char *file_id);

@@ -4,17 +4,18 @@
 
 #include "base/log.h"
 
-static hl_status add_replaced(const hl_writer *writer, hl_file_view *view, const char *partition, json_t *metadata,
+static hl_status add_replaced(hl_writer *writer, hl_file_view *view, const char *partition, json_t *metadata,
                               hl_error *err)
 {
     hl_file_slices slices = {0};
     hl_status status = hl_file_view_latest(view, partition, &slices, err);
     for (size_t i = 0; status == HL_OK && i < slices.count; i++) {
-        if (slices.items[i].is_compacting || slices.items[i].is_clustering)
-            status = hl_fail(err, HL_CONFLICT, "partition '%s' of %s has a pending %s; run it first, with hoodlet %s",
-                             partition, writer->storage->location,
-                             slices.items[i].is_compacting ? "compaction" : "clustering",
-                             slices.items[i].is_compacting ? "compact" : "cluster");
+        if (slices.items[i].is_compacting)
+            status = hl_fail(err, HL_CONFLICT,
+                             "partition '%s' of %s has a pending compaction; run it first, with hoodlet compact",
+                             partition, writer->storage->location);
+        else if (slices.items[i].is_clustering)
+            status = hl_give_way_to_change(writer, &slices.items[i], err);
         hl_commit_add_replaced(metadata, partition, slices.items[i].file_id);
     }
     hl_file_slices_free(&slices);
@@ -60,7 +61,7 @@ static hl_status find_partitions(const hl_writer *writer, const hl_file_view *vi
     return HL_OK;
 }
 
-hl_status hl_replaced_add_to_commit(const hl_writer *writer, json_t *metadata, hl_error *err)
+hl_status hl_replaced_add_to_commit(hl_writer *writer, json_t *metadata, hl_error *err)
 {
     hl_file_view *view = NULL;
     hl_names partitions = {0};

@@ -6,6 +6,6 @@
 #include "write/state.h"
 
 /* HL_CONFLICT if a pending service needs one of them. */
-HL_MUST_USE hl_status hl_replaced_add_to_commit(const hl_writer *writer, json_t *metadata, hl_error *err);
+HL_MUST_USE hl_status hl_replaced_add_to_commit(hl_writer *writer, json_t *metadata, hl_error *err);
 
 #endif

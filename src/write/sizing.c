@@ -6,7 +6,6 @@
 enum {
     ROWS_FOR_A_FAIR_SAMPLE = 256, /* With fewer, the footer is most of the file. */
     META_BYTES_PER_ROW = 10,      /* The bloom filter and sequence number. */
-    LOG_BYTES_PER_BASE_BYTE = 3,
 };
 
 /* The size of the rows in Parquet, with their keys once more, as a base file holds them; 0 if that cannot be had. */
@@ -57,7 +56,7 @@ void hl_sizing_observe(hl_sizing *sizing, uint64_t file_bytes, size_t rows)
 
 static uint64_t merged_size(const hl_file_group *group)
 {
-    return group->slice.base.size + hl_file_slice_log_bytes(&group->slice) / LOG_BYTES_PER_BASE_BYTE;
+    return hl_file_slice_merged_size(&group->slice);
 }
 
 static hl_file_group *smallest_to_pad(const hl_write_settings *settings, const hl_partition *partition)

@@ -3,6 +3,7 @@
 
 /* What a writer is made of: for this room, and for the services that work beside it on the coordinator's thread. */
 
+#include "write/give_way.h"
 #include "write/index.h"
 #include "write/writer.h"
 
@@ -25,6 +26,9 @@ struct hl_writer {
     hl_index index;
     hl_file_context files; /* Set up once there are both a table and a schema. */
     hl_spill spill;
+
+    hl_running_clustering clustering;
+    uint32_t clustered_stamp; /* The index's, when this run last completed one. */
 };
 
 /* As hl_writer_open, for running services by hand: the table must exist, and the options given are not remembered. */

@@ -1,5 +1,7 @@
 #include "write/takeover.h"
 
+#include "table/file_name.h"
+
 typedef struct sample {
     const hl_file_slice *slice;
     hl_batch data; /* Borrows the columns of a carried batch. */
@@ -48,7 +50,7 @@ static hl_status check_buckets(sample *rows, const hl_keying *keying, hl_error *
 {
     const char *file_id = rows->slice->file_id;
     size_t buckets = keying->settings->buckets;
-    if (!buckets && hl_text_starts_with(file_id, "00000") && strspn(file_id, "0123456789") == 8)
+    if (!buckets && hl_file_id_looks_like_bucket(file_id))
         return hl_fail(err, HL_BAD_OPTION,
                        "the file group %s shows that the table has a bucket index, whose size Hudi does not "
                        "record; give --index bucket and --buckets",

@@ -6,6 +6,7 @@
 #include "format/avro.h"
 #include "format/log.h"
 #include "write/evolution.h"
+#include "write/sorted_files.h"
 #include "write/state.h"
 #include "write/table_options.h"
 
@@ -46,6 +47,8 @@ static hl_status bind_schema(hl_writer *writer, hl_error *err)
     hl_keying_free(&writer->keying);
     hl_status status = hl_keying_bind(&writer->config, writer->options, &writer->settings, writer->names_lone_key_field,
                                       fields, &writer->keying, err);
+    if (status == HL_OK)
+        status = hl_sort_options_check(writer->options, fields, err);
     if (status != HL_OK)
         return status;
     writer->index.orders_deletes = can_order_deletes(writer);

@@ -18,5 +18,8 @@ const hl_key_rule hl_ignored_keys[] = {
      "Hoodlet takes a lock of its own, which Hudi's writers do not see"},
     {"hoodie.compact.* hoodie.datasource.compaction.* hoodie.compaction.strategy",
      "compaction runs by itself, or as --compact-every says"},
+    {"hoodie.layout.optimize.*", "clustering sorts by one field after the other, and along no curve"},
+    {"hoodie.clustering.updates.strategy hoodie.clustering.rollback.*", "a clustering always gives way to an update"},
+    {"hoodie.clustering.*.class", "clustering goes by size, and sorts if it is given fields"},
     {0},
 };

@@ -11,9 +11,11 @@ const hl_key_rule hl_refused_keys[] = {
     {"hoodie.errortable.enable", "there are no error tables", "false"},
 
     /* Code that only a JVM can run. */
-    {"hoodie.index.class hoodie.bulkinsert.user.defined.partitioner.class hoodie.precommit.validators "
+    {"hoodie.index.class hoodie.precommit.validators "
      "hoodie.prewrite.validators hoodie.parquet.write.config.injector.class",
      "Hoodlet cannot run Java classes"},
+    {"hoodie.bulkinsert.user.defined.partitioner.class", "Hoodlet cannot run Java classes; sort with --sort-by",
+     "org.apache.hudi.*CustomColumnsSortPartitioner"},
     {"hoodie.write.record.merge.custom.implementation.classes hoodie.datasource.write.record.merger.impls",
      "Hoodlet cannot run a custom merger", "org.apache.hudi.*RecordMerger"},
     {"hoodie.write.record.merge.strategy.id hoodie.record.merge.strategy.id "

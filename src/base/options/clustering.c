@@ -1,0 +1,47 @@
+#include "base/option_table.h"
+
+#define CLUSTERING "hoodie.clustering."
+#define STRATEGY CLUSTERING "plan.strategy."
+
+const hl_option_spec hl_clustering_options[] = {
+    {{"cluster-every", "service", "N", NULL, CLUSTERING "inline.max.commits " CLUSTERING "async.max.commits",
+      "Cluster all small files after this many commits; by default, when they would fill a file"},
+     .kind = HL_OPTION_INTEGER,
+     .min = 1},
+    {{"cluster-file-size", "service", "SIZE", NULL, STRATEGY "target.file.max.bytes",
+      "Clustering makes files of up to about this size; by default --max-file-size"},
+     .kind = HL_OPTION_BYTES,
+     .min = 1024},
+    {{"cluster-below", "service", "SIZE", NULL, STRATEGY "small.file.limit",
+      "Cluster file groups smaller than this; by default half of --cluster-file-size"},
+     .kind = HL_OPTION_BYTES},
+    {{"cluster-partitions", "service", "P[,P]", NULL, STRATEGY "partition.selected", "Cluster only these partitions"}},
+
+    {{CLUSTERING "async.enabled", "service", NULL, NULL, "hoodie.datasource.clustering.async.enable",
+      "If true, cluster every 4 commits, unless a count is set; if false, never, unless inline clustering is on"},
+     .kind = HL_OPTION_BOOLEAN},
+    {{CLUSTERING "inline", "service", NULL, NULL, "hoodie.datasource.clustering.inline.enable",
+      "The same as asynchronous clustering: either way it runs beside the writer"},
+     .kind = HL_OPTION_BOOLEAN},
+    {{STRATEGY "sort.columns", "service", "A[,B]", NULL, NULL, "The order of clustered rows; by default --sort-by"}},
+    {{STRATEGY "max.bytes.per.group", "service", "SIZE", "2GiB", NULL, "The most that is merged or sorted as a whole"},
+     .kind = HL_OPTION_BYTES,
+     .min = 1024},
+    {{STRATEGY "max.num.groups", "service", "N", NULL, NULL,
+      "The most such wholes in one clustering; by default 30, or no limit by hand"},
+     .kind = HL_OPTION_INTEGER,
+     .min = 1},
+    {{STRATEGY "partition.regex.pattern", "service", "REGEX", NULL, NULL,
+      "Cluster only partitions whose whole path matches"}},
+    {{CLUSTERING "plan.partition.filter.mode", "service", "none|recent_days|selected_partitions", "none", NULL,
+      "Cluster all partitions, the last ones by name, or a range of them"},
+     .kind = HL_OPTION_CHOICE},
+    {{STRATEGY "daybased.lookback.partitions", "service", "N", "2", NULL, "With recent_days: how many partitions"},
+     .kind = HL_OPTION_INTEGER},
+    {{STRATEGY "daybased.skipfromlatest.partitions", "service", "N", "0", NULL,
+      "With recent_days: how many of the very last to leave out"},
+     .kind = HL_OPTION_INTEGER},
+    {{STRATEGY "cluster.begin.partition", "service", "P", NULL, NULL, "With selected_partitions: the first"}},
+    {{STRATEGY "cluster.end.partition", "service", "P", NULL, NULL, "With selected_partitions: the last"}},
+    {.info = {0}},
+};
