@@ -1,6 +1,6 @@
 #include "services/clustering_policy.h"
 
-#include "services/clustering_partitions.h"
+#include "table/clustering_partitions.h"
 #include "table/file_name.h"
 
 #define INLINE "hoodie.clustering.inline"

@@ -1,6 +1,7 @@
 #include "write/settings.h"
 
 #include "base/log.h"
+#include "table/clustering_partitions.h"
 #include "write/table_options.h"
 
 static const struct {
@@ -98,7 +99,8 @@ hl_status hl_write_settings_read(const hl_options *options, const hl_table_confi
         return hl_fail(err, HL_UNSUPPORTED, "the table has %s, which Hoodlet reads but does not write",
                        config->has_meta_values ? "hoodie.datasource.write.drop.partition.columns=true"
                                                : "hoodie.populate.meta.fields=false");
-    return check_index(options, config, out, err);
+    hl_status status = hl_clustering_partitions_check(options, err);
+    return status == HL_OK ? check_index(options, config, out, err) : status;
 }
 
 static void describe_merging(const hl_write_settings *settings, const hl_table_config *config, hl_buf *out)

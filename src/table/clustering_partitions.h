@@ -1,5 +1,5 @@
-#ifndef HL_SERVICES_CLUSTERING_PARTITIONS_H
-#define HL_SERVICES_CLUSTERING_PARTITIONS_H
+#ifndef HL_TABLE_CLUSTERING_PARTITIONS_H
+#define HL_TABLE_CLUSTERING_PARTITIONS_H
 
 /* The options that keep clustering to some partitions. */
 

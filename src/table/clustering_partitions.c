@@ -1,4 +1,4 @@
-#include "services/clustering_partitions.h"
+#include "table/clustering_partitions.h"
 
 #include <regex.h>
 
