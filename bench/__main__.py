@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
-from bench import ingest, query, size
+from bench import ingest, latency, query, size
 from bench.report import describe_machine
 from bench.rig import Rig
 
@@ -18,6 +18,7 @@ WORKLOADS: dict[str, Callable[[Rig], str]] = {
     "upsert-bucket": ingest.BUCKET_UPSERT.run,
     "upsert-simple": ingest.SIMPLE_UPSERT.run,
     "upsert-cow": ingest.COW_UPSERT.run,
+    "latency": latency.run,
     "query-cow": query.COPY_ON_WRITE.run,
     "query-mor": query.MERGE_ON_READ.run,
     "growth": size.growth,

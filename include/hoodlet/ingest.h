@@ -9,7 +9,7 @@
 extern "C" {
 #endif
 
-/* One commit of a run. Its messages are those applied, those stale and the tombstones. */
+/* One commit of a run. messages + extra_rows = applied + stale + tombstones + filtered + dead_letters. */
 typedef struct hl_ingest_commit {
     const char *instant;
     uint64_t messages;
@@ -19,6 +19,10 @@ typedef struct hl_ingest_commit {
     uint64_t files;
     uint64_t bytes;
     uint64_t duration_ms; /* Of the commit itself, after its last message was read. */
+    uint64_t filtered;    /* Messages of which `sql` made no row. */
+    uint64_t dead_letters;
+    uint64_t extra_rows; /* Those that `sql` made of a message beyond the first. */
+    uint64_t nulled;     /* Values that `lenient` replaced by null. */
 } hl_ingest_commit;
 
 /* Fields are only ever added at the end, here and above. */
@@ -38,6 +42,17 @@ typedef bool (*hl_ingest_observer)(void *context, const hl_ingest_progress *prog
  * last commit. `observer` may be NULL. */
 HL_PUBLIC HL_MUST_USE hl_status hl_ingest(const char *location, const hl_options *options, hl_ingest_observer observer,
                                           void *context, hl_error *err);
+
+/* The same without a table: the schema and each batch's rows are printed to the open file `fd`, as the option `output`
+ * says. Nothing is stored, and a batch is reported as a commit whose instant is empty. */
+HL_PUBLIC HL_MUST_USE hl_status hl_ingest_console(const hl_options *options, int fd, hl_ingest_observer observer,
+                                                  void *context, hl_error *err);
+
+/* Makes the checks that hl_ingest makes at its start, changes nothing, and gives one row for each option, for the table
+ * and its merge rule, for each partition's offsets and for the schema: item (option, table, offsets or schema), name,
+ * value, note, partition, start and end (exclusive). `location` may be NULL. On HL_OK the caller releases `out`. */
+HL_PUBLIC HL_MUST_USE hl_status hl_ingest_dry_run(const char *location, const hl_options *options,
+                                                  struct ArrowArrayStream *out, hl_error *err);
 
 #ifdef __cplusplus
 }

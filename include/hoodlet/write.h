@@ -25,6 +25,7 @@ typedef struct hl_write_progress {
     uint64_t stale;       /* Once committed: records dropped for their ordering value, and deletes of unknown keys. */
     const char *instant;  /* Once committed; before that NULL. */
     uint64_t filtered;    /* Records for which `sql` gave no row. */
+    uint64_t dead_letters;
 } hl_write_progress;
 
 /* Called on the caller's thread. `progress` is borrowed for the call. */
@@ -35,7 +36,8 @@ typedef struct hl_write_observer {
 
 /* Writes the records of local files to the table at `location` as one commit, making the table if there is none, and
  * then runs the services that are due. The path `-` is standard input. Takes the options of the groups `input` and
- * `table`. A bad record is HL_BAD_INPUT, naming its file and line, and nothing is committed. `observer` may be NULL. */
+ * `table`. Without `dead-letters`, a bad record is HL_BAD_INPUT, naming its file and line, and nothing is committed.
+ * `observer` may be NULL. */
 HL_PUBLIC HL_MUST_USE hl_status hl_write_files(const char *location, const hl_options *options,
                                                const char *const *paths, size_t path_count,
                                                const hl_write_observer *observer, hl_error *err);

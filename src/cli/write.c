@@ -11,6 +11,8 @@ static void report_commit(const hl_write_progress *progress, double seconds)
                  progress->nulled == 1 ? "value did" : "values did");
     if (progress->filtered)
         cli_note("--sql filtered out %s of the records", cli_count(progress->filtered).text);
+    if (progress->dead_letters)
+        cli_warn("%s of the records went to the dead letters", cli_count(progress->dead_letters).text);
     const char *noun = progress->records == 1 ? "record" : "records";
     if (progress->stale)
         cli_note("committed %s %s (%s stale) as %s in %s", cli_count(progress->records).text, noun,
@@ -48,13 +50,14 @@ const cli_command cli_write_command = {
     .operands = "TABLE FILE...|-",
     .min_operands = 2,
     .max_operands = CLI_NO_LIMIT,
-    .flags = "write input table service",
+    .flags = "write input replay tombstones table service",
     .summary = "Write files to a table, as one commit",
     .details = "Files may be JSON, CSV, TSV, Parquet or Avro, and text may be packed with gzip or zstd; - is standard "
                "input. The table is made if there is none, and remembers its options. If a value does not fit its "
                "column, nothing is committed.",
     .examples = "hoodlet write trips trips.jsonl --key uuid --order-by ts --partition-by city\n"
                 "hoodlet write trips more.csv.gz\n"
-                "hoodlet write trips cancelled.jsonl --op delete",
+                "hoodlet write trips cancelled.jsonl --op delete\n"
+                "hoodlet write trips dead/ --format dead-letters",
     .run = run,
 };

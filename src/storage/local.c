@@ -220,6 +220,18 @@ static hl_status local_replace(hl_storage *self, const char *path, hl_view bytes
     return put(self, path, bytes, true, err);
 }
 
+static hl_status local_rename(hl_storage *self, const char *from, const char *to, hl_error *err)
+{
+    full_path old;
+    full_path new;
+    hl_status status = resolve(self, from, &old, err);
+    if (status == HL_OK)
+        status = resolve(self, to, &new, err);
+    if (status == HL_OK && !(make_parents(new.text) && rename(old.text, new.text) == 0 && sync_parent(new.text)))
+        return hl_fail_errno(err, "cannot rename %s to %s", old.text, new.text);
+    return status;
+}
+
 static int compare_entries(const void *a, const void *b)
 {
     return strcmp(((const hl_entry *)a)->name, ((const hl_entry *)b)->name);
@@ -351,6 +363,7 @@ hl_status hl_local_storage_open(const char *root, hl_storage **out, hl_error *er
         .remove_tree = local_remove_tree,
         .lock = local_lock_path,
         .destroy = local_destroy,
+        .rename = local_rename,
     };
     full_path known = {{0}};
     bool exists = realpath(root, known.text) != NULL;

@@ -88,6 +88,18 @@ hl_status hl_storage_read(hl_storage *storage, const char *path, hl_buf *out, hl
     return status;
 }
 
+hl_status hl_storage_move(hl_storage *storage, const char *from, const char *to, hl_error *err)
+{
+    if (storage->ops->rename)
+        return storage->ops->rename(storage, from, to, err);
+    hl_buf bytes = {0};
+    hl_status status = hl_storage_read(storage, from, &bytes, err);
+    if (status == HL_OK)
+        status = storage->ops->create(storage, to, hl_buf_view(&bytes), err);
+    hl_buf_free(&bytes);
+    return status == HL_OK || status == HL_EXISTS ? storage->ops->remove(storage, from, err) : status;
+}
+
 bool hl_path_is_inside(const char *path)
 {
     return *path != '/' && strcmp(path, "..") != 0 && !hl_text_starts_with(path, "../") && !strstr(path, "/../") &&

@@ -65,6 +65,8 @@ typedef struct hl_storage_ops {
     /* Does not wait: HL_CONFLICT, naming the holder, if it is taken. The caller releases *out. */
     hl_status (*lock)(hl_storage *self, const char *path, hl_lock **out, hl_error *err);
     void (*destroy)(hl_storage *self);
+    /* For hl_storage_move; NULL where the store cannot rename. */
+    hl_status (*rename)(hl_storage *self, const char *from, const char *to, hl_error *err);
 } hl_storage_ops;
 
 struct hl_storage {
@@ -82,6 +84,10 @@ void hl_output_close(hl_output *output);
 
 /* Appends the whole file to `out`. */
 HL_MUST_USE hl_status hl_storage_read(hl_storage *storage, const char *path, hl_buf *out, hl_error *err);
+
+/* Gives a small file a name that no other file has; it appears there whole. After a failure it may have both names, and
+ * the move may be made again. */
+HL_MUST_USE hl_status hl_storage_move(hl_storage *storage, const char *from, const char *to, hl_error *err);
 
 /* HL_CORRUPT if the range is not within the file. */
 HL_MUST_USE hl_status hl_input_read(hl_input *input, uint64_t offset, void *out, uint64_t size, hl_error *err);

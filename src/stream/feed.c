@@ -3,93 +3,65 @@
 #include <inttypes.h>
 
 #include "base/log.h"
-#include "decode/decode.h"
+#include "stream/track.h"
 
 /* A chunk's messages and its columns fit in one core's cache together. */
 #define CHUNK_BYTES (512 * HL_KIB)
+/* Bounds the tracks' memory where chunks are cut short; the rest of the round is lent again. */
+#define MAX_CHUNKS 64
 
-/* One task's messages and what becomes of them. It keeps its memory from round to round. */
+/* One task's part of a round. */
 typedef struct chunk {
     const hl_source *source;
-    size_t start, end;          /* Among the lent messages. */
-    HL_VEC(hl_view) values;     /* Those that are not tombstones. */
-    HL_VEC(uint32_t) positions; /* Of each value, among the lent messages. */
-    HL_VEC(uint32_t) origins;   /* Of each row, among the values. */
-    hl_decoder *decoder;
-    hl_decode_result decoded;
-    hl_batch rows;
-    hl_row_keys *keys;
+    size_t start; /* Among the lent messages. */
+    hl_records records;
+    hl_track *track;
 } chunk;
 
 struct hl_feed {
     const hl_source *source;
-    hl_writer *writer;
+    hl_pipeline *pipeline;
     const hl_runtime *runtime;
-    hl_decoder *decoder; /* Only cloned; NULL until the schema is first settled. */
     bool needs_wider_schema;
-    HL_VEC(chunk) chunks;
-    hl_messages messages; /* Of the round in progress. */
+    chunk chunks[MAX_CHUNKS];
 };
 
-hl_feed *hl_feed_new(const hl_source *source, hl_writer *writer, const hl_runtime *runtime)
+hl_feed *hl_feed_new(const hl_source *source, hl_pipeline *pipeline, const hl_runtime *runtime)
 {
     hl_feed *feed = hl_new(hl_feed);
-    *feed = (hl_feed){.source = source, .writer = writer, .runtime = runtime};
+    *feed = (hl_feed){.source = source, .pipeline = pipeline, .runtime = runtime};
     return feed;
 }
 
-static void drop_decoders(hl_feed *feed)
+static void drop_tracks(hl_feed *feed)
 {
-    for (size_t i = 0; i < feed->chunks.count; i++) {
-        chunk *each = &feed->chunks.items[i];
-        hl_vec_free(&each->values);
-        hl_vec_free(&each->positions);
-        hl_vec_free(&each->origins);
-        hl_decoder_free(each->decoder);
-        hl_column_free(&each->rows);
-        hl_row_keys_free(each->keys);
+    for (size_t i = 0; i < MAX_CHUNKS; i++) {
+        hl_track_free(feed->chunks[i].track);
+        feed->chunks[i].track = NULL;
     }
-    hl_vec_free(&feed->chunks);
-    hl_decoder_free(feed->decoder);
-    feed->decoder = NULL;
 }
 
 void hl_feed_free(hl_feed *feed)
 {
     if (!feed)
         return;
-    drop_decoders(feed);
+    drop_tracks(feed);
     free(feed);
 }
 
 bool hl_feed_has_schema(const hl_feed *feed)
 {
-    return feed->decoder && !feed->needs_wider_schema;
+    return feed->pipeline->decoder && !feed->needs_wider_schema;
 }
 
 static void add_place(const hl_source *source, size_t message, hl_error *err)
 {
     hl_origin origin = source->ops->origin(source, message);
-    hl_error_add_context(err, "bad message in topic %s, partition %" PRId32 ", offset %" PRId64, origin.topic,
-                         origin.partition, origin.offset);
-}
-
-static size_t count_leading_tombstones(hl_messages messages)
-{
-    size_t count = 0;
-    while (count < messages.count && !messages.values[count].data)
-        count++;
-    return count;
-}
-
-static hl_status use_schema(hl_feed *feed, const hl_field *schema, hl_error *err)
-{
-    hl_status status = hl_writer_set_schema(feed->writer, schema, err);
-    if (status != HL_OK)
-        return status;
-    drop_decoders(feed);
-    feed->needs_wider_schema = false;
-    return hl_decoder_new(hl_writer_options(feed->writer), hl_writer_schema(feed->writer), &feed->decoder, err);
+    if (source->is_kafka)
+        hl_error_add_context(err, "bad message in topic %s, partition %" PRId32 ", offset %" PRId64, origin.topic,
+                             origin.partition, origin.offset);
+    else
+        hl_error_add_context(err, "bad message from %s, line %" PRId64, origin.topic, origin.offset);
 }
 
 static void log_schema(const char *how, const hl_field *schema)
@@ -100,13 +72,33 @@ static void log_schema(const char *how, const hl_field *schema)
     hl_buf_free(&text);
 }
 
+/* Leaves *out zeroed if the first value is to become a dead letter before there can be a schema. */
+static hl_status find_schema(const hl_feed *feed, const hl_view *values, size_t count, hl_field *out, hl_error *err)
+{
+    const hl_pipeline *pipeline = feed->pipeline;
+    if (feed->needs_wider_schema) {
+        *out = hl_field_copy(&pipeline->schema);
+        return hl_input_schema_widen(pipeline->options, values, count, out, err);
+    }
+    const hl_field *known = hl_pipeline_table_schema(pipeline);
+    hl_status status = hl_input_schema(pipeline->options, known, values, count, out, err);
+    if (status != HL_BAD_INPUT || !count || known || !pipeline->outlasts_bad_messages)
+        return status;
+    hl_field of_first;
+    hl_error ignored;
+    bool is_first_bad = hl_input_schema(pipeline->options, NULL, values, 1, &of_first, &ignored) == HL_BAD_INPUT;
+    hl_field_free(&of_first);
+    return is_first_bad ? HL_OK : status;
+}
+
 hl_status hl_feed_settle_schema(hl_feed *feed, hl_messages samples, hl_error *err)
 {
-    const hl_options *options = hl_writer_options(feed->writer);
-    const hl_field *known = hl_writer_schema(feed->writer);
+    hl_pipeline *pipeline = feed->pipeline;
     bool is_widened = feed->needs_wider_schema;
-    bool is_inferred = hl_input_needs_samples(options, known);
-    size_t first = count_leading_tombstones(samples);
+    bool is_inferred = !is_widened && hl_input_needs_samples(pipeline->options, hl_pipeline_table_schema(pipeline));
+    size_t first = 0;
+    while (first < samples.count && !samples.values[first].data)
+        first++;
     if (is_inferred && first == samples.count)
         return HL_OK;
 
@@ -115,97 +107,80 @@ hl_status hl_feed_settle_schema(hl_feed *feed, hl_messages samples, hl_error *er
         if (samples.values[i].data)
             hl_vec_push(&values, samples.values[i]);
     hl_field schema = {0};
-    hl_status status;
-    if (is_widened) {
-        schema = hl_field_copy(known);
-        status = hl_input_schema_widen(options, values.items, values.count, &schema, err);
-    } else {
-        status = hl_input_schema(options, known, values.items, values.count, &schema, err);
-        if (status == HL_BAD_INPUT && is_inferred)
-            add_place(feed->source, first, err);
+    hl_status status = find_schema(feed, values.items, values.count, &schema, err);
+    if (status == HL_BAD_INPUT && is_inferred)
+        add_place(feed->source, first, err);
+    if (status == HL_OK && schema.name) {
+        drop_tracks(feed);
+        feed->needs_wider_schema = false;
+        status = hl_pipeline_set_schema(pipeline, &schema, true, err);
+        if (status == HL_OK && pipeline->writer && (is_widened || is_inferred))
+            log_schema(is_widened ? "widened" : "inferred", &schema);
     }
-    if (status == HL_OK)
-        status = use_schema(feed, &schema, err);
-    if (status == HL_OK && (is_widened || is_inferred))
-        log_schema(is_widened ? "widened" : "inferred", &schema);
     hl_field_free(&schema);
     hl_vec_free(&values);
     return status;
 }
 
-static hl_status reject_value(void *context, size_t value, const char *reason, hl_error *err)
+static hl_origin origin_in_chunk(const void *context, size_t record)
+{
+    const chunk *self = context;
+    return self->source->ops->origin(self->source, self->start + record);
+}
+
+static void blame_in_chunk(const void *context, size_t record, const char *reason, hl_error *err)
 {
     const chunk *self = context;
     hl_error_set(err, HL_BAD_INPUT, "%s", reason);
-    add_place(self->source, self->positions.items[value], err);
-    return HL_BAD_INPUT;
+    add_place(self->source, self->start + record, err);
 }
 
-static hl_status reject_row(void *context, size_t row, const char *reason, hl_error *err)
+static hl_parcel parcel_of(const chunk *self)
 {
-    const chunk *self = context;
-    return reject_value(context, self->origins.items[row], reason, err);
+    return (hl_parcel){self->records, origin_in_chunk, blame_in_chunk, self, self->source->is_kafka};
 }
 
 static hl_status prepare_chunk(void *context, size_t index, hl_error *err)
 {
     const hl_feed *feed = context;
-    chunk *self = &feed->chunks.items[index];
-    self->values.count = self->positions.count = 0;
-    for (size_t i = self->start; i < self->end; i++) {
-        if (feed->messages.values[i].data) {
-            hl_vec_push(&self->values, feed->messages.values[i]);
-            hl_vec_push(&self->positions, (uint32_t)i);
-        }
-    }
-    hl_vec_reserve(&self->origins, self->values.count);
-    hl_column_truncate(&self->rows, 0);
-    hl_status status =
-        hl_decode(self->decoder, self->values.items, self->values.count, &(hl_bad_message_handler){reject_value, self},
-                  &self->rows, self->origins.items, &self->decoded, err);
-    if (status != HL_OK || !self->rows.length)
-        return status;
-    return hl_writer_prepare(feed->writer, &self->rows, &(hl_reject_handler){reject_row, self}, self->keys, err);
+    hl_parcel parcel = parcel_of(&feed->chunks[index]);
+    return hl_track_prepare(feed->chunks[index].track, &parcel, err);
 }
 
 /* Returns how many chunks the round has. */
-static size_t cut_into_chunks(hl_feed *feed)
+static size_t cut_into_chunks(hl_feed *feed, hl_messages messages)
 {
     size_t count = 0;
-    for (size_t end = 0; end < feed->messages.count; count++) {
-        if (count == feed->chunks.count)
-            hl_vec_push(&feed->chunks, (chunk){.source = feed->source,
-                                               .decoder = hl_decoder_clone(feed->decoder),
-                                               .rows = hl_column_make(hl_writer_schema(feed->writer)),
-                                               .keys = hl_row_keys_new()});
-        chunk *next = &feed->chunks.items[count];
-        next->start = end;
-        size_t last = HL_MIN(end + HL_BATCH_ROWS, feed->messages.count);
+    for (size_t start = 0; start < messages.count && count < MAX_CHUNKS; count++) {
+        size_t end = start;
+        size_t last = HL_MIN(start + HL_BATCH_ROWS, messages.count);
         for (size_t bytes = 0; end < last && bytes < CHUNK_BYTES; end++)
-            bytes += feed->messages.values[end].size;
-        next->end = end;
+            bytes += messages.values[end].size;
+        chunk *next = &feed->chunks[count];
+        *next = (chunk){feed->source,
+                        start,
+                        {.count = end - start, .messages = messages.values + start},
+                        next->track ? next->track : hl_track_new(feed->pipeline)};
+        hl_parcel parcel = parcel_of(next);
+        next->records.count = hl_track_fit(feed->pipeline, &parcel);
+        start += next->records.count;
     }
     return count;
 }
 
-hl_status hl_feed_add(hl_feed *feed, hl_messages messages, hl_feed_result *out, hl_error *err)
+hl_status hl_feed_add(hl_feed *feed, hl_messages messages, size_t *consumed, hl_error *err)
 {
-    *out = (hl_feed_result){0};
-    if (!hl_feed_has_schema(feed)) {
-        out->consumed = out->tombstones = count_leading_tombstones(messages);
-        return HL_OK;
-    }
-    feed->messages = messages;
-    size_t count = cut_into_chunks(feed);
+    *consumed = 0;
+    size_t count = cut_into_chunks(feed, messages);
     hl_status status = hl_pool_run(feed->runtime->pool, count, prepare_chunk, feed, err);
-    for (size_t i = 0; status == HL_OK && i < count && !feed->needs_wider_schema; i++) {
-        chunk *each = &feed->chunks.items[i];
-        if (each->rows.length)
-            status = hl_writer_add(feed->writer, &each->rows, each->keys, &(hl_reject_handler){reject_row, each}, err);
-        feed->needs_wider_schema = each->decoded.consumed < each->values.count;
-        out->consumed = feed->needs_wider_schema ? each->positions.items[each->decoded.consumed] : each->end;
-        out->tombstones += out->consumed - each->start - each->decoded.consumed;
-        out->nulled += each->decoded.nulled;
+    for (size_t i = 0; status == HL_OK && i < count; i++) {
+        size_t from_chunk;
+        status = hl_track_deliver(feed->chunks[i].track, &from_chunk, err);
+        *consumed += from_chunk;
+        if (from_chunk < feed->chunks[i].records.count) {
+            feed->needs_wider_schema = feed->pipeline->decoder != NULL;
+            break;
+        }
     }
     return status;
 }

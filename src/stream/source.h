@@ -4,6 +4,7 @@
 /* Where messages come from. One thread makes every call that does not say otherwise. */
 
 #include "base/runtime.h"
+#include "stream/message.h"
 #include "table/timeline.h"
 
 /* Lent by a source until its next call other than `origin` and `state`. Each partition's messages are in order. */
@@ -12,11 +13,15 @@ typedef struct hl_messages {
     size_t count;
 } hl_messages;
 
-typedef struct hl_origin {
-    const char *topic;
+/* What is left to read of one partition. */
+typedef struct hl_offset_range {
+    const char *topic; /* Borrowed from the source. */
     int32_t partition;
-    int64_t offset;
-} hl_origin;
+    int64_t start;
+    int64_t end; /* Where the run stops, or else where the log ends now. */
+} hl_offset_range;
+
+typedef HL_VEC(hl_offset_range) hl_offset_ranges;
 
 typedef struct hl_source_state {
     uint64_t lag;     /* Offsets that are known and not consumed. */
@@ -43,16 +48,21 @@ typedef struct hl_source_ops {
     void (*save)(hl_source *self, hl_properties *extra);
     /* The table now holds the position last saved. */
     void (*confirm)(hl_source *self);
+    void (*list_ranges)(const hl_source *self, hl_offset_ranges *out);
     void (*destroy)(hl_source *self);
 } hl_source_ops;
 
 struct hl_source {
     const hl_source_ops *ops;
+    bool is_kafka; /* Otherwise its messages are numbered lines. */
 };
 
-/* Connects and checks the topics, but reads nothing. Borrows the first three. The caller destroys *out, which is NULL
- * on failure. */
+/* Connects and checks the topics, but reads nothing. Without a `table_location`, no consumer group is touched. Borrows
+ * the first three. The caller destroys *out, which is NULL on failure. */
 HL_MUST_USE hl_status hl_kafka_source_open(const hl_options *options, const hl_runtime *runtime,
                                            const char *table_location, hl_source **out, hl_error *err);
+
+/* For `--socket`; it connects when it is started. The same contract. */
+HL_MUST_USE hl_status hl_socket_source_open(const hl_options *options, hl_source **out, hl_error *err);
 
 #endif

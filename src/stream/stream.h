@@ -9,6 +9,12 @@
 HL_MUST_USE hl_status hl_stream_ingest(const char *location, const hl_options *options, hl_ingest_observer observer,
                                        void *context, hl_error *err);
 
+HL_MUST_USE hl_status hl_stream_to_console(const hl_options *options, int fd, hl_ingest_observer observer,
+                                           void *context, hl_error *err);
+
+HL_MUST_USE hl_status hl_stream_dry_run(const char *location, const hl_options *options, struct ArrowArrayStream *out,
+                                        hl_error *err);
+
 HL_MUST_USE hl_status hl_stream_generate(const char *kind, const hl_options *options, hl_lines_handler handler,
                                          void *context, hl_error *err);
 

@@ -49,7 +49,7 @@ static hl_status check_and_remember(hl_writer *writer, hl_error *err)
         status = hl_takeover_check(&writer->files, &writer->keying, err);
         writer->names_lone_key_field = writer->keying.key.names_fields;
     }
-    if (status == HL_OK && changes.count)
+    if (status == HL_OK && changes.count && !hl_options_boolean(writer->options, "dry-run"))
         status = hl_table_update(table, &changes, err);
     hl_properties_free(&changes);
     return status;
@@ -63,7 +63,7 @@ static hl_status open_existing(hl_writer *writer, bool writes_rows, hl_error *er
     writer->dialect = hl_dialect_of(table->config.version);
     writer->names_lone_key_field =
         writer->dialect.names_lone_key_field && table->config.key_generator == HL_KEYS_COMPLEX;
-    bool only_looks = !writes_rows && hl_options_boolean(writer->options, "dry-run");
+    bool only_looks = hl_options_boolean(writer->options, "dry-run");
     hl_status status = hl_table_check_writable(table, err);
     if (status == HL_OK)
         status = hl_table_options_recall(table, false, writer->options, err);
@@ -173,6 +173,9 @@ hl_status hl_writer_open_for_upkeep(hl_storage *storage, const hl_options *optio
 
 hl_status hl_writer_make_table(hl_writer *writer, hl_error *err)
 {
+    /* Such a writer has no lock. */
+    if (hl_options_boolean(writer->options, "dry-run"))
+        return hl_fail(err, HL_BAD_OPTION, "this command has no dry run; nothing is written");
     if (writer->journal.table)
         return HL_OK;
     hl_table_config config = writer->config;

@@ -121,17 +121,18 @@ static void describe_merging(const hl_write_settings *settings, const hl_table_c
     free(ordering);
 }
 
+void hl_write_settings_describe(const hl_write_settings *settings, const hl_table_config *config, hl_buf *out)
+{
+    hl_buf_printf(out, "%s, version %d; %s", config->is_merge_on_read ? "merge-on-read" : "copy-on-write",
+                  config->version, operations[settings->operation].option);
+    if (settings->merges_by_key && config->key_fields.count)
+        describe_merging(settings, config, out);
+}
+
 void hl_write_settings_announce(const hl_write_settings *settings, const hl_table_config *config)
 {
-    hl_buf rule = {0};
-    if (settings->merges_by_key && config->key_fields.count)
-        describe_merging(settings, config, &rule);
-    hl_log(HL_LOG_INFO, "%s: %s, version %d; %s%s", config->name,
-           config->is_merge_on_read ? "merge-on-read" : "copy-on-write", config->version,
-           operations[settings->operation].option, hl_buf_text(&rule));
-    hl_buf_free(&rule);
-    bool inserts = settings->operation == HL_OP_INSERT || settings->operation == HL_OP_BULK_INSERT;
-    if (inserts && settings->merges_by_key && !settings->drops_duplicates)
-        hl_log(HL_LOG_WARNING, "inserts into merge-on-read buckets go to logs, which are merged by key: as in Hudi, "
-                               "rows that share a key become one");
+    hl_buf rules = {0};
+    hl_write_settings_describe(settings, config, &rules);
+    hl_log(HL_LOG_INFO, "%s: %s", config->name, hl_buf_text(&rules));
+    hl_buf_free(&rules);
 }

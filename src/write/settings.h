@@ -37,7 +37,8 @@ typedef struct hl_write_settings {
 HL_MUST_USE hl_status hl_write_settings_read(const hl_options *options, const hl_table_config *config,
                                              hl_write_settings *out, hl_error *err);
 
-/* Tells the user which rules are in force. */
+/* Which rules are in force: appended to `out`, or logged. */
+void hl_write_settings_describe(const hl_write_settings *settings, const hl_table_config *config, hl_buf *out);
 void hl_write_settings_announce(const hl_write_settings *settings, const hl_table_config *config);
 
 /* Java's name for it, in commit metadata. */

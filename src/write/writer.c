@@ -5,6 +5,11 @@ const hl_options *hl_writer_options(const hl_writer *writer)
     return writer->options;
 }
 
+void hl_writer_describe(const hl_writer *writer, hl_buf *out)
+{
+    hl_write_settings_describe(&writer->settings, &writer->config, out);
+}
+
 hl_table *hl_writer_table(const hl_writer *writer)
 {
     return writer->journal.table;

@@ -18,6 +18,9 @@ HL_MUST_USE hl_status hl_writer_open(hl_storage *storage, const hl_options *opti
 /* The options given, completed by those that the table remembers. Borrowed. */
 const hl_options *hl_writer_options(const hl_writer *writer);
 
+/* Appends the table's type and version, the operation and the merge rule, in words. */
+void hl_writer_describe(const hl_writer *writer, hl_buf *out);
+
 /* NULL until the table exists. Borrowed. */
 hl_table *hl_writer_table(const hl_writer *writer);
 

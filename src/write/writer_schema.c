@@ -87,7 +87,7 @@ static hl_status complete_time_options(hl_writer *writer, const hl_field *fields
     if (status != HL_OK)
         return status;
     hl_time_partition_complete_options(path.field, writer->options);
-    if (!writer->journal.table)
+    if (!writer->journal.table || hl_options_boolean(writer->options, "dry-run"))
         return HL_OK;
     hl_properties changes = {0};
     hl_table_options_store_timebased(writer->options, &changes);

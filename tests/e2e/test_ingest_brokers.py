@@ -10,7 +10,7 @@ from confluent_kafka.admin import ScramCredentialInfo, ScramMechanism, UserScram
 
 from harness.kafka import Kafka, Keyed
 from harness.process import DEPS, LOOPBACK, free_ports, wait_until
-from harness.streaming import numbered, rows
+from harness.streaming import Stream, numbered, rows
 
 PASSWORD = 'open "sesame";'
 JAAS = "org.apache.kafka.common.security.{} required username='alice' password={};"
@@ -82,9 +82,9 @@ def test_tls_and_sasl_work_and_the_password_is_neither_shown_nor_stored(
     assert [path for path in table.rglob("*") if path.is_file() and b"sesame" in path.read_bytes()] == []
 
 
-def test_a_refused_login_gets_one_line_without_the_password(stream, table, certificate, secure_address):
+def test_a_refused_login_gets_one_line_without_the_password(hoodlet, topic, table, certificate, secure_address):
     flags = login_flags("spark", "PLAIN", certificate, "wrong-sesame")
-    [line] = stream.catch_up("--brokers", secure_address, *flags, status=1).stderr.splitlines()
+    [line] = Stream(hoodlet, table, secure_address, "--topic", topic).catch_up(*flags, status=1).stderr.splitlines()
     assert "Invalid username or password" in line
     assert "sesame" not in line
     assert not table.exists()

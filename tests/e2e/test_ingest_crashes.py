@@ -1,37 +1,14 @@
 """kill -9 at every step that changes a file. Rows are inserted, so that a replay would show."""
 
-import itertools
 import shutil
-import signal
-import subprocess
+from functools import partial
 
 import pytest
 
-from harness.process import DEPS, ROOT
+from harness.steps import fail_at_each_step
 from harness.streaming import numbered, rows
 
-
-@pytest.fixture(scope="module")
-def killer(tmp_path_factory):
-    library = tmp_path_factory.mktemp("killer") / "kill_at_step.so"
-    compiler = DEPS / "build/bin/x86_64-conda-linux-gnu-gcc"
-    source = ROOT / "tests/harness/kill_at_step.c"
-    subprocess.run([compiler, "-D_GNU_SOURCE", "-shared", "-fPIC", source, "-o", library, "-ldl"], check=True)
-    return library
-
-
-def kill_at_each_step(stream, killer, before):
-    """Yields after each killed run, which starts from a copy of the folder `before`, or from nothing."""
-    for step in itertools.count(1):
-        shutil.rmtree(stream.table, ignore_errors=True)
-        if before:
-            shutil.copytree(before, stream.table)
-        env = {"LD_PRELOAD": str(killer), "KILL_UNDER": str(stream.table), "KILL_AT_STEP": str(step)}
-        result = stream.catch_up(status=None, env=env | {"ASAN_OPTIONS": "verify_asan_link_order=0"})
-        if result.returncode == 0:
-            return
-        assert result.returncode == -signal.SIGKILL, result.stderr
-        yield step
+soak = partial(pytest.param, marks=pytest.mark.soak)
 
 
 def assert_restart_mends_everything(stream, topic, wanted):
@@ -46,9 +23,10 @@ def assert_restart_mends_everything(stream, topic, wanted):
     assert [name for name in data_files if not any(instant in name for instant in commits)] == []
 
 
-@pytest.mark.parametrize("table_type", ["cow", "mor"])
+# The tests of dead letters go through every step of a copy-on-write commit.
+@pytest.mark.parametrize(("table_type", "stride"), [("mor", 1), ("cow", 3), soak("cow", 1)])
 def test_a_kill_during_a_commit_or_its_rollback_loses_and_repeats_nothing(
-    kafka, topic, stream_of, killer, tmp_path, table_type
+    kafka, topic, stream_of, killer, tmp_path, table_type, stride
 ):
     stream = stream_of("--topic", topic, "--type", table_type, "--op", "insert", "--partition-by", "v", "--group", "")
     committed, in_flight = rows("a/1/x b/1/x c/1/x"), rows("d/1/x e/1/x f/1/new")
@@ -58,7 +36,7 @@ def test_a_kill_during_a_commit_or_its_rollback_loses_and_repeats_nothing(
     before, almost = shutil.copytree(stream.table, tmp_path / "before"), tmp_path / "almost"
 
     counts = []
-    for _ in kill_at_each_step(stream, killer, before):
+    for _ in fail_at_each_step(stream, killer, stream.table, before, stride=stride):
         seen = stream.rows()
         assert seen in (committed, committed + in_flight)
         counts.append(len(seen))
@@ -66,26 +44,27 @@ def test_a_kill_during_a_commit_or_its_rollback_loses_and_repeats_nothing(
             shutil.rmtree(almost, ignore_errors=True)
             shutil.copytree(stream.table, almost)
         assert_restart_mends_everything(stream, topic, committed + in_flight)
-    assert counts.count(3) > 10
+    assert counts.count(3) > 10 / stride
     assert counts.count(6) > 0
 
     # The last kill before the commit left the most to roll back. The sweep ends once the next commit has begun.
     steps = 0
-    for _ in kill_at_each_step(stream, killer, almost):
+    for _ in fail_at_each_step(stream, killer, stream.table, almost, stride=stride):
         assert stream.rows() == committed
         timeline = stream.hoodlet.timeline(stream.table)
         assert_restart_mends_everything(stream, topic, committed + in_flight)
         steps += 1
         if [entry["action"] for entry in timeline[-2:]] == ["rollback", timeline[0]["action"]]:
             break
-    assert steps > 5
+    assert steps > 5 / stride
 
 
-def test_a_kill_while_the_table_is_made_needs_no_repair(kafka, topic, stream_of, killer):
+@pytest.mark.parametrize("stride", [3, soak(1)])
+def test_a_kill_while_the_table_is_made_needs_no_repair(kafka, topic, stream_of, killer, stride):
     stream = stream_of("--topic", topic, "--op", "insert", "--partition-by", "v", "--group", "")
     kafka.produce(topic, numbered("k", 3))
     steps = 0
-    for _ in kill_at_each_step(stream, killer, None):
+    for _ in fail_at_each_step(stream, killer, stream.table, None, stride=stride):
         assert_restart_mends_everything(stream, topic, numbered("k", 3))
         steps += 1
-    assert steps > 10
+    assert steps > 10 / stride

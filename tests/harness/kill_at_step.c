@@ -1,9 +1,11 @@
 /* For LD_PRELOAD. Counts the calls that change something under the folder KILL_UNDER, and ends the process with SIGKILL
- * at number KILL_AT_STEP: just before the call or, for a write, half-way through it. */
+ * at number KILL_AT_STEP: just before the call or, for a write, half-way through it. With FILL_DISK set, that step and
+ * all later ones find no space instead, unless they remove something. */
 
 #undef _FORTIFY_SOURCE
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
@@ -22,13 +24,15 @@ static bool is_fatal_step(const char *path)
     static _Atomic long steps;
     const char *folder = getenv("KILL_UNDER");
     const char *fatal = getenv("KILL_AT_STEP");
-    return folder && fatal && strncmp(path, folder, strlen(folder)) == 0 && ++steps == strtol(fatal, NULL, 10);
+    return folder && fatal && strncmp(path, folder, strlen(folder)) == 0 && ++steps >= strtol(fatal, NULL, 10);
 }
 
-static void step(const char *path)
+static int fail(void)
 {
-    if (is_fatal_step(path))
+    if (!getenv("FILL_DISK"))
         kill(getpid(), SIGKILL);
+    errno = ENOSPC;
+    return -1;
 }
 
 static bool exists(const char *path)
@@ -44,8 +48,8 @@ int open(const char *path, int flags, ...)
     va_start(arguments, flags);
     mode_t mode = (flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(arguments, mode_t) : 0;
     va_end(arguments);
-    if ((flags & O_CREAT) && !exists(path))
-        step(path);
+    if ((flags & O_CREAT) && !exists(path) && is_fatal_step(path))
+        return fail();
     return REAL(open)(path, flags, mode);
 }
 
@@ -56,41 +60,35 @@ ssize_t write(int fd, const void *bytes, size_t size)
     snprintf(name, sizeof name, "/proc/self/fd/%d", fd);
     bool is_fatal = readlink(name, path, sizeof path - 1) > 0 && is_fatal_step(path);
     ssize_t written = REAL(write)(fd, bytes, is_fatal ? size / 2 : size);
-    if (is_fatal)
-        kill(getpid(), SIGKILL);
-    return written;
+    return is_fatal ? fail() : written;
 }
 
 int mkdir(const char *path, mode_t mode)
 {
-    if (!exists(path))
-        step(path);
-    return REAL(mkdir)(path, mode);
+    return !exists(path) && is_fatal_step(path) ? fail() : REAL(mkdir)(path, mode);
 }
 
 int link(const char *from, const char *to)
 {
-    step(to);
-    return REAL(link)(from, to);
+    return is_fatal_step(to) ? fail() : REAL(link)(from, to);
 }
 
 int rename(const char *from, const char *to)
 {
-    step(to);
-    return REAL(rename)(from, to);
+    return is_fatal_step(to) ? fail() : REAL(rename)(from, to);
 }
 
 int unlink(const char *path)
 {
-    if (exists(path))
-        step(path);
+    if (exists(path) && !getenv("FILL_DISK") && is_fatal_step(path))
+        return fail();
     return REAL(unlink)(path);
 }
 
 int remove(const char *path)
 {
-    if (exists(path))
-        step(path);
+    if (exists(path) && !getenv("FILL_DISK") && is_fatal_step(path))
+        return fail();
     return REAL(remove)(path);
 }
 

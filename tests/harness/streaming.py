@@ -1,5 +1,6 @@
 """One table fed from Kafka, and what its commits say."""
 
+import base64
 import json
 import subprocess
 from pathlib import Path
@@ -24,14 +25,16 @@ def numbered(prefix: str, count: int, start: int = 0) -> list[Row]:
     return [{"id": f"{prefix}{number:07}", "ts": 1, "v": "x"} for number in range(start, start + count)]
 
 
+def read_extra(commit: Path) -> dict[str, str]:
+    """The extra metadata in a completed commit's file, read without Hoodlet."""
+    with commit.open("rb") as file:
+        record: Any = next(fastavro.reader(file))
+    return dict(record["extraMetadata"])
+
+
 def commit_extras(table: Path) -> list[dict[str, str]]:
-    """The extra metadata of each active commit, oldest first, read without Hoodlet."""
-    extras = []
-    for path in sorted((table / ".hoodie/timeline").glob("*_*.*commit")):
-        with path.open("rb") as file:
-            record: Any = next(fastavro.reader(file))
-        extras.append(record["extraMetadata"])
-    return extras
+    """That of each active commit, oldest first."""
+    return [read_extra(path) for path in sorted((table / ".hoodie/timeline").glob("*_*.*commit"))]
 
 
 class Stream:
@@ -80,3 +83,24 @@ class Stream:
 
     def wait_for_checkpoint(self, running: Background, offsets: dict[str, list[int]]) -> None:
         running.wait_until(lambda: self.checkpoint() == offsets, f"the checkpoint {offsets}")
+
+
+def dead_letters(folder: Path) -> list[Row]:
+    """In the order of their files, with key and value as bytes."""
+    letters = [json.loads(line) for path in sorted(folder.glob("*.jsonl")) for line in path.read_text().splitlines()]
+    for letter in letters:
+        for name in ("key", "value"):
+            letter[name] = None if letter[name] is None else base64.b64decode(letter[name], validate=True)
+    return letters
+
+
+def outcomes(commit: dict[str, str]) -> dict[str, int]:
+    """The counts in a commit's extra metadata that are not zero. Fails unless they add up."""
+    counts = {
+        key.rpartition(".")[2]: int(value)
+        for key, value in commit.items()
+        if key.startswith(("hoodlet.messages.", "hoodlet.rows."))
+    }
+    ends = ("applied", "stale", "filtered", "tombstones", "dead")
+    assert counts["read"] + counts.get("extra", 0) == sum(counts[end] for end in ends), counts
+    return {name: count for name, count in counts.items() if count}

@@ -3,7 +3,7 @@
 #define REGISTRY "schema.registry."
 
 const hl_option_spec hl_input_options[] = {
-    {{"format", "input", "json|delimited|text|debezium|csv|tsv|parquet|avro", "json", NULL,
+    {{"format", "input", "json|delimited|text|debezium|csv|tsv|parquet|avro|dead-letters", "json", NULL,
       "What the input holds; files go by their extension"},
      .kind = HL_OPTION_CHOICE,
      .synonyms = "jsonl=json ndjson=json"},
@@ -59,5 +59,12 @@ const hl_option_spec hl_input_options[] = {
     {{REGISTRY "ssl.key.location", "input", "FILE", NULL, NULL, "Its private key, unless that file holds it"}},
     {{REGISTRY "ssl.key.password", "input", "PASSWORD", NULL, "confluent." REGISTRY "ssl.key.password",
       "The password of that key"}},
+    {{"dead-letters", "input", "DIR", NULL, NULL, "Keep bad messages in this folder, and go on"}},
+    {{"max-dead-share", "input", "FRACTION", "0.5", NULL,
+      "Stop when more than this share of the messages, and at least 100, are dead letters"},
+     .kind = HL_OPTION_FRACTION},
+    {{"message-format", "replay", "json|delimited|text|avro|debezium", NULL, NULL,
+      "What the messages in --format dead-letters hold; by default what they were first read as"},
+     .kind = HL_OPTION_CHOICE},
     {.info = {0}},
 };

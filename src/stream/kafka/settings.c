@@ -147,3 +147,24 @@ hl_status hl_kafka_settings_read(const hl_options *options, hl_properties *out, 
     }
     return status;
 }
+
+void hl_kafka_setting_explain(const char *key, hl_buf *out)
+{
+    static const char *const translated[] = {"sasl.jaas.config", "ssl.truststore.location"};
+    static const char *const fixed[] = {"enable.auto.commit", "enable.auto.offset.store", "enable.partition.eof",
+                                        "allow.auto.create.topics", "message.max.bytes"};
+    const char *native = key;
+    for (size_t i = 0; i < HL_COUNT(java_keys); i++)
+        native = strcmp(key, java_keys[i].java) == 0 ? java_keys[i].native : native;
+    for (size_t i = 0; i < HL_COUNT(fixed); i++)
+        native = strcmp(key, fixed[i]) == 0 ? NULL : native;
+    rd_kafka_conf_t *conf = rd_kafka_conf_new();
+    char reason[512];
+    bool is_known = native && rd_kafka_conf_set(conf, native, "", reason, sizeof reason) != RD_KAFKA_CONF_UNKNOWN;
+    rd_kafka_conf_destroy(conf);
+    for (size_t i = 0; i < HL_COUNT(translated); i++)
+        is_known |= strcmp(key, translated[i]) == 0;
+    hl_buf_append_text(out, !native    ? "unneeded: Hoodlet's Kafka client settles this itself"
+                            : is_known ? "honoured by the Kafka client"
+                                       : "ignored: unknown Kafka setting");
+}

@@ -147,7 +147,8 @@ static hl_origin kafka_origin(const hl_source *self, size_t index)
 {
     const kafka_source *source = (const kafka_source *)self;
     const rd_kafka_message_t *message = hl_round_message(&source->intake.round, source->intake.fetcher, index);
-    return (hl_origin){rd_kafka_topic_name(message->rkt), message->partition, message->offset};
+    return (hl_origin){rd_kafka_topic_name(message->rkt), message->partition, message->offset,
+                       rd_kafka_message_timestamp(message, NULL), hl_view_at(message->key, message->key_len)};
 }
 
 static void kafka_consume(hl_source *self, size_t count)
@@ -193,6 +194,16 @@ static void kafka_confirm(hl_source *self)
     position->checkpoint.lost.size = 0;
     if (source->mirror)
         hl_mirror_show(source->mirror, &position->partitions);
+}
+
+static void kafka_list_ranges(const hl_source *self, hl_offset_ranges *out)
+{
+    const hl_kafka_partitions *partitions = &((const kafka_source *)self)->position.partitions;
+    for (size_t i = 0; i < partitions->count; i++) {
+        const hl_kafka_partition *each = &partitions->items[i];
+        int64_t end = HL_MAX(HL_MIN(each->end, each->stop), each->next);
+        hl_vec_push(out, (hl_offset_range){each->topic, each->number, each->next, end});
+    }
 }
 
 static void log_start(const kafka_source *source, bool had_offsets)
@@ -276,10 +287,10 @@ static hl_mirror *open_mirror(const kafka_source *source, const char *table_loca
 hl_status hl_kafka_source_open(const hl_options *options, const hl_runtime *runtime, const char *table_location,
                                hl_source **out, hl_error *err)
 {
-    static const hl_source_ops ops = {kafka_start, kafka_peek, kafka_origin,  kafka_consume,
-                                      kafka_state, kafka_save, kafka_confirm, kafka_destroy};
+    static const hl_source_ops ops = {kafka_start, kafka_peek,    kafka_origin,      kafka_consume, kafka_state,
+                                      kafka_save,  kafka_confirm, kafka_list_ranges, kafka_destroy};
     kafka_source *source = hl_new(kafka_source);
-    source->base.ops = &ops;
+    source->base = (hl_source){&ops, .is_kafka = true};
     source->options = options;
     source->runtime = runtime;
 
@@ -294,9 +305,9 @@ hl_status hl_kafka_source_open(const hl_options *options, const hl_runtime *runt
     if (status == HL_OK)
         status = check_topics_exist(source, err);
     *out = status == HL_OK ? &source->base : NULL;
-    if (status == HL_OK)
-        source->mirror = open_mirror(source, table_location);
-    else
+    if (status != HL_OK)
         kafka_destroy(&source->base);
+    else if (table_location)
+        source->mirror = open_mirror(source, table_location);
     return status;
 }

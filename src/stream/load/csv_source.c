@@ -10,7 +10,7 @@
 #include "stream/load/csv_text.h"
 
 typedef struct csv_source {
-    hl_source source;
+    hl_file_source source;
     hl_load_file *file;
     int fd;
     hl_csv_layout layout;
@@ -100,7 +100,7 @@ static void warn_of_total(csv_source *self, size_t row, uint64_t place)
     }
 }
 
-static hl_status choose_rows(csv_source *self, hl_chunk *chunk, hl_error *err)
+static hl_status choose_rows(csv_source *self, hl_file_chunk *chunk, hl_error *err)
 {
     const hl_batch *rows = &self->cut;
     size_t width = self->layout.width;
@@ -135,7 +135,7 @@ static void copy_cells(const csv_source *self, size_t column, hl_column *out)
     }
 }
 
-static hl_status next(hl_source *source, hl_chunk *chunk, hl_error *err)
+static hl_status next(hl_file_source *source, hl_file_chunk *chunk, hl_error *err)
 {
     csv_source *self = (csv_source *)source;
     do {
@@ -160,7 +160,7 @@ static hl_status next(hl_source *source, hl_chunk *chunk, hl_error *err)
     return HL_OK;
 }
 
-static void free_source(hl_source *source)
+static void free_source(hl_file_source *source)
 {
     csv_source *self = (csv_source *)source;
     hl_column_free(&self->cut);
@@ -172,7 +172,7 @@ static void free_source(hl_source *source)
     free(self);
 }
 
-hl_status hl_csv_source_open(hl_load_file *file, hl_source_settings *settings, hl_source **out, hl_error *err)
+hl_status hl_csv_source_open(hl_load_file *file, hl_source_settings *settings, hl_file_source **out, hl_error *err)
 {
     csv_source *self = hl_new(csv_source);
     *self = (csv_source){.source = {next, free_source}, .file = file, .fd = -1, .place = 1};

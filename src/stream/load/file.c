@@ -27,6 +27,16 @@ static bool format_named(const char *name, hl_file_format *out)
     return false;
 }
 
+/* No extension stands for these. Debezium's events are JSON. */
+static hl_file_format format_of_messages(const char *name)
+{
+    if (strcmp(name, "delimited") == 0)
+        return HL_FILE_DELIMITED;
+    if (strcmp(name, "text") == 0)
+        return HL_FILE_TEXT;
+    return strcmp(name, "dead-letters") == 0 ? HL_FILE_DEAD_LETTERS : HL_FILE_JSON;
+}
+
 /* The last extension that names a format counts, which passes over .gz and the like. */
 static hl_file_format format_of(const char *path, const hl_options *options)
 {
@@ -34,6 +44,8 @@ static hl_file_format format_of(const char *path, const hl_options *options)
     const char *given = hl_options_get(options, "format");
     if (given && format_named(given, &format))
         return format;
+    if (given)
+        return format_of_messages(given);
     const char *name = strrchr(path, '/');
     hl_names extensions = {0};
     hl_names_split(strchr(name ? name : path, '.'), '.', &extensions);

@@ -13,6 +13,9 @@ typedef enum hl_file_format {
     HL_FILE_TSV,
     HL_FILE_PARQUET,
     HL_FILE_AVRO,
+    HL_FILE_DELIMITED, /* These three have a message on each line. */
+    HL_FILE_TEXT,
+    HL_FILE_DEAD_LETTERS,
 } hl_file_format;
 
 typedef struct hl_load_file {
@@ -34,6 +37,11 @@ void hl_load_file_free(hl_load_file *file);
 static inline bool hl_load_file_is_typed(const hl_load_file *file)
 {
     return file->format == HL_FILE_PARQUET || file->format == HL_FILE_AVRO;
+}
+
+static inline bool hl_load_file_has_lines(const hl_load_file *file)
+{
+    return file->format >= HL_FILE_DELIMITED;
 }
 
 /* Copies a pipe to the disk, so that it can be read twice or out of order. */

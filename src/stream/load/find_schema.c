@@ -8,21 +8,32 @@ typedef struct survey {
     hl_inference **lanes;
 } survey;
 
-static hl_status reject(void *chunk, size_t record, const char *reason, hl_error *err)
+/* A tombstone among dead letters has no fields to show. */
+static hl_status reject(void *context, size_t record, const char *reason, hl_error *err)
 {
-    return hl_chunk_blame(chunk, record, reason, err);
+    const hl_file_chunk *chunk = context;
+    bool is_tombstone = chunk->origins.count && !chunk->messages.items[record].data;
+    return is_tombstone ? HL_OK : hl_file_chunk_blame(chunk, record, reason, err);
 }
 
-static hl_status look_at_chunk(void *context, size_t lane, const hl_chunk *chunk, hl_error *err)
+/* It becomes a dead letter in the next pass. */
+static hl_status pass_over(void *context, size_t record, const char *reason, hl_error *err)
+{
+    (void)context, (void)record, (void)reason, (void)err;
+    return HL_OK;
+}
+
+static hl_status look_at_chunk(void *context, size_t lane, const hl_file_chunk *chunk, hl_error *err)
 {
     survey *self = context;
     hl_inference_free(self->lanes[lane]);
     self->lanes[lane] = hl_inference_new(&self->load->rules, self->known);
-    hl_bad_message_handler handler = {reject, (void *)chunk};
+    hl_bad_message_handler handler = {self->load->pipeline.outlasts_bad_messages ? pass_over : reject, (void *)chunk};
     return hl_inference_add_records(self->lanes[lane], &chunk->records, &handler, err);
 }
 
-static hl_status merge_chunk(void *context, size_t lane, const hl_chunk *chunk, double fraction_done, hl_error *err)
+static hl_status merge_chunk(void *context, size_t lane, const hl_file_chunk *chunk, double fraction_done,
+                             hl_error *err)
 {
     (void)err;
     survey *self = context;
@@ -56,7 +67,7 @@ static hl_status survey_text_files(hl_load *load, hl_error *err)
 
 static hl_status survey_file(hl_load *load, hl_load_file *file, hl_error *err)
 {
-    hl_source *source = NULL;
+    hl_file_source *source = NULL;
     hl_status status = hl_load_file_keep(file, err);
     if (status == HL_OK && hl_load_file_is_typed(file)) {
         status = hl_typed_source_open(file, &source, err);
@@ -102,9 +113,8 @@ static void log_inferred(const hl_field *schema)
 
 hl_status hl_load_find_schema(hl_load *load, hl_error *err)
 {
-    const hl_field *stored = hl_writer_schema(load->writer);
     hl_status status = hl_input_known_schema(hl_writer_options(load->writer), &load->rules,
-                                             load->transform ? NULL : stored, &load->schema, err);
+                                             hl_pipeline_table_schema(&load->pipeline), &load->schema, err);
     bool is_known = load->schema.name;
     if (status == HL_OK && (!is_known || load->rules.evolves)) {
         load->progress = (hl_write_progress){.stage = HL_WRITE_INFERRING};

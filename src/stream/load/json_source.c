@@ -18,7 +18,7 @@ typedef enum expectation {
 } expectation;
 
 typedef struct json_source {
-    hl_source source;
+    hl_file_source source;
     const hl_load_file *file;
     size_t most_records;
     hl_text_file *text;
@@ -127,7 +127,7 @@ static size_t measure(const json_source *self, uint64_t *lines)
     return 0;
 }
 
-static hl_status take_record(json_source *self, hl_chunk *chunk, hl_error *err)
+static hl_status take_record(json_source *self, hl_file_chunk *chunk, hl_error *err)
 {
     uint64_t lines;
     size_t size;
@@ -145,7 +145,7 @@ static hl_status take_record(json_source *self, hl_chunk *chunk, hl_error *err)
     return HL_OK;
 }
 
-static hl_status next(hl_source *source, hl_chunk *chunk, hl_error *err)
+static hl_status next(hl_file_source *source, hl_file_chunk *chunk, hl_error *err)
 {
     json_source *self = (json_source *)source;
     hl_status status = HL_OK;
@@ -163,7 +163,7 @@ static hl_status next(hl_source *source, hl_chunk *chunk, hl_error *err)
     return status;
 }
 
-static void free_source(hl_source *source)
+static void free_source(hl_file_source *source)
 {
     json_source *self = (json_source *)source;
     hl_text_file_free(self->text);
@@ -184,7 +184,7 @@ static hl_status choose_layout(json_source *self, hl_error *err)
     return status;
 }
 
-hl_status hl_json_source_open(hl_load_file *file, hl_source_settings *settings, hl_source **out, hl_error *err)
+hl_status hl_json_source_open(hl_load_file *file, hl_source_settings *settings, hl_file_source **out, hl_error *err)
 {
     json_source *self = hl_new(json_source);
     *self =

@@ -1,26 +1,15 @@
+#include "base/options.h"
 #include "services/services.h"
 #include "stream/load/run.h"
-
-static hl_status list_files(hl_load *load, const char *const *paths, size_t count, hl_error *err)
-{
-    hl_status status = count ? HL_OK : hl_fail(err, HL_BAD_OPTION, "there is no file to write");
-    size_t standard_inputs = 0;
-    for (size_t i = 0; status == HL_OK && i < count; i++) {
-        hl_load_file file;
-        status = hl_load_file_init(paths[i], load->settings.options, &file, err);
-        hl_vec_push(&load->files, file);
-        if (!file.path && standard_inputs++)
-            status = hl_fail(err, HL_BAD_OPTION, "standard input can be read only once");
-    }
-    return status;
-}
 
 static hl_status commit(hl_load *load, hl_error *err)
 {
     load->progress.stage = HL_WRITE_COMMITTING;
     hl_load_report(load);
     hl_commit_summary summary;
-    hl_status status = hl_writer_commit(load->writer, NULL, &summary, err);
+    hl_properties extra = {0};
+    hl_status status = hl_pipeline_commit(&load->pipeline, &extra, &summary, err);
+    hl_properties_free(&extra);
     if (status != HL_OK)
         return status;
     load->progress.stage = HL_WRITE_COMMITTED;
@@ -41,40 +30,46 @@ hl_status hl_load_files(const char *location, const hl_options *options, const c
                         const hl_write_observer *observer, hl_error *err)
 {
     hl_storage *storage = NULL;
-    hl_load load = {.observer = observer, .settings = {.options = options, .runtime = &load.runtime}};
+    hl_load load = {.options = hl_options_copy(options), .observer = observer};
+    load.settings = (hl_source_settings){.options = load.options, .runtime = &load.runtime};
     hl_runtime_init(&load.runtime, options);
 
-    hl_status status = list_files(&load, paths, path_count, err);
-    if (status == HL_OK)
-        status = hl_transform_open(options, &load.runtime, &load.transform, err);
+    hl_status status = hl_load_list_files(&load, paths, path_count, err);
     if (status == HL_OK)
         status = hl_storage_open(location, options, &storage, err);
     if (status == HL_OK)
-        status = hl_writer_open(storage, options, &load.runtime, &load.writer, err);
+        status = hl_pipeline_open(load.options, &load.runtime, storage->location, &load.pipeline, err);
+    if (status == HL_OK)
+        status = hl_writer_open(storage, load.options, &load.runtime, &load.writer, err);
+    if (status == HL_OK)
+        status = hl_pipeline_attach(&load.pipeline, load.writer, err);
     if (status == HL_OK)
         status = hl_input_rules_init(hl_writer_options(load.writer), &load.rules, err);
     if (status == HL_OK)
         status = hl_load_find_schema(&load, err);
     if (status == HL_OK)
-        status = load.transform ? hl_transform_set_schema(load.transform, load.writer, &load.schema, err)
-                                : hl_writer_set_schema(load.writer, &load.schema, err);
+        status = hl_pipeline_set_schema(&load.pipeline, &load.schema, false, err);
+    if (status == HL_OK)
+        status = hl_pipeline_start(&load.pipeline, err);
     if (status == HL_OK)
         status = hl_load_add_rows(&load, err);
 
     /* Before the commit, which wants the memory and the disk. */
-    hl_transform_free(load.transform);
     hl_engine_free(load.settings.engine);
     hl_names_free(&load.settings.columns);
     for (size_t i = 0; i < load.files.count; i++)
         hl_load_file_free(&load.files.items[i]);
     hl_vec_free(&load.files);
+    hl_names_free(&load.paths);
     if (status == HL_OK)
         status = commit(&load, err);
 
     hl_field_free(&load.schema);
     hl_input_rules_free(&load.rules);
+    hl_pipeline_free(&load.pipeline);
     hl_writer_free(load.writer);
     hl_storage_free(storage);
     hl_runtime_free(&load.runtime);
+    hl_options_free(load.options);
     return status;
 }

@@ -6,7 +6,7 @@
 #define LANE_BYTES (4 * HL_MIB)
 
 typedef struct chunk_round {
-    hl_chunk *chunks;
+    hl_file_chunk *chunks;
     size_t count;
     double fraction_done;
 } chunk_round;
@@ -15,7 +15,7 @@ typedef struct pass_state {
     const hl_pass *pass;
     size_t lanes;
     size_t file_index;
-    hl_source *source;
+    hl_file_source *source;
     chunk_round working;
     chunk_round reading;
     hl_error read_failure; /* Waits until the records before it have had their say. */
@@ -26,11 +26,12 @@ size_t hl_pass_lanes(const hl_runtime *runtime)
     return HL_MIN(4 * runtime->threads, hl_runtime_share(runtime, HL_SHARE_SOURCE) / LANE_BYTES);
 }
 
-hl_status hl_chunk_blame(const hl_chunk *chunk, size_t record, const char *reason, hl_error *err)
+hl_status hl_file_chunk_blame(const hl_file_chunk *chunk, size_t record, const char *reason, hl_error *err)
 {
     const hl_load_file *file = chunk->file;
     uint64_t place = chunk->places.items[record];
-    bool is_encoding = file->format == HL_FILE_JSON && hl_text_ends_with(reason, "not valid UTF-8");
+    bool is_encoding = (file->format == HL_FILE_JSON || hl_load_file_has_lines(file)) && !chunk->origins.count &&
+                       hl_text_ends_with(reason, "not valid UTF-8");
     return hl_fail(err, HL_BAD_INPUT, "%s: %s %" PRIu64 ": %s%s", file->name,
                    hl_load_file_is_typed(file) ? "row" : "line",
                    chunk->records.are_cells ? hl_csv_line_of(file, place) : place, reason,
@@ -43,29 +44,32 @@ void hl_load_file_blame(const hl_load_file *file, hl_error *err)
         hl_error_add_context(err, "%s", file->name);
 }
 
-static hl_status open_source(hl_load_file *file, hl_source_settings *settings, hl_source **out, hl_error *err)
+static hl_status open_source(hl_load_file *file, hl_source_settings *settings, hl_file_source **out, hl_error *err)
 {
     if (hl_load_file_is_typed(file))
         return hl_typed_source_open(file, out, err);
+    if (hl_load_file_has_lines(file))
+        return hl_line_source_open(file, settings, out, err);
     return file->format == HL_FILE_JSON ? hl_json_source_open(file, settings, out, err)
                                         : hl_csv_source_open(file, settings, out, err);
 }
 
-static void chunk_free(hl_chunk *chunk)
+void hl_file_chunk_free(hl_file_chunk *chunk)
 {
     hl_vec_free(&chunk->places);
     hl_vec_free(&chunk->messages);
+    hl_vec_free(&chunk->origins);
     hl_buf_free(&chunk->text);
     hl_column_free(&chunk->rows);
 }
 
 /* Leaves the chunk empty only after the last file, or on failure. */
-static hl_status read_chunk(pass_state *state, hl_chunk *chunk, hl_error *err)
+static hl_status read_chunk(pass_state *state, hl_file_chunk *chunk, hl_error *err)
 {
     const hl_pass *pass = state->pass;
     if (chunk->text.capacity > LANE_BYTES)
-        chunk_free(chunk);
-    chunk->records.count = chunk->places.count = chunk->messages.count = chunk->text.size = 0;
+        hl_file_chunk_free(chunk);
+    chunk->records.count = chunk->places.count = chunk->messages.count = chunk->origins.count = chunk->text.size = 0;
     for (; state->file_index < pass->file_count; state->file_index++) {
         hl_load_file *file = &pass->files[state->file_index];
         if (pass->skips_typed_files && hl_load_file_is_typed(file))
@@ -108,7 +112,7 @@ static void read_round(pass_state *state)
     size_t bytes = 0;
     round->count = 0;
     while (failure->status == HL_OK && round->count < state->lanes && bytes < state->lanes * LANE_BYTES / 4) {
-        hl_chunk *chunk = &round->chunks[round->count];
+        hl_file_chunk *chunk = &round->chunks[round->count];
         failure->status = read_chunk(state, chunk, failure);
         if (!chunk->records.count)
             break;
@@ -131,8 +135,8 @@ hl_status hl_pass_run(const hl_pass *pass, hl_error *err)
 {
     const hl_runtime *runtime = pass->settings->runtime;
     pass_state state = {.pass = pass, .lanes = hl_pass_lanes(runtime)};
-    state.working.chunks = hl_alloc(state.lanes, sizeof(hl_chunk));
-    state.reading.chunks = hl_alloc(state.lanes, sizeof(hl_chunk));
+    state.working.chunks = hl_alloc(state.lanes, sizeof(hl_file_chunk));
+    state.reading.chunks = hl_alloc(state.lanes, sizeof(hl_file_chunk));
     hl_status status;
     do {
         chunk_round done = state.working;
@@ -146,8 +150,8 @@ hl_status hl_pass_run(const hl_pass *pass, hl_error *err)
     if (status == HL_OK && state.read_failure.status != HL_OK)
         status = (*err = state.read_failure).status;
     for (size_t i = 0; i < state.lanes; i++) {
-        chunk_free(&state.working.chunks[i]);
-        chunk_free(&state.reading.chunks[i]);
+        hl_file_chunk_free(&state.working.chunks[i]);
+        hl_file_chunk_free(&state.reading.chunks[i]);
     }
     if (state.source)
         state.source->free(state.source);

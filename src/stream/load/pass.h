@@ -15,15 +15,15 @@ typedef struct hl_pass {
     hl_source_settings *settings;
     bool skips_typed_files;
     void *context;
-    hl_status (*work)(void *context, size_t lane, const hl_chunk *chunk, hl_error *err); /* Any thread. */
+    hl_status (*work)(void *context, size_t lane, const hl_file_chunk *chunk, hl_error *err); /* Any thread. */
     /* On the caller's thread. `fraction_done` is negative if the size of the input is not known. */
-    hl_status (*finish)(void *context, size_t lane, const hl_chunk *chunk, double fraction_done, hl_error *err);
+    hl_status (*finish)(void *context, size_t lane, const hl_file_chunk *chunk, double fraction_done, hl_error *err);
 } hl_pass;
 
 HL_MUST_USE hl_status hl_pass_run(const hl_pass *pass, hl_error *err);
 
 /* Gives HL_BAD_INPUT, with the file and line of a record in front of `reason`. Any thread. */
-HL_MUST_USE hl_status hl_chunk_blame(const hl_chunk *chunk, size_t record, const char *reason, hl_error *err);
+HL_MUST_USE hl_status hl_file_chunk_blame(const hl_file_chunk *chunk, size_t record, const char *reason, hl_error *err);
 
 /* Puts the file's name in front of the message, unless it is there. */
 void hl_load_file_blame(const hl_load_file *file, hl_error *err);

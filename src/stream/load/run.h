@@ -5,13 +5,15 @@
 
 #include "stream/load/load.h"
 #include "stream/load/pass.h"
-#include "stream/transform_stage.h"
+#include "stream/pipeline.h"
 
 typedef struct hl_load {
+    hl_options *options;
+    hl_names paths;
     HL_VEC(hl_load_file) files;
     hl_runtime runtime;
     hl_writer *writer;
-    hl_transform *transform; /* NULL without `--sql`. */
+    hl_pipeline pipeline;
     hl_source_settings settings;
     hl_input_rules rules;
     hl_field schema; /* Of the input. */
@@ -24,6 +26,9 @@ static inline void hl_load_report(const hl_load *load)
     if (load->observer)
         load->observer->report(load->observer->context, &load->progress);
 }
+
+/* Sets `files`. For dead letters, the option `format` becomes that of the messages inside them. */
+HL_MUST_USE hl_status hl_load_list_files(hl_load *load, const char *const *paths, size_t count, hl_error *err);
 
 /* Sets `schema`. If it must be inferred or may evolve, this reads all the input, so that no late value is a surprise.
  */

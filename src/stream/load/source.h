@@ -8,16 +8,20 @@
 #include "decode/records.h"
 #include "sql/engine.h"
 #include "stream/load/file.h"
+#include "stream/message.h"
 
 /* A zeroed one is empty. It keeps its memory from one use to the next. */
-typedef struct hl_chunk {
+typedef struct hl_file_chunk {
     hl_records records; /* Borrows the rest. */
     const hl_load_file *file;
     HL_VEC(uint64_t) places; /* The line of each record, or in a typed file its row; from 1. */
     hl_buf text;
     HL_VEC(hl_view) messages;
+    HL_VEC(hl_origin) origins; /* Of dead letters. */
     hl_batch rows;
-} hl_chunk;
+} hl_file_chunk;
+
+void hl_file_chunk_free(hl_file_chunk *chunk);
 
 /* What the sources of one run share. */
 typedef struct hl_source_settings {
@@ -29,20 +33,25 @@ typedef struct hl_source_settings {
     hl_engine *engine;   /* Opened for the first CSV file. */
 } hl_source_settings;
 
-typedef struct hl_source {
+typedef struct hl_file_source {
     /* `chunk` is empty, and stays so only at the end. */
-    hl_status (*next)(struct hl_source *self, hl_chunk *chunk, hl_error *err);
-    void (*free)(struct hl_source *self);
+    hl_status (*next)(struct hl_file_source *self, hl_file_chunk *chunk, hl_error *err);
+    void (*free)(struct hl_file_source *self);
     double fraction_read;
-} hl_source;
+} hl_file_source;
 
 /* These borrow `file` and `settings`, and set the schema of a file that has columns. The caller frees *out, on failure
  * too. */
-HL_MUST_USE hl_status hl_json_source_open(hl_load_file *file, hl_source_settings *settings, hl_source **out,
+HL_MUST_USE hl_status hl_json_source_open(hl_load_file *file, hl_source_settings *settings, hl_file_source **out,
                                           hl_error *err);
-HL_MUST_USE hl_status hl_csv_source_open(hl_load_file *file, hl_source_settings *settings, hl_source **out,
+HL_MUST_USE hl_status hl_csv_source_open(hl_load_file *file, hl_source_settings *settings, hl_file_source **out,
                                          hl_error *err);
-HL_MUST_USE hl_status hl_typed_source_open(hl_load_file *file, hl_source **out, hl_error *err);
+HL_MUST_USE hl_status hl_line_source_open(hl_load_file *file, hl_source_settings *settings, hl_file_source **out,
+                                          hl_error *err);
+HL_MUST_USE hl_status hl_typed_source_open(hl_load_file *file, hl_file_source **out, hl_error *err);
+
+/* The format that the file's first dead letter names, or NULL. The caller owns *out. */
+HL_MUST_USE hl_status hl_dead_letters_format(hl_load_file *file, char **out, hl_error *err);
 
 /* The places of CSV records count only lines that are not empty, as DuckDB shows no others. This gives the real line.
  */

@@ -5,7 +5,7 @@
 #include "stream/load/source.h"
 
 typedef struct typed_source {
-    hl_source source;
+    hl_file_source source;
     const hl_load_file *file;
     hl_input *input;
     hl_avro_file *avro;
@@ -26,7 +26,7 @@ static hl_status next_of_parquet(typed_source *self, hl_batch *out, hl_error *er
     return status;
 }
 
-static hl_status next(hl_source *source, hl_chunk *chunk, hl_error *err)
+static hl_status next(hl_file_source *source, hl_file_chunk *chunk, hl_error *err)
 {
     typed_source *self = (typed_source *)source;
     hl_batch *rows = &chunk->rows;
@@ -42,7 +42,7 @@ static hl_status next(hl_source *source, hl_chunk *chunk, hl_error *err)
     return HL_OK;
 }
 
-static void free_source(hl_source *source)
+static void free_source(hl_file_source *source)
 {
     typed_source *self = (typed_source *)source;
     hl_avro_file_free(self->avro);
@@ -51,7 +51,7 @@ static void free_source(hl_source *source)
     free(self);
 }
 
-hl_status hl_typed_source_open(hl_load_file *file, hl_source **out, hl_error *err)
+hl_status hl_typed_source_open(hl_load_file *file, hl_file_source **out, hl_error *err)
 {
     typed_source *self = hl_new(typed_source);
     *self = (typed_source){.source = {next, free_source}, .file = file};

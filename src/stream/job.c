@@ -1,0 +1,73 @@
+#include "stream/job.h"
+
+#include "base/options.h"
+
+#define ENOUGH_SAMPLES 1000
+#define SAMPLING_US 300000
+
+static hl_status open_source(hl_stream_job *job, hl_error *err)
+{
+    if (hl_options_get(job->options, "socket"))
+        return hl_socket_source_open(job->options, &job->source, err);
+    bool commits = job->storage && !hl_options_boolean(job->options, "dry-run");
+    return hl_kafka_source_open(job->options, &job->runtime, commits ? job->storage->location : NULL, &job->source,
+                                err);
+}
+
+hl_status hl_stream_job_open(const char *location, const hl_options *options, hl_console *console, hl_stream_job *out,
+                             hl_error *err)
+{
+    *out = (hl_stream_job){.options = options};
+    hl_runtime_init(&out->runtime, options);
+    hl_status status = hl_input_check_options(options, err);
+    if (status == HL_OK && location)
+        status = hl_storage_open(location, options, &out->storage, err);
+    if (status == HL_OK)
+        status =
+            hl_pipeline_open(options, &out->runtime, out->storage ? out->storage->location : NULL, &out->pipeline, err);
+    out->pipeline.console = console;
+    /* The source comes before the writer, so that a wrong broker or topic leaves nothing behind. */
+    if (status == HL_OK)
+        status = open_source(out, err);
+    if (status == HL_OK && location)
+        status = hl_writer_open(out->storage, options, &out->runtime, &out->writer, err);
+    if (status == HL_OK && location)
+        status = hl_pipeline_attach(&out->pipeline, out->writer, err);
+    if (status != HL_OK)
+        return status;
+    out->feed = hl_feed_new(out->source, &out->pipeline, &out->runtime);
+    return hl_feed_settle_schema(out->feed, (hl_messages){0}, err);
+}
+
+hl_status hl_stream_job_seek(hl_stream_job *job, hl_error *err)
+{
+    const hl_writer *writer = job->writer;
+    return job->source->ops->start(job->source, writer ? hl_writer_table(writer) : NULL,
+                                   writer ? hl_writer_timeline(writer) : NULL, err);
+}
+
+/* It looks past the batch's limit, and gives a backlog a moment to arrive: the more samples, the better the schema. */
+hl_status hl_stream_job_sample(hl_stream_job *job, hl_error *err)
+{
+    hl_source *source = job->source;
+    int64_t deadline_us = hl_monotonic_us() + SAMPLING_US;
+    hl_messages samples;
+    hl_status status;
+    while ((status = source->ops->peek(source, SIZE_MAX, 0, &samples, err)) == HL_OK && samples.count) {
+        if (samples.count >= HL_MIN(source->ops->state(source).lag, ENOUGH_SAMPLES) || hl_monotonic_us() >= deadline_us)
+            return hl_feed_settle_schema(job->feed, samples, err);
+        hl_sleep_ms(5);
+    }
+    return status;
+}
+
+void hl_stream_job_free(hl_stream_job *job)
+{
+    hl_feed_free(job->feed);
+    hl_pipeline_free(&job->pipeline);
+    hl_writer_free(job->writer);
+    if (job->source)
+        job->source->ops->destroy(job->source);
+    hl_storage_free(job->storage);
+    hl_runtime_free(&job->runtime);
+}

@@ -1,0 +1,32 @@
+#ifndef HL_STREAM_JOB_H
+#define HL_STREAM_JOB_H
+
+/* The parts of one streaming run, opened in the order that leaves nothing behind when a setting is wrong. */
+
+#include "stream/feed.h"
+
+/* It must not move once it is open. */
+typedef struct hl_stream_job {
+    const hl_options *options;
+    hl_runtime runtime;
+    hl_storage *storage; /* NULL without a table, as `writer` is. */
+    hl_writer *writer;
+    hl_source *source;
+    hl_pipeline pipeline;
+    hl_feed *feed;
+} hl_stream_job;
+
+/* Reads no message. `location` is NULL for a run without a table, whose rows go to `console` if there is one. Borrows
+ * the first three. The caller frees `out`, even on failure. */
+HL_MUST_USE hl_status hl_stream_job_open(const char *location, const hl_options *options, hl_console *console,
+                                         hl_stream_job *out, hl_error *err);
+
+/* Puts the source where the run is to begin. */
+HL_MUST_USE hl_status hl_stream_job_seek(hl_stream_job *job, hl_error *err);
+
+/* Settles the schema by the messages at hand, if there are any, and consumes none. */
+HL_MUST_USE hl_status hl_stream_job_sample(hl_stream_job *job, hl_error *err);
+
+void hl_stream_job_free(hl_stream_job *job);
+
+#endif

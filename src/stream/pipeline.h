@@ -1,0 +1,69 @@
+#ifndef HL_STREAM_PIPELINE_H
+#define HL_STREAM_PIPELINE_H
+
+/* What lies between a source and a table, for streams and files alike: the schema, the decoder, `--sql`, and the dead
+ * letters. Records pass through it on tracks (track.h). One thread makes every call. */
+
+#include "decode/decode.h"
+#include "sql/transform.h"
+#include "stream/console.h"
+#include "stream/dead_folder.h"
+#include "stream/dead_limit.h"
+#include "stream/tombstones.h"
+
+/* What became of some messages. Those that are in none of the counts below `read` went to the writer. */
+typedef struct hl_outcomes {
+    size_t read;
+    size_t filtered;
+    size_t tombstones; /* Those that were ignored. */
+    size_t dead;
+    size_t extra_rows; /* Beyond one a message, from `--sql`. */
+    size_t nulled;     /* Values that `--lenient` replaced. */
+} hl_outcomes;
+
+typedef struct hl_pipeline {
+    const hl_options *options; /* Once there is a writer, its own. */
+    hl_transform *transform;   /* NULL without `--sql`. */
+    hl_writer *writer;         /* Borrowed. Either it or `console` gets the rows. */
+    hl_console *console;       /* Borrowed. */
+
+    hl_field schema;           /* Of decoded rows. */
+    hl_decoder *decoder;       /* Only cloned; NULL until there is a schema. */
+    hl_tombstones *tombstones; /* Only cloned; NULL while they are ignored. */
+
+    bool outlasts_bad_messages;
+    hl_dead_folder *dead_folder; /* NULL if there is none to write to. */
+    hl_dead_limit dead_limit;
+    hl_outcomes pending; /* Since the last commit. */
+} hl_pipeline;
+
+/* Checks what can be checked without a table, and changes nothing. `table_location` is NULL for the console. Borrows
+ * `options` and `runtime`. The caller frees `out`, even on failure. */
+HL_MUST_USE hl_status hl_pipeline_open(const hl_options *options, const hl_runtime *runtime, const char *table_location,
+                                       hl_pipeline *out, hl_error *err);
+
+HL_MUST_USE hl_status hl_pipeline_attach(hl_pipeline *pipeline, hl_writer *writer, hl_error *err);
+
+/* The table's schema if that is also the input's, else NULL. */
+const hl_field *hl_pipeline_table_schema(const hl_pipeline *pipeline);
+
+/* Says what the input looks like, while no rows are pending. With `fills_table`, columns that only the table has are
+ * decoded too; otherwise they are null. Every track must be made anew. */
+HL_MUST_USE hl_status hl_pipeline_set_schema(hl_pipeline *pipeline, const hl_field *schema, bool fills_table,
+                                             hl_error *err);
+
+/* Checks the folder of dead letters and tidies it. Call it before the first message. */
+HL_MUST_USE hl_status hl_pipeline_start(hl_pipeline *pipeline, hl_error *err);
+
+bool hl_pipeline_has_pending_rows(const hl_pipeline *pipeline);
+
+/* Whether the batch should end for the sake of memory. */
+bool hl_pipeline_is_full(const hl_pipeline *pipeline);
+
+/* Publishes the pending rows and dead letters together with `extra`, to which it adds; or prints the rows. */
+HL_MUST_USE hl_status hl_pipeline_commit(hl_pipeline *pipeline, hl_properties *extra, hl_commit_summary *out,
+                                         hl_error *err);
+
+void hl_pipeline_free(hl_pipeline *pipeline);
+
+#endif

@@ -1,0 +1,30 @@
+"""Sweeps a run over every step at which it changes a file, with the `killer` fixture."""
+
+import itertools
+import shutil
+import signal
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+
+from harness.streaming import Stream
+
+
+def fail_at_each_step(
+    stream: Stream, killer: Path, folder: Path, before: Path | None, *, stride: int = 1, fills_disk: bool = False
+) -> Iterator[subprocess.CompletedProcess[str]]:
+    """Yields each run that was killed, or found the disk full, at a step under `folder`.
+
+    For each run, `folder` starts as a copy of `before`, or absent.
+    """
+    for step in itertools.count(1, stride):
+        shutil.rmtree(folder, ignore_errors=True)
+        if before:
+            shutil.copytree(before, folder)
+        env = {"LD_PRELOAD": str(killer), "KILL_UNDER": str(folder), "KILL_AT_STEP": str(step)}
+        env |= {"ASAN_OPTIONS": "verify_asan_link_order=0"} | ({"FILL_DISK": "1"} if fills_disk else {})
+        result = stream.catch_up(status=None, env=env)
+        if result.returncode == 0:
+            return
+        assert result.returncode == (1 if fills_disk else -signal.SIGKILL), result.stderr
+        yield result
