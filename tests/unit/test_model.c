@@ -52,6 +52,8 @@ typedef struct run {
     hl_writer *writer;
     hl_services *services;
     hl_job *compaction;
+    hl_job *clustering;
+    bool has_clustering_run;
 
     key_model *models;
     int commit;
@@ -111,6 +113,18 @@ static void draw_services(run *self)
     set(self, "compact-every", draw_from(self, "2", "5"));
 }
 
+/* With a sort and so small a size, a clustering makes several files. */
+static void draw_clustering(run *self)
+{
+    set(self, "cluster-below", "1MiB");
+    if (self->runs_services && draw(self, 2))
+        set(self, "cluster-every", draw_from(self, "1", "3"));
+    if (draw(self, 3))
+        return;
+    set(self, "sort-by", "id");
+    set(self, "cluster-file-size", draw_from(self, "3KiB", "1MiB"));
+}
+
 static void draw_table(run *self)
 {
     set(self, "key", "id");
@@ -128,6 +142,7 @@ static void draw_table(run *self)
     self->has_effects = draw(self, 2);
     draw_merging(self);
     draw_services(self);
+    draw_clustering(self);
     self->schema = model_schema(self->ordering);
 }
 
@@ -228,6 +243,8 @@ static void check(run *self, const hl_time *commit)
 static void close_writer(run *self)
 {
     hl_job_free(self->compaction);
+    hl_job_free(self->clustering);
+    self->clustering = NULL;
     hl_services_free(self->services);
     hl_writer_free(self->writer);
     self->compaction = NULL;
@@ -272,6 +289,34 @@ static void look_after(run *self, bool must_finish)
             complete_compaction(self);
     }
     check(self, NULL);
+}
+
+/* Commits and restarts may come between any two of its stages. */
+static void advance_clustering(run *self)
+{
+    const hl_service_request request = {.writer = self->writer, .is_by_hand = true};
+    if (!self->clustering) {
+        hl_buf_append_text(&self->story, "\nplan a clustering");
+        expect_ok(self, hl_clustering_service.plan(&request, &self->clustering, &test_err));
+        self->has_clustering_run = false;
+    } else if (!self->has_clustering_run) {
+        hl_buf_append_text(&self->story, "\nrun the clustering");
+        expect_ok(self, self->clustering->run(self->clustering, &test_err));
+        self->has_clustering_run = true;
+    } else {
+        hl_buf_append_text(&self->story, "\ncomplete the clustering");
+        expect_ok(self, self->clustering->complete(self->clustering, &test_err));
+        hl_job_free(self->clustering);
+        self->clustering = NULL;
+        check(self, NULL);
+    }
+}
+
+static void cluster(run *self)
+{
+    do
+        advance_clustering(self);
+    while (self->clustering && draw(self, 4));
 }
 
 static void restart(run *self)
@@ -420,6 +465,8 @@ static void play(hl_storage *storage, long seed, int keys, size_t memory_bytes, 
         write_commit(&self);
         if (draw(&self, self.runs_services ? 2 : 4) == 0)
             look_after(&self, false);
+        if (!self.runs_services && !self.has_buckets && draw(&self, 4) == 0)
+            cluster(&self);
     }
     free_run(&self);
 }
