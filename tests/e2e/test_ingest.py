@@ -151,6 +151,20 @@ def test_a_wrong_setting_gets_one_line_and_leaves_nothing(kafka, topic, stream, 
     assert not table.exists()
 
 
+@pytest.mark.parametrize(
+    "setting",
+    [
+        'kafka.sasl.jaas.config=org.apache.kafka.common.security.plain.PlainLoginModule required password="sesame',
+        'kafka.sasl.jaas.config=com.example.Module required username="alice" password="sesame";',
+        "kafka.sasl.jaas.config=sesame",
+        "kafka.sasl.pasword=sesame",
+        "kafka.sasl.password:sesame",
+    ],
+)
+def test_a_wrong_setting_does_not_show_its_password(stream, setting):
+    assert "sesame" not in stream.catch_up("--verbose", "-o", setting, status=2).stderr
+
+
 def test_a_misspelt_topic_is_told_the_right_name(kafka, stream_of):
     kafka.create_topic("payments")
     assert "did you mean payments?" in stream_of("--topic", "paymnets").fail()

@@ -14,7 +14,7 @@ def all_files(table):
     return sorted(path for path in table.rglob("*") if path.is_file())
 
 
-@pytest.mark.parametrize("table_type", ["cow", "mor"])
+@pytest.mark.parametrize("table_type", ["cow", pytest.param("mor", marks=pytest.mark.soak)])
 def test_a_trickle_fills_one_file_group(kafka, topic, stream, table, table_type):
     kafka.produce(topic, numbered("k", 1000))
     result = stream.catch_up("--type", table_type, "--max-offsets-per-trigger", 5)

@@ -208,7 +208,8 @@ def test_a_run_resumes_inside_a_compressed_batch(kafka, topic, stream, codec):
     assert stream.rows() == numbered("k", 100)
 
 
-def test_a_group_shows_the_offsets_and_is_never_read_back(hoodlet, kafka, topic, stream_of, table):
+@pytest.mark.parametrize("start", ["earliest", "latest"])
+def test_a_group_shows_the_offsets_and_is_never_read_back(hoodlet, kafka, topic, stream_of, table, start):
     stream = stream_of("--topic", topic, "--op", "insert", "-o", f"kafka.group.id={topic}")
     kafka.produce(topic, numbered("a", 6))
     running = stream.start()
@@ -217,7 +218,9 @@ def test_a_group_shows_the_offsets_and_is_never_read_back(hoodlet, kafka, topic,
 
     kafka.admin.delete_consumer_groups([topic])[topic].result()
     hoodlet.write(table, rows("z/1/x"))
+    (table / "checkpoint/offsets").mkdir(parents=True)
+    (table / "checkpoint/offsets/0").write_text(f'v1\n{{}}\n{{"{topic}":{{"0":3}}}}')
     kafka.produce(topic, numbered("b", 2))
-    stream.catch_up("--starting-offsets", "latest")
+    stream.catch_up("--starting-offsets", start, "-o", f"checkpointLocation={table / 'checkpoint'}")
     assert stream.rows() == numbered("a", 6) + numbered("b", 2) + rows("z/1/x")
     assert group_offsets(kafka, topic) == {(topic, 0): 8}
