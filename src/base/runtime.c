@@ -7,6 +7,9 @@
 /* Every thread needs room for a row group and a merge of its own. */
 #define MEMORY_PER_THREAD (32 * HL_MIB)
 
+/* What DuckDB's code takes once a transform has loaded it. */
+#define DUCKDB_BYTES (32 * HL_MIB)
+
 static size_t usable_cores(void)
 {
     cpu_set_t cores;
@@ -15,7 +18,8 @@ static size_t usable_cores(void)
 
 void hl_runtime_init(hl_runtime *runtime, const hl_options *options)
 {
-    runtime->memory_bytes = (size_t)hl_options_number(options, "memory");
+    runtime->memory_bytes =
+        (size_t)hl_options_number(options, "memory") - (hl_options_get(options, "sql") ? DUCKDB_BYTES : 0);
     runtime->threads = hl_options_get(options, "threads")
                            ? (size_t)hl_options_number(options, "threads")
                            : HL_MIN(usable_cores(), runtime->memory_bytes / MEMORY_PER_THREAD);

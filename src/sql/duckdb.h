@@ -32,6 +32,7 @@ typedef enum duck_state {
 } duck_state;
 
 typedef enum duck_type_id {
+    DUCK_INVALID = 0,
     DUCK_BOOLEAN = 1,
     DUCK_TINYINT = 2,
     DUCK_SMALLINT = 3,

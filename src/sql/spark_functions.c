@@ -65,7 +65,7 @@ static void check_countable(duck_bind_info *info)
     duck_type *type = hl_duck.expression_return_type(argument);
     duck_type_id id = hl_duck.get_type_id(type);
     /* While a macro is being defined, its parameters have no type. */
-    if (id && id != DUCK_SQLNULL && id != DUCK_LIST && id != DUCK_MAP)
+    if (id != DUCK_INVALID && id != DUCK_SQLNULL && id != DUCK_LIST && id != DUCK_MAP)
         hl_duck.scalar_function_bind_set_error(info, "size takes a list or a map");
     hl_duck.destroy_logical_type(&type);
     hl_duck.destroy_expression(&argument);

@@ -80,7 +80,7 @@ def test_a_join_keeps_the_order_of_the_records(hoodlet, table, tmp_path, tables)
     # With the larger side on disk, DuckDB gives the rows in that side's order, the reverse of the records'.
     (tmp_path / "names.csv").write_text("v,name\n" + "".join(f"v{n},name{n}\n" for n in reversed(range(20_000))))
     ties = [{"id": f"k{n % 7}", "ts": 1, "v": f"v{n}"} for n in range(14_000)]
-    hoodlet.write(table, ties, *FLAGS, "--sql", f"SELECT id, ts, name FROM {tables}")
+    hoodlet.write(table, ties, *FLAGS, "--memory", "128MiB", "--sql", f"SELECT id, ts, name FROM {tables}")
     assert hoodlet.read(table) == [{"id": f"k{n}", "ts": 1, "name": f"name{13_993 + n}"} for n in range(7)]
 
 
@@ -97,7 +97,7 @@ def test_records_that_multiply_are_taken_in_parts(hoodlet, table):
 def test_a_record_that_gives_more_rows_than_memory_holds_is_a_bad_one(hoodlet, table):
     statement = "SELECT id, ts, repeat(v, 1000) || n AS v FROM source, range(100000000) t(n)"
     error = refusal(hoodlet, table, statement, *FLAGS, "--memory", "128MiB", status=1)
-    assert "line 1: --sql: it gives more than 8 MiB of rows" in error
+    assert "line 1: --sql: it gives more than 6 MiB of rows" in error
 
 
 @pytest.mark.parametrize(

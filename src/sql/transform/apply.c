@@ -80,7 +80,10 @@ static hl_status run_range(const application *self, size_t start, size_t end, si
     duck_result result = {0};
     bool is_running = hl_duck.execute_prepared_streaming(self->lane.prepared, &result) == DUCK_SUCCESS;
     hl_status status = HL_OK;
-    for (duck_chunk *chunk; status == HL_OK && is_running && (chunk = hl_duck.fetch_chunk(result));) {
+    while (status == HL_OK && is_running) {
+        duck_chunk *chunk = hl_duck.fetch_chunk(result);
+        if (!chunk)
+            break;
         status = read_chunk(self, chunk, err);
         hl_duck.destroy_data_chunk(&chunk);
         if (status == HL_OK && output_bytes(self) - bytes_before > most_bytes)

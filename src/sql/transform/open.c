@@ -72,11 +72,16 @@ hl_status hl_transform_open(const hl_options *options, const hl_runtime *runtime
     pthread_cond_init(&transform->lane_is_free, NULL);
 
     /* Without threads of its own, DuckDB does each statement's work on the thread that asks for its rows. */
-    hl_status status = hl_engine_open(transform->memory_bytes, 1, &transform->engine, err);
+    hl_status status = hl_engine_open(runtime->memory_bytes, 1, &transform->engine, err);
     if (status == HL_OK)
         status = hl_source_register(transform->engine, &transform->input, err);
     if (status == HL_OK)
         status = parse(transform, text, err);
+    /* Its readers of look-up files take large buffers, but nothing else was using memory yet. */
+    char *limit = hl_format("SET memory_limit = '%zuB'", transform->memory_bytes);
+    if (status == HL_OK)
+        status = hl_engine_run(transform->engine, limit, err);
+    free(limit);
     size_t lane_count = HL_MAX(HL_MIN(runtime->threads, transform->memory_bytes / LANE_BYTES), 1);
     while (status == HL_OK && transform->free_lanes.count < lane_count) {
         hl_transform_lane lane = {0};
