@@ -202,7 +202,9 @@ static hl_status run(const cli_call *call, hl_error *err)
     cli_console_show_from(cli_is_on(call, "verbose") ? HL_LOG_DEBUG : HL_LOG_WARNING);
     hl_status status = make_table_folder(call->operands.count ? call->operands.items[0] : "demo", self.table, err);
     if (status == HL_OK)
-        status = cli_demo_broker_start(TOPIC, PARTITIONS, &broker, err);
+        status = cli_demo_broker_start(&broker, err);
+    if (status == HL_OK)
+        status = cli_demo_broker_add_topic(broker, TOPIC, PARTITIONS, err);
     if (status == HL_OK)
         status = hl_options_set(self.options, "brokers", cli_demo_broker_address(broker), err);
     if (status == HL_OK)
