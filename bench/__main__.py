@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
-from bench import ingest, latency, query, size
+from bench import ingest, latency, query, size, transform
 from bench.report import describe_machine
 from bench.rig import Rig
 
@@ -19,6 +19,7 @@ WORKLOADS: dict[str, Callable[[Rig], str]] = {
     "upsert-simple": ingest.SIMPLE_UPSERT.run,
     "upsert-cow": ingest.COW_UPSERT.run,
     "latency": latency.run,
+    "transform": transform.run,
     "query-cow": query.COPY_ON_WRITE.run,
     "query-mor": query.MERGE_ON_READ.run,
     "growth": size.growth,
