@@ -87,9 +87,13 @@ static void apply_delete(hl_index *index, hl_key_entry *entry, const hl_routed_r
 {
     hl_file_group *group = group_of(index, entry);
     bool was_live = entry->state == HL_KEY_LIVE;
-    /* A second delete is logged only to raise the first one's value. */
-    if (was_live || (group && is_ordered && index->orders_deletes && entry->state == HL_KEY_DELETED))
+    /* A second delete is logged only to raise the first one's value. After a forced one, that value could still be
+     * below the base row's, which would then come back. */
+    bool raises = group && is_ordered && index->orders_deletes && entry->state == HL_KEY_DELETED;
+    if (was_live || raises)
         send(index, group, row, HL_RECORD_FORCED_DELETE);
+    if (raises)
+        group->needs_base_file |= group->has_unsure_deletes;
     *(was_live ? &index->applied : &index->stale) += 1;
     if (was_live)
         group->partition->key_count--;
