@@ -15,7 +15,7 @@ hl_combiner *hl_combiner_new(const hl_merge_request *request, hl_slice_sources *
 HL_MUST_USE hl_status hl_combiner_next(hl_combiner *combiner, hl_batch *out, hl_error *err);
 
 /* Accepts NULL. */
-void hl_combiner_free(hl_combiner *combiner);
+void hl_combiner_free(hl_combiner *self);
 
 /* Whether it is Debezium's stand-in for a large Postgres value that the change did not touch. */
 static inline bool hl_is_unavailable(const hl_column *column, size_t row)

@@ -44,8 +44,8 @@ static hl_status open_view(hl_layout *layout, hl_error *err)
     return layout->view ? HL_OK : hl_file_view_open(journal->table, &journal->timeline, NULL, &layout->view, err);
 }
 
-/* Not the hash that keys have, or key 1 in partition 2 would be key 2 in partition 1. Remembered deletes depend on it.
- */
+/* Not the hash that keys have, or key 1 in partition 2 would be key 2 in partition 1. It must never change, since
+ * remembered deletes are stored under it. */
 static hl_key_hash salt_of(const char *path)
 {
     XXH128_hash_t hash = XXH3_128bits_withSeed(path, strlen(path), 1);
@@ -60,8 +60,9 @@ hl_status hl_layout_partition(hl_layout *layout, const char *path, hl_partition 
         return HL_OK;
     }
     hl_file_slices slices = {0};
-    hl_status status = HL_OK;
-    if (layout->journal->table && !layout->ignores_files && (status = open_view(layout, err)) == HL_OK)
+    bool may_have_files = layout->journal->table && !layout->ignores_files;
+    hl_status status = may_have_files ? open_view(layout, err) : HL_OK;
+    if (may_have_files && status == HL_OK)
         status = hl_file_view_latest(layout->view, path, &slices, err);
     if (status != HL_OK) {
         hl_file_slices_free(&slices);

@@ -52,8 +52,9 @@ hl_status hl_pending_spill(hl_pending *pending, hl_spill *spill, hl_error *err)
 {
     hl_buf flat = {0};
     hl_status status = HL_OK;
-    for (size_t i = pending->chunks.count; status == HL_OK && i-- > 0 && pending->chunks.items[i].batch.children;) {
-        hl_pending_chunk *chunk = &pending->chunks.items[i];
+    for (size_t i = pending->chunks.count; status == HL_OK && i > 0 && pending->chunks.items[i - 1].batch.children;
+         i--) {
+        hl_pending_chunk *chunk = &pending->chunks.items[i - 1];
         flat.size = 0;
         hl_column_flatten(&chunk->batch, &flat);
         hl_column_free(&chunk->batch);

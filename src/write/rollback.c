@@ -203,12 +203,17 @@ static const hl_instant *newest_pending(const hl_timeline *timeline, hl_action f
 
 hl_status hl_recover(hl_journal *journal, hl_error *err)
 {
-    const hl_instant *pending;
     hl_status status = check_heartbeats(journal, err);
-    while (status == HL_OK && (pending = newest_pending(&journal->timeline, HL_ACTION_ROLLBACK, HL_ACTION_ROLLBACK)))
+    while (status == HL_OK) {
+        const hl_instant *pending = newest_pending(&journal->timeline, HL_ACTION_ROLLBACK, HL_ACTION_ROLLBACK);
+        if (!pending)
+            break;
         status = resume(journal, *pending, err);
-    while (status == HL_OK &&
-           (pending = newest_pending(&journal->timeline, HL_ACTION_COMMIT, HL_ACTION_REPLACECOMMIT))) {
+    }
+    while (status == HL_OK) {
+        const hl_instant *pending = newest_pending(&journal->timeline, HL_ACTION_COMMIT, HL_ACTION_REPLACECOMMIT);
+        if (!pending)
+            break;
         hl_log(HL_LOG_INFO, "rolling back the unfinished write %s", pending->time.text);
         status = hl_rollback(journal, pending, err);
     }

@@ -237,6 +237,7 @@ static void explain(const filling *self, size_t row, hl_error *why)
 hl_status hl_row_keys_fill(hl_row_keys *keys, const hl_keying *keying, const hl_batch *rows,
                            const hl_row_extras *extras, const hl_reject_handler *handler, hl_error *err)
 {
+    HL_ASSERT(rows->children);
     hl_operation operation = keying->settings->operation;
     bool only_removes = operation == HL_OP_DELETE || operation == HL_OP_DELETE_PARTITION;
     filling self = {keys, keying, rows, NULL, keying->ordering.count && !only_removes};
