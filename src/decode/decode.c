@@ -20,6 +20,7 @@ struct hl_decoder {
     hl_record_parser parser;
     hl_row_builder *builder;
     hl_json_shape *shape; /* NULL for other formats. */
+    hl_buf deletes;
 };
 
 static hl_decoder *decoder_of(shared *common)
@@ -77,6 +78,7 @@ void hl_decoder_free(hl_decoder *decoder)
     hl_json_shape_free(decoder->shape);
     hl_row_builder_free(decoder->builder);
     hl_record_parser_free(&decoder->parser);
+    hl_buf_free(&decoder->deletes);
     free(decoder);
     if (--common->users)
         return;
@@ -123,9 +125,17 @@ static bool copy_rows(const hl_field *schema, const hl_records *records, hl_batc
     return true;
 }
 
+static void note_delete(hl_decoder *decoder, size_t row, size_t most_rows, hl_decode_result *out)
+{
+    if (!out->deletes)
+        out->deletes = memset(hl_buf_reserve(&decoder->deletes, most_rows), 0, most_rows);
+    decoder->deletes.data[row] = 1;
+}
+
 hl_status hl_decode_records(hl_decoder *decoder, const hl_records *records, const hl_bad_message_handler *handler,
                             hl_batch *rows, uint32_t *origins, hl_decode_result *out, hl_error *err)
 {
+    size_t first_row = rows->length;
     *out = (hl_decode_result){.consumed =
                                   copy_rows(&decoder->shared->schema, records, rows, origins) ? records->count : 0};
     hl_status status = hl_record_parser_begin(&decoder->parser, records, err);
@@ -152,6 +162,8 @@ hl_status hl_decode_records(hl_decoder *decoder, const hl_records *records, cons
         if (!outcome.reason) {
             if (shape)
                 hl_json_shape_learn(shape, records->messages[out->consumed]);
+            if (outcome.deletes)
+                note_delete(decoder, length - first_row, records->count, out);
             *origins++ = (uint32_t)out->consumed;
             continue;
         }

@@ -56,6 +56,9 @@ typedef struct hl_decode_result {
      * one needs a wider schema. Call hl_input_schema_widen on the rest, and go on from there with a new decoder. */
     size_t consumed;
     size_t nulled; /* Values that `--lenient` replaced by null. */
+    /* NULL, or for each row appended 1 if its message set `_hoodie_is_deleted`, which the schema lacks, and else 0.
+     * Borrowed until the next call. */
+    const uint8_t *deletes;
 } hl_decode_result;
 
 /* Appends at most one row for each message to `rows`, which was made for the decoder's schema and only ever gains whole

@@ -6,6 +6,7 @@
 #include "decode/numeral.h"
 #include "decode/typed_value.h"
 #include "decode/value.h"
+#include "table/schema.h"
 
 enum {
     MAX_SHOWN_VALUE = 200,
@@ -121,11 +122,28 @@ static bool misfit(hl_row_builder *self, const target *to, const hl_token *token
     return true;
 }
 
+/* Dropping it like any other unknown field would turn a delete into an update. */
+static bool is_delete_flag(const hl_row_builder *self, const target *to, hl_view name)
+{
+    return to == &self->root && self->rules->heeds_unlisted_deletes &&
+           hl_view_equal(name, hl_view_of(HL_IS_DELETED_FIELD));
+}
+
+static bool read_delete_flag(hl_row_builder *self, const hl_token *token)
+{
+    if (token->kind == HL_TOKEN_NULL)
+        return true;
+    hl_view text = token->kind < HL_TOKEN_OBJECT ? hl_value_trim(token->text) : hl_view_of("");
+    const char *why = hl_value_parse_boolean(text, &self->outcome.deletes);
+    const hl_field flag = {.type = HL_TYPE_BOOLEAN};
+    return !why || refuse(self, &(target){.field = &flag, .path = (char[]){HL_IS_DELETED_FIELD}}, token, why);
+}
+
 /* For a name that was not met before. Returns the child that it fills, or -1. */
 static ptrdiff_t learn_name(hl_row_builder *self, target *to, hl_view name)
 {
     uint32_t known = hl_input_rules_find_column(self->rules, &to->members, name, &self->name);
-    if (!known && !self->rules->evolves && !self->rules->reads_only_keys &&
+    if (!known && !self->rules->evolves && !self->rules->reads_only_keys && !is_delete_flag(self, to, name) &&
         !hl_is_meta_column_name(hl_buf_text(&self->name))) {
         char *path = hl_dotted_name(to->path, hl_buf_text(&self->name));
         hl_notices_field_is_dropped(self->notices, path);
@@ -170,6 +188,8 @@ static bool append_struct(hl_row_builder *self, target *to, const hl_token *obje
         ptrdiff_t child = member ? to->members.list.items[member].child : learn_name(self, to, item->name);
         if (child < 0) {
             self->outcome.exceeds_schema |= item->kind != HL_TOKEN_NULL;
+            if (is_delete_flag(self, to, item->name) && !read_delete_flag(self, item))
+                return false;
             continue;
         }
         hl_column *values = &column->children[child];
@@ -303,7 +323,7 @@ bool hl_row_builder_find_member(const hl_row_builder *builder, hl_view name, ptr
 {
     uint32_t member = hl_members_find(&builder->root.members, name);
     *child = builder->root.members.list.items[member].child;
-    return member != 0;
+    return member != 0 && (*child >= 0 || !is_delete_flag(builder, &builder->root, name));
 }
 
 bool hl_row_builder_append_member(hl_row_builder *builder, ptrdiff_t child, const hl_token *value, hl_batch *rows)

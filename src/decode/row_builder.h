@@ -19,12 +19,14 @@ typedef struct hl_row_outcome {
     const char *reason;  /* Why no row was appended, or NULL. Valid until the next call. */
     size_t nulled;       /* Values that `--lenient` replaced. */
     bool exceeds_schema; /* It has an unknown field or a value that did not fit, so a wider schema might suit it. */
+    bool deletes;        /* `_hoodie_is_deleted` is set, and the schema has no such column. */
 } hl_row_outcome;
 
 /* Appends a whole row or nothing. Of members with one name, the last counts. */
 hl_row_outcome hl_row_builder_append(hl_row_builder *builder, const hl_parsed *parsed, hl_batch *rows);
 
-/* Gives the column of a top-level name, or -1 if it is dropped. False unless a record had that name before. */
+/* Gives the column of a top-level name, or -1 if it is dropped. False unless a record had that name before,
+ * and for a delete flag without a column, which needs the whole record's outcome. */
 bool hl_row_builder_find_member(const hl_row_builder *builder, hl_view name, ptrdiff_t *child);
 
 /* Appends one plain value to that column. If it is false, the record must go through hl_row_builder_append instead,

@@ -97,6 +97,7 @@ hl_status hl_input_rules_init(const hl_options *options, hl_input_rules *out, hl
         /* A transform may need any field to work the key out. */
         .reads_only_keys = operation && hl_text_starts_with(operation, "delete") && !hl_options_get(options, "sql"),
     };
+    out->heeds_unlisted_deletes = !out->reads_only_keys && !hl_options_get(options, "sql");
     out->evolves = hl_options_boolean(options, "evolve") && !out->reads_only_keys;
     hl_names_split(hl_options_get(options, "key"), ',', &out->key_paths);
     hl_names_split(hl_options_get(options, "order-by"), ',', &out->ordering_paths);

@@ -43,7 +43,8 @@ typedef struct hl_input_rules {
     bool is_lenient;
     bool evolves;
     bool renames_fields;
-    bool reads_only_keys; /* For deletes: nothing but the key and the partition is looked at. */
+    bool reads_only_keys;        /* For deletes: nothing but the key and the partition is looked at. */
+    bool heeds_unlisted_deletes; /* `_hoodie_is_deleted` counts even if the schema lacks it. */
     hl_names key_paths;
     hl_names partition_paths;
     hl_names ordering_paths;

@@ -15,16 +15,25 @@ static const char *why_not(hl_number_fit fit, hl_view text, const char *too_fine
     return fit == HL_NUMBER_OUT_OF_RANGE ? "it is out of range" : too_fine;
 }
 
-static const char *append_boolean(hl_view text, hl_column *column)
+const char *hl_value_parse_boolean(hl_view text, bool *out)
 {
     static const char *const words[] = {"false", "true", "0", "1", "no", "yes", "f", "t", "n", "y"};
     for (size_t i = 0; i < HL_COUNT(words); i++) {
         if (text.size == strlen(words[i]) && strncasecmp(text.data, words[i], text.size) == 0) {
-            hl_column_append_boolean(column, i % 2);
+            *out = i % 2;
             return NULL;
         }
     }
     return "it is neither true nor false";
+}
+
+static const char *append_boolean(hl_view text, hl_column *column)
+{
+    bool value = false;
+    const char *why = hl_value_parse_boolean(text, &value);
+    if (!why)
+        hl_column_append_boolean(column, value);
+    return why;
 }
 
 static const char *append_integer(hl_view text, hl_column *column)

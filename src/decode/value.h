@@ -17,6 +17,9 @@
 /* Appends the value to `column`, which is not nested, and returns NULL; or appends nothing and says why not. */
 const char *hl_value_append(const hl_input_rules *rules, const hl_field *field, hl_view text, hl_column *column);
 
+/* NULL, or why the text is no boolean. */
+const char *hl_value_parse_boolean(hl_view text, bool *out);
+
 /* As hl_view_trim, without a call for the many values that need none. */
 static inline hl_view hl_value_trim(hl_view text)
 {

@@ -75,33 +75,33 @@ static hl_status reject_key(void *context, size_t key, const char *reason, hl_er
 
 /* Moves on through `from`, up to the first row whose message comes after `limit`. */
 static void take_run(hl_tombstones *self, const hl_batch *from, const uint32_t *positions, uint32_t limit,
-                     hl_row_effect effect, size_t *next)
+                     const uint8_t *effects, hl_row_effect otherwise, size_t *next)
 {
     size_t start = *next;
     for (; *next < from->length && positions[*next] <= limit; ++*next) {
         hl_vec_push(&self->merged_positions, positions[*next]);
-        hl_buf_append_byte(&self->effects, (int)effect);
+        hl_buf_append_byte(&self->effects, effects ? effects[*next] : (int)otherwise);
     }
     hl_column_append_range(&self->merged, from, start, *next - start);
 }
 
-static void merge(hl_tombstones *self, const hl_batch *rows, const uint32_t *row_positions)
+static void merge(hl_tombstones *self, const hl_batch *rows, const uint32_t *row_positions, const uint8_t *row_effects)
 {
     const hl_batch *deletes = &self->deletes;
     hl_column_truncate(&self->merged, 0);
     self->merged_positions.count = self->effects.size = 0;
     for (size_t row = 0, key = 0; row < rows->length || key < deletes->length;) {
-        take_run(self, rows, row_positions, key < deletes->length ? self->origins.items[key] : UINT32_MAX,
+        take_run(self, rows, row_positions, key < deletes->length ? self->origins.items[key] : UINT32_MAX, row_effects,
                  HL_EFFECT_AS_FLAGGED, &row);
-        take_run(self, deletes, self->origins.items, row < rows->length ? row_positions[row] : UINT32_MAX,
+        take_run(self, deletes, self->origins.items, row < rows->length ? row_positions[row] : UINT32_MAX, NULL,
                  HL_EFFECT_DELETE_EVERYWHERE, &key);
     }
 }
 
 hl_status hl_tombstones_prepare(hl_tombstones *tombstones, const hl_writer *writer, const hl_view *keys,
                                 const uint32_t *key_positions, size_t key_count, hl_batch *rows,
-                                hl_row_numbers *row_positions, const hl_bad_message_handler *handler, hl_row_keys *out,
-                                hl_error *err)
+                                hl_row_numbers *row_positions, const uint8_t *row_effects,
+                                const hl_bad_message_handler *handler, hl_row_keys *out, hl_error *err)
 {
     hl_tombstones *self = tombstones;
     hl_decode_result decoded;
@@ -114,7 +114,7 @@ hl_status hl_tombstones_prepare(hl_tombstones *tombstones, const hl_writer *writ
         return status;
     for (size_t i = 0; i < self->deletes.length; i++)
         self->origins.items[i] = key_positions[self->origins.items[i]];
-    merge(self, rows, row_positions->items);
+    merge(self, rows, row_positions->items, row_effects);
 
     hl_batch spare_rows = *rows;
     hl_row_numbers spare_positions = *row_positions;

@@ -21,10 +21,10 @@ void hl_tombstones_free(hl_tombstones *tombstones);
 
 /* In place of hl_writer_prepare. `rows`, which may be empty, gains a delete for each key, in the order of the messages;
  * `row_positions` and `key_positions` give that order, and the first is kept true. A key that is null has NULL data.
- * `handler` hears of positions. */
+ * `row_effects` may be NULL. `handler` hears of positions. */
 HL_MUST_USE hl_status hl_tombstones_prepare(hl_tombstones *tombstones, const hl_writer *writer, const hl_view *keys,
                                             const uint32_t *key_positions, size_t key_count, hl_batch *rows,
-                                            hl_row_numbers *row_positions, const hl_bad_message_handler *handler,
-                                            hl_row_keys *out, hl_error *err);
+                                            hl_row_numbers *row_positions, const uint8_t *row_effects,
+                                            const hl_bad_message_handler *handler, hl_row_keys *out, hl_error *err);
 
 #endif

@@ -22,6 +22,7 @@ struct hl_track {
     bool is_table_wider; /* Than the decoded rows. */
     hl_batch rows;
     hl_row_numbers row_records;
+    const uint8_t *effects; /* Of `rows`, borrowed from the decoder; NULL if their columns say all. */
     hl_row_keys *keys;
     hl_transform_stage *stage; /* With `--sql`, it has the rows for the writer. */
 
@@ -187,6 +188,8 @@ static hl_status decode(hl_track *track, hl_error *err)
         status = reject_shapeless(track, &values, &result.consumed, err);
     }
     track->nulled = result.nulled;
+    _Static_assert(HL_EFFECT_AS_FLAGGED == 0 && HL_EFFECT_DELETE == 1, "as the decoder marks deletes");
+    track->effects = result.deletes;
     track->consumed =
         result.consumed < values.count ? record_of_value(track, result.consumed) : track->parcel.records.count;
     track->row_records.count = track->rows.length;
@@ -206,7 +209,7 @@ static hl_status prepare_with_deletes(hl_track *track, hl_batch *rows, hl_row_nu
     for (size_t i = 0; i < tombstones->count; i++)
         hl_vec_push(&track->tombstone_keys, track->parcel.origin(track->parcel.context, tombstones->items[i]).key);
     return hl_tombstones_prepare(track->tombstones, track->pipeline->writer, track->tombstone_keys.items,
-                                 tombstones->items, tombstones->count, rows, records,
+                                 tombstones->items, tombstones->count, rows, records, track->effects,
                                  &(hl_bad_message_handler){reject_record, track}, track->keys, err);
 }
 
@@ -222,8 +225,8 @@ static hl_status prepare_for_writer(hl_track *track, hl_error *err)
             return prepare_with_deletes(track, &track->rows, &track->row_records, err);
         if (status != HL_OK || !track->rows.length)
             return status;
-        return hl_writer_prepare(pipeline->writer, &track->rows, &(hl_reject_handler){reject_row, track}, track->keys,
-                                 err);
+        return hl_writer_prepare_changes(pipeline->writer, &track->rows, track->effects,
+                                         &(hl_reject_handler){reject_row, track}, track->keys, err);
     }
     hl_transform_input input = transform_input(track);
     if (track->stage)
