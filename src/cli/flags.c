@@ -228,7 +228,8 @@ static hl_status settle_operands(const cli_command *command, cli_call *call, hl_
         memmove(operands->items + 1, operands->items, operands->count++ * sizeof *operands->items);
         operands->items[0] = path;
     }
-    if (operands->count < command->min_operands)
+    bool needs_no_rows = operands->count == 1 && hl_options_get(call->options, "partitions");
+    if (operands->count < command->min_operands && !needs_no_rows)
         return cli_fail(err, HL_BAD_OPTION, "%s needs %s; see hoodlet %s --help", command->name, command->operands,
                         command->name);
     if (operands->count > command->max_operands)

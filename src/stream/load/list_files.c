@@ -54,7 +54,8 @@ static hl_status take_message_format(hl_load *load, hl_error *err)
 
 hl_status hl_load_list_files(hl_load *load, const char *const *paths, size_t count, hl_error *err)
 {
-    hl_status status = count ? HL_OK : hl_fail(err, HL_BAD_OPTION, "there is no file to write");
+    bool has_work = count || hl_options_get(load->options, "partitions");
+    hl_status status = has_work ? HL_OK : hl_fail(err, HL_BAD_OPTION, "there is no file to write");
     for (size_t i = 0; status == HL_OK && i < count; i++)
         status = add_paths(paths[i], load->options, &load->paths, err);
     size_t standard_inputs = 0;
