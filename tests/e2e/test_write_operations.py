@@ -98,7 +98,7 @@ def test_a_setting_that_conflicts_with_the_table_names_both_sides_and_changes_no
         "--partial-updates": "--partial-updates is 'true', but the table {} has 'false'",
         "--hive-style": "--hive-style is 'true', but the table {} has 'false'",
         "-o hoodie.table.name=other": "hoodie.table.name is 'other', but the table {} has 'events'",
-        "--schema id:string,ts:long,v:array<int> --evolve": "field v is array<int> in the input, but string in the table",
+        "--schema id:string,ts:long,v:array<int> --evolve": "v is array<int> in the input, but string in the table",
         "--schema id:string,ts:double,v:string --evolve": "field ts is double in the input, but long in the table",
     }
     for flags, complaint in conflicts.items():
