@@ -1,7 +1,7 @@
 #ifndef HOODLET_UPKEEP_H
 #define HOODLET_UPKEEP_H
 
-/* Table services, run by hand. Each takes the table's lock, unless the option `dry-run` is on. */
+/* Table services, run by hand, and going back. Each takes the table's lock, unless the option `dry-run` is on. */
 
 #include <stdint.h>
 
@@ -13,6 +13,8 @@ extern "C" {
 
 typedef enum hl_upkeep_service {
     HL_UPKEEP_COMPACT = 0, /* Merges all logs into new base files. */
+    HL_UPKEEP_CLEAN = 1,   /* Removes the files that no retained commit needs. */
+    HL_UPKEEP_ARCHIVE = 2, /* Moves the oldest instants out of the active timeline. */
     HL_UPKEEP_CLUSTER = 3, /* Merges small file groups, and sorts them if the options name an order. */
 } hl_upkeep_service;
 
@@ -49,6 +51,32 @@ HL_PUBLIC HL_MUST_USE hl_status hl_upkeep_run(const char *location, const hl_opt
 
 /* Short for hl_upkeep_run with HL_UPKEEP_COMPACT and no observer. */
 HL_PUBLIC HL_MUST_USE hl_status hl_compact(const char *location, const hl_options *options, hl_error *err);
+
+/* Room for an instant as text. */
+#define HL_INSTANT_SIZE 24
+
+/* Shields the files of the commit `instant` from cleaning; of the newest commit, if it is NULL. `saved` gets the
+ * commit's time. Takes the option `comment`. */
+HL_PUBLIC HL_MUST_USE hl_status hl_savepoint_create(const char *location, const hl_options *options,
+                                                    const char *instant, char saved[HL_INSTANT_SIZE], hl_error *err);
+HL_PUBLIC HL_MUST_USE hl_status hl_savepoint_delete(const char *location, const hl_options *options,
+                                                    const char *instant, hl_error *err);
+
+/* A row for each: instant, saved_at, saved_by, files and comment. It takes no lock. The caller releases `out`, which is
+ * left released on failure. */
+HL_PUBLIC HL_MUST_USE hl_status hl_savepoint_list(const char *location, const hl_options *options,
+                                                  struct ArrowArrayStream *out, hl_error *err);
+
+/* The next two take the Kafka offsets back with the data. What cannot be carried through is refused with nothing
+ * changed; what is interrupted is finished by the next writer. *undone is the number of writes undone. */
+
+/* Undoes the newest commit, with the table services that followed it, or an unfinished write. */
+HL_PUBLIC HL_MUST_USE hl_status hl_rollback_commit(const char *location, const hl_options *options, const char *instant,
+                                                   uint64_t *undone, hl_error *err);
+
+/* Undoes all writes after the commit `instant`. */
+HL_PUBLIC HL_MUST_USE hl_status hl_restore(const char *location, const hl_options *options, const char *instant,
+                                           uint64_t *undone, hl_error *err);
 
 #ifdef __cplusplus
 }

@@ -84,6 +84,9 @@ void hl_deletes_free(hl_deletes *deletes);
 void hl_log_append_rows(const char *instant, const char *schema_json, const hl_field *schema, const hl_batch *rows,
                         hl_buf *out);
 
+/* Of `count` bare records that belong to no instant, each after its big-endian 32-bit length. */
+void hl_log_append_records(const char *schema_json, hl_view records, size_t count, hl_buf *out);
+
 typedef struct hl_delete_batch {
     const char *partition;
     const hl_column *keys;

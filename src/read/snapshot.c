@@ -1,8 +1,28 @@
 #include "read/snapshot.h"
 
 #include "table/archive.h"
+#include "table/member.h"
 #include "table/retention.h"
 #include "table/schema.h"
+
+/* A restore that has begun will be carried through, and the states on its way may lack files. */
+static hl_status anticipate_restore(hl_snapshot *snapshot, hl_error *err)
+{
+    hl_timeline *timeline = &snapshot->timeline;
+    const hl_instant *restore = hl_timeline_oldest_pending(timeline, HL_ACTION_RESTORE);
+    json_t *plan = NULL;
+    hl_status status = restore ? hl_instant_read(snapshot->table, restore, HL_STATE_REQUESTED, &plan, err) : HL_OK;
+    const json_t *writes = json_object_get(plan, "instantsToRollback");
+    for (size_t i = 0; i < json_array_size(writes); i++) {
+        const hl_time time = hl_member_time(json_array_get(writes, i), "commitTime");
+        /* As a plain write that is pending, it has no plan to be read, and none of its files count. */
+        hl_instant *write = (hl_instant *)hl_timeline_find(timeline, &time);
+        if (write && hl_action_writes_data(write->action))
+            *write = (hl_instant){.time = time, .action = HL_ACTION_COMMIT, .state = HL_STATE_REQUESTED};
+    }
+    json_decref(plan);
+    return status;
+}
 
 hl_status hl_snapshot_load(hl_storage *storage, const hl_runtime *runtime, hl_snapshot **out, hl_error *err)
 {
@@ -11,6 +31,8 @@ hl_status hl_snapshot_load(hl_storage *storage, const hl_runtime *runtime, hl_sn
     hl_status status = hl_table_load(storage, &snapshot->table, err);
     if (status == HL_OK)
         status = hl_timeline_load(snapshot->table, &snapshot->timeline, err);
+    if (status == HL_OK)
+        status = anticipate_restore(snapshot, err);
     if (status != HL_OK)
         hl_snapshot_free(snapshot);
     *out = status == HL_OK ? snapshot : NULL;

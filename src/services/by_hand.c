@@ -1,5 +1,6 @@
 #include "services/by_hand.h"
 
+#include "services/inventory.h"
 #include "services/runner.h"
 
 enum {
@@ -38,8 +39,11 @@ static hl_status watch(hl_runner *runner, const hl_upkeep_observer *observer, hl
 hl_status hl_service_run_by_hand(hl_writer *writer, const hl_service *service, const hl_upkeep_observer *observer,
                                  hl_error *err)
 {
-    const hl_service_request request = {
-        .writer = writer, .is_by_hand = true, .is_dry_run = hl_options_boolean(writer->options, "dry-run")};
+    hl_inventory inventory = {0};
+    const hl_service_request request = {.writer = writer,
+                                        .inventory = &inventory,
+                                        .is_by_hand = true,
+                                        .is_dry_run = hl_options_boolean(writer->options, "dry-run")};
     hl_runner runner = {.service = service};
     hl_status status = HL_OK;
     for (bool may_be_more = true; status == HL_OK && may_be_more; hl_runner_clear(&runner)) {
@@ -50,5 +54,6 @@ hl_status hl_service_run_by_hand(hl_writer *writer, const hl_service *service, c
             report(observer, runner.job, request.is_dry_run ? HL_UPKEEP_PLANNED : HL_UPKEEP_DONE);
         may_be_more = runner.job && runner.job->is_resumed && !request.is_dry_run;
     }
+    hl_inventory_free(&inventory);
     return status;
 }

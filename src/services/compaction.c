@@ -211,9 +211,10 @@ static hl_status prepare(compaction *self, const hl_service_request *request, co
 static hl_status plan(const hl_service_request *request, hl_job **out, hl_error *err)
 {
     hl_writer *writer = request->writer;
-    if (!writer->config.is_merge_on_read || writer->layout.ignores_files)
+    if (!writer->config.is_merge_on_read || writer->layout.ignores_files ||
+        !(request->is_by_hand || hl_compaction_is_automatic(writer->options)))
         return HL_OK;
-    const hl_instant *pending = hl_oldest_pending(&writer->journal.timeline, HL_ACTION_COMPACTION);
+    const hl_instant *pending = hl_timeline_oldest_pending(&writer->journal.timeline, HL_ACTION_COMPACTION);
     hl_file_groups due = {0};
     hl_status status = pending ? HL_OK : hl_compaction_choose(writer, request->is_by_hand, &due, err);
     if (status == HL_OK && (pending || due.count)) {

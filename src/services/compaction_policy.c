@@ -6,6 +6,14 @@ enum {
     OLDEST_LOG_MS = 3600000,
 };
 
+/* A streaming job that turns off inline compaction still compacts, unless it turns off the other kind too. */
+bool hl_compaction_is_automatic(const hl_options *options)
+{
+    return hl_options_boolean(options, "auto-compact") &&
+           (hl_options_boolean(options, "hoodie.datasource.compaction.async.enable") ||
+            hl_options_boolean(options, "hoodie.compact.inline"));
+}
+
 static int64_t commits_since_compaction(const hl_timeline *timeline)
 {
     int64_t count = 0;

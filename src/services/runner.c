@@ -27,7 +27,8 @@ static hl_status name_failure(const hl_runner *runner, hl_status status, hl_erro
 hl_status hl_runner_start(hl_runner *runner, const hl_service_request *request, hl_error *err)
 {
     HL_ASSERT(!runner->job);
-    if (!hl_writer_table(request->writer) || !hl_writer_schema(request->writer))
+    if (!hl_writer_table(request->writer) || !hl_writer_schema(request->writer) ||
+        !(request->is_by_hand || hl_options_boolean(request->writer->options, "services")))
         return HL_OK;
     hl_status status = runner->service->plan(request, &runner->job, err);
     if (status == HL_OK && runner->job && !request->is_dry_run)

@@ -24,11 +24,3 @@ void hl_job_free(hl_job *job)
     hl_names_free(&job->input_paths);
     job->destroy(job);
 }
-
-const hl_instant *hl_oldest_pending(const hl_timeline *timeline, hl_action action)
-{
-    for (size_t i = 0; i < timeline->count; i++)
-        if (timeline->items[i].action == action && timeline->items[i].state != HL_STATE_COMPLETED)
-            return &timeline->items[i];
-    return NULL;
-}

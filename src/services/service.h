@@ -4,6 +4,7 @@
 /* What a table service is. The coordinator plans a job, a thread of its own runs it, and the coordinator completes it.
  * Each service has one job at a time, and the jobs of different services run side by side. */
 
+#include "base/options.h"
 #include "write/state.h"
 
 typedef struct hl_inventory hl_inventory;
@@ -56,6 +57,8 @@ typedef struct hl_service {
 
 extern const hl_service hl_compaction_service;
 extern const hl_service hl_clustering_service;
+extern const hl_service hl_cleaning_service;
+extern const hl_service hl_archiving_service;
 
 /* Counts one file among the job's inputs. */
 void hl_job_add_input(hl_job *job, const hl_service_request *request, const char *dir, const char *name, uint64_t size);
@@ -63,8 +66,5 @@ void hl_job_add_slice(hl_job *job, const hl_service_request *request, const hl_f
 
 /* Accepts NULL. */
 void hl_job_free(hl_job *job);
-
-/* The oldest instant of this action that has not completed, or NULL. Borrowed. */
-const hl_instant *hl_oldest_pending(const hl_timeline *timeline, hl_action action);
 
 #endif

@@ -1,6 +1,7 @@
 #include "services/services.h"
 
 #include "base/log.h"
+#include "services/inventory.h"
 #include "services/runner.h"
 
 enum {
@@ -11,6 +12,8 @@ enum {
 static const hl_service *const all_services[] = {
     &hl_compaction_service,
     &hl_clustering_service,
+    &hl_cleaning_service,
+    &hl_archiving_service,
 };
 
 typedef struct lane {
@@ -20,13 +23,14 @@ typedef struct lane {
 
 struct hl_services {
     hl_service_request request;
+    hl_inventory inventory;
     lane lanes[HL_COUNT(all_services)];
 };
 
 hl_services *hl_services_new(hl_writer *writer)
 {
     hl_services *services = hl_new(hl_services);
-    services->request = (hl_service_request){.writer = writer};
+    services->request = (hl_service_request){.writer = writer, .inventory = &services->inventory};
     for (size_t i = 0; i < HL_COUNT(all_services); i++)
         services->lanes[i].runner.service = all_services[i];
     return services;
@@ -103,5 +107,6 @@ void hl_services_free(hl_services *services)
         return;
     for (size_t i = 0; i < HL_COUNT(all_services); i++)
         hl_runner_clear(&services->lanes[i].runner);
+    hl_inventory_free(&services->inventory);
     free(services);
 }

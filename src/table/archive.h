@@ -11,6 +11,7 @@ typedef struct hl_archive_visitor {
     hl_status (*visit)(void *context, const hl_instant *instant, const json_t *content, hl_error *err);
     void *context;
     bool wants_content;
+    hl_time since; /* If set, earlier instants are left out. */
 } hl_archive_visitor;
 
 /* In no promised order. After a crash in archiving, an instant may come twice, or still be active too. */
@@ -19,8 +20,7 @@ HL_MUST_USE hl_status hl_archive_visit(hl_table *table, const hl_archive_visitor
 /* Adds the archived instants to `out`, each once. */
 HL_MUST_USE hl_status hl_archive_load(hl_table *table, hl_timeline *out, hl_error *err);
 
-/* hl_archive_visit for one layout: log files of Avro records, or Parquet files under a manifest. */
-HL_MUST_USE hl_status hl_archive_visit_logs(hl_table *table, const hl_archive_visitor *visitor, hl_error *err);
-HL_MUST_USE hl_status hl_archive_visit_history(hl_table *table, const hl_archive_visitor *visitor, hl_error *err);
+/* The same for those from `since` on, at a cost that does not follow the age of a version 8 or 9 table. */
+HL_MUST_USE hl_status hl_archive_load_since(hl_table *table, const hl_time *since, hl_timeline *out, hl_error *err);
 
 #endif

@@ -2,11 +2,9 @@
 
 #include "format/avro.h"
 #include "format/log.h"
-#include "table/archive.h"
+#include "table/archive_forms.h"
 #include "table/instant_name.h"
 #include "table/member.h"
-
-#define FILE_PREFIX ".commits_.archive."
 
 static const json_t *content_of(const json_t *entry)
 {
@@ -30,6 +28,7 @@ static hl_status visit_entry(const json_t *entry, const hl_archive_visitor *visi
         .completed = hl_member_time(entry, "stateTransitionTime"),
     };
     if ((*state && strcmp(state, "COMPLETED") != 0) || !hl_time_is_set(&instant.time) ||
+        hl_time_compare(&instant.time, &visitor->since) < 0 ||
         !hl_action_parse(hl_view_of(hl_member_text(entry, "actionType")), &instant.action))
         return HL_OK;
     return visitor->visit(visitor->context, &instant, visitor->wants_content ? content_of(entry) : NULL, err);
@@ -82,7 +81,7 @@ hl_status hl_archive_visit_logs(hl_table *table, const hl_archive_visitor *visit
     hl_entries entries = {0};
     hl_status status = table->storage->ops->list(table->storage, table->dialect.archive_dir, &entries, err);
     for (size_t i = 0; status == HL_OK && i < entries.count; i++)
-        if (hl_text_starts_with(entries.items[i].name, FILE_PREFIX))
+        if (hl_text_starts_with(entries.items[i].name, HL_ARCHIVE_LOG_PREFIX))
             status = visit_file(table, entries.items[i].name, visitor, err);
     hl_entries_free(&entries);
     return status;

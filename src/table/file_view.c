@@ -14,7 +14,7 @@ struct hl_file_view {
     hl_ledger ledger;
 
     pthread_mutex_t archive_lock; /* Guards the next two, which few tables need. */
-    bool has_archive;
+    hl_time archive_start;        /* Not set until some of it has been read. */
     hl_timeline archive;
 };
 
@@ -140,9 +140,10 @@ static hl_status find_completion(hl_file_view *view, const hl_time *time, hl_tim
     const hl_instant *instant = hl_timeline_find(&view->timeline, time);
     if (!instant) {
         pthread_mutex_lock(&view->archive_lock);
-        if (!view->has_archive)
-            status = hl_archive_load(view->table, &view->archive, err);
-        view->has_archive = status == HL_OK;
+        if (!hl_time_is_set(&view->archive_start) || hl_time_compare(time, &view->archive_start) < 0) {
+            status = hl_archive_load_since(view->table, time, &view->archive, err);
+            view->archive_start = status == HL_OK ? *time : view->archive_start;
+        }
         instant = status == HL_OK ? hl_timeline_find(&view->archive, time) : NULL;
         pthread_mutex_unlock(&view->archive_lock);
     }

@@ -74,6 +74,13 @@ static const struct {
     {"SliceInfo", "dataFilePath:string? deltaFilePaths:[string]? fileId:string? partitionPath:string? "
                   "bootstrapFilePath:string?" VERSION},
     {"ClusteringStrategy", "strategyClassName:string? strategyParams:{string}?" VERSION},
+
+    {"ArchivedMetaEntry",
+     "hoodieCommitMetadata:CommitMetadata? hoodieCleanMetadata:CleanMetadata? hoodieRollbackMetadata:RollbackMetadata? "
+     "hoodieSavePointMetadata:SavepointMetadata? commitTime:string? actionType:string?" VERSION
+     " hoodieCompactionPlan:CompactionPlan? hoodieCleanerPlan:CleanerPlan? actionState:string? "
+     "hoodieReplaceCommitMetadata:ReplaceCommitMetadata? hoodieRequestedReplaceMetadata:RequestedReplaceMetadata? "
+     "HoodieInflightReplaceMetadata:CommitMetadata? stateTransitionTime:string?"},
 };
 
 typedef struct builder {

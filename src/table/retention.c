@@ -1,6 +1,7 @@
 #include "table/retention.h"
 
 #include "table/archive.h"
+#include "table/clean_plan.h"
 #include "table/file_name.h"
 #include "table/member.h"
 
@@ -37,9 +38,7 @@ static void note_clean(retention *self, const json_t *clean)
 {
     static const char *const maps[] = {"partitionMetadata", "filesToBeDeletedPerPartition",
                                        "filePathsToBeDeletedPerPartition"};
-    hl_time boundary = hl_member_time(clean, "earliestCommitToRetain");
-    if (!hl_time_is_set(&boundary))
-        boundary = hl_member_time(json_object_get(clean, "earliestInstantToRetain"), "timestamp");
+    const hl_time boundary = hl_clean_recorded_boundary(clean);
     raise_to(self, boundary);
     for (size_t i = 0; !hl_time_is_set(&boundary) && i < HL_COUNT(maps); i++) {
         const char *partition;
@@ -128,20 +127,37 @@ static bool is_saved(const hl_timeline *timeline, const hl_time *time)
     return hl_time_compare(&last->time, time) == 0 || last >= hl_timeline_first_write(timeline);
 }
 
+static hl_status find_boundary(hl_table *table, const hl_timeline *timeline, const hl_instant *first, retention *self,
+                               hl_error *err)
+{
+    self->removed = json_object();
+    hl_status status = read_cleans(table, timeline, self, err);
+    if (status == HL_OK)
+        status = read_superseding_commits(table, timeline, self, err);
+    if (json_object_size(self->removed) > 0) /* What superseded these has been archived. */
+        raise_to(self, first->time);
+    json_decref(self->removed);
+    return status;
+}
+
+hl_status hl_timeline_earliest_retained(hl_table *table, const hl_timeline *timeline, hl_time *out, hl_error *err)
+{
+    const hl_instant *first = hl_timeline_first_write(timeline);
+    retention self = {0};
+    hl_status status = first ? find_boundary(table, timeline, first, &self, err) : HL_OK;
+    *out = self.earliest;
+    return status;
+}
+
 hl_status hl_timeline_check_retained(hl_table *table, const hl_timeline *timeline, const hl_time *time, hl_error *err)
 {
     const hl_instant *first = hl_timeline_first_write(timeline);
     if (!first || is_saved(timeline, time))
         return HL_OK;
-    retention self = {.removed = json_object()};
-    hl_status status = read_cleans(table, timeline, &self, err);
-    if (status == HL_OK)
-        status = read_superseding_commits(table, timeline, &self, err);
-    if (json_object_size(self.removed) > 0) /* What superseded these has been archived. */
-        raise_to(&self, first->time);
+    retention self = {0};
+    hl_status status = find_boundary(table, timeline, first, &self, err);
     if (status == HL_OK && hl_time_compare(time, &first->time) < 0 && hl_time_compare(&self.earliest, &first->time) < 0)
         status = hl_archive_visit(table, &(hl_archive_visitor){note_archived, &self, .wants_content = true}, err);
-    json_decref(self.removed);
     if (status == HL_OK && hl_time_compare(time, &self.earliest) < 0)
         status = hl_fail(err, HL_NOT_FOUND,
                          "%s cannot be read as of %s: files of that time have been cleaned; the earliest instant that "

@@ -10,4 +10,8 @@
 HL_MUST_USE hl_status hl_timeline_check_retained(hl_table *table, const hl_timeline *timeline, const hl_time *time,
                                                  hl_error *err);
 
+/* Active commits from *out on have all their files. It is not set if no clean says otherwise. */
+HL_MUST_USE hl_status hl_timeline_earliest_retained(hl_table *table, const hl_timeline *timeline, hl_time *out,
+                                                    hl_error *err);
+
 #endif

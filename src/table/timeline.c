@@ -49,6 +49,14 @@ hl_timeline hl_timeline_copy(const hl_timeline *timeline)
     return copy;
 }
 
+const hl_instant *hl_timeline_oldest_pending(const hl_timeline *timeline, hl_action action)
+{
+    for (size_t i = 0; i < timeline->count; i++)
+        if (timeline->items[i].action == action && timeline->items[i].state != HL_STATE_COMPLETED)
+            return &timeline->items[i];
+    return NULL;
+}
+
 bool hl_timeline_is_savepointed(const hl_timeline *timeline, const hl_time *time)
 {
     for (size_t at = lower_bound(timeline, time); has_time_at(timeline, at, time); at++)
@@ -108,7 +116,7 @@ static hl_status recognize_clustering(hl_table *table, hl_instant *instant, hl_e
     return status == HL_NOT_FOUND ? HL_OK : status; /* Rolled back since the listing. */
 }
 
-hl_status hl_timeline_load(hl_table *table, hl_timeline *out, hl_error *err)
+hl_status hl_timeline_list(hl_table *table, hl_timeline *out, hl_error *err)
 {
     hl_entries entries = {0};
     hl_timeline timeline = {0};
@@ -132,4 +140,42 @@ hl_status hl_timeline_load(hl_table *table, hl_timeline *out, hl_error *err)
     hl_vec_free(out);
     *out = timeline;
     return HL_OK;
+}
+
+static hl_status probe(hl_table *table, const hl_instant *instant, hl_state state, hl_error *err)
+{
+    char *path = hl_instant_path(table, instant, state);
+    hl_input *file = NULL;
+    hl_status status = table->storage->ops->open(table->storage, path, &file, err);
+    hl_input_close(file);
+    free(path);
+    return status;
+}
+
+static bool has_later_commit(const hl_timeline *timeline, const hl_instant *instant)
+{
+    while (++instant != timeline->items + timeline->count)
+        if (hl_instant_is_completed_write(instant))
+            return true;
+    return false;
+}
+
+/* A listing takes time, so it may hold a commit that was then archived and lack a later one, which would pass for
+ * rolled back. Archiving goes oldest first, so the listing is true from the first write that is still there. */
+hl_status hl_timeline_load(hl_table *table, hl_timeline *out, hl_error *err)
+{
+    hl_status status = hl_timeline_list(table, out, err);
+    for (const hl_instant *first; status == HL_OK && (first = hl_timeline_first_write(out));) {
+        if (!has_later_commit(out, first))
+            break;
+        status = probe(table, first, first->state, err);
+        if (status == HL_NOT_FOUND && first->state == HL_STATE_INFLIGHT)
+            status = probe(table, first, HL_STATE_REQUESTED, err);
+        if (status != HL_NOT_FOUND)
+            break;
+        size_t at = (size_t)(first - out->items);
+        memmove(out->items + at, out->items + at + 1, (--out->count - at) * sizeof *first);
+        status = HL_OK;
+    }
+    return status;
 }

@@ -81,6 +81,9 @@ typedef HL_VEC(hl_instant) hl_timeline;
 
 /* Replaces *out. */
 HL_MUST_USE hl_status hl_timeline_load(hl_table *table, hl_timeline *out, hl_error *err);
+
+/* The same without making sure that no archiver removed files during the listing: for the holder of the lock. */
+HL_MUST_USE hl_status hl_timeline_list(hl_table *table, hl_timeline *out, hl_error *err);
 hl_timeline hl_timeline_copy(const hl_timeline *timeline);
 
 /* The instant that writes data at this time, else any other of this time, else NULL. */
@@ -88,6 +91,9 @@ const hl_instant *hl_timeline_find(const hl_timeline *timeline, const hl_time *t
 
 /* The write with which the active timeline begins: earlier ones may be in the archive. NULL if there is none. */
 const hl_instant *hl_timeline_first_write(const hl_timeline *timeline);
+
+/* The oldest instant of this action that has not completed, or NULL. */
+const hl_instant *hl_timeline_oldest_pending(const hl_timeline *timeline, hl_action action);
 
 bool hl_timeline_is_savepointed(const hl_timeline *timeline, const hl_time *time);
 

@@ -274,6 +274,8 @@ hl_status hl_writer_commit(hl_writer *writer, const hl_properties *extra, hl_com
     bool has_moved_keys = false;
     json_t *metadata = new_metadata(writer, extra);
     hl_status status = hl_writer_make_table(writer, err);
+    if (status == HL_OK)
+        status = hl_position_carry(&writer->position, &writer->journal, metadata, err);
     if (status == HL_OK && writer->rewrites_all)
         status = touch_every_group(writer, err);
     if (status == HL_OK && replaces)

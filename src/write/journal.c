@@ -39,9 +39,14 @@ hl_status hl_journal_complete(hl_journal *journal, hl_instant *instant, const js
         hl_timeline_next_time(journal->table, &journal->timeline, journal->clock, &instant->completed, err);
     if (status == HL_OK)
         status = record(journal, instant, metadata, err);
+    if (status != HL_OK || !hl_action_writes_data(instant->action))
+        return status;
+    json_decref(journal->last_commit);
+    journal->last_commit = json_incref((json_t *)metadata);
+    journal->last_commit_time = instant->time;
     /* The commit stands either way, and the next start sweeps up. */
     hl_error sweep_err;
-    if (status == HL_OK && hl_markers_remove(journal->table, &instant->time, &sweep_err) != HL_OK)
+    if (hl_markers_remove(journal->table, &instant->time, &sweep_err) != HL_OK)
         hl_log(HL_LOG_WARNING, "%s", sweep_err.message);
     return status;
 }
@@ -66,6 +71,29 @@ hl_status hl_journal_retract(hl_journal *journal, const hl_instant *instant, hl_
     return HL_OK;
 }
 
+static void leave_out(hl_timeline *timeline, const hl_timeline *unwanted)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < timeline->count; i++)
+        if (!hl_timeline_find(unwanted, &timeline->items[i].time))
+            timeline->items[kept++] = timeline->items[i];
+    timeline->count = kept;
+}
+
+void hl_journal_retire(hl_journal *journal, const hl_timeline *instants)
+{
+    for (size_t i = 0; i < instants->count; i++)
+        hl_timeline_put(&journal->retired, &instants->items[i]);
+    leave_out(&journal->timeline, instants);
+}
+
+hl_status hl_journal_read_commit(const hl_journal *journal, const hl_instant *instant, json_t **out, hl_error *err)
+{
+    bool is_at_hand = journal->last_commit && hl_time_compare(&instant->time, &journal->last_commit_time) == 0;
+    *out = is_at_hand ? json_incref(journal->last_commit) : NULL;
+    return is_at_hand ? HL_OK : hl_instant_read(journal->table, instant, HL_STATE_COMPLETED, out, err);
+}
+
 /* The first instant of either that the other does not have in the same state; NULL if they agree. */
 static const hl_instant *first_difference(const hl_timeline *ours, const hl_timeline *stored)
 {
@@ -82,7 +110,8 @@ static const hl_instant *first_difference(const hl_timeline *ours, const hl_time
 hl_status hl_journal_check_alone(hl_journal *journal, hl_error *err)
 {
     hl_timeline stored = {0};
-    hl_status status = hl_timeline_load(journal->table, &stored, err);
+    hl_status status = hl_timeline_list(journal->table, &stored, err);
+    leave_out(&stored, &journal->retired);
     const hl_instant *changed = status == HL_OK ? first_difference(&journal->timeline, &stored) : NULL;
     if (changed)
         status = hl_fail(err, HL_CONFLICT,
@@ -97,6 +126,8 @@ hl_status hl_journal_check_alone(hl_journal *journal, hl_error *err)
 void hl_journal_free(hl_journal *journal)
 {
     hl_vec_free(&journal->timeline);
+    hl_vec_free(&journal->retired);
+    json_decref(journal->last_commit);
     hl_table_free(journal->table);
     if (journal->lock)
         journal->lock->release(journal->lock);

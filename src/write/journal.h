@@ -14,6 +14,9 @@ typedef struct hl_journal {
     hl_lock *lock;
     hl_timeline timeline;
     hl_clock *clock;
+    hl_timeline retired; /* Instants that the archive holds, and whose active files may still be there. */
+    json_t *last_commit; /* The metadata of the write that completed last here, */
+    hl_time last_commit_time;
 } hl_journal;
 
 /* Takes the lock, unless it is held already. */
@@ -32,6 +35,15 @@ HL_MUST_USE hl_status hl_journal_complete(hl_journal *journal, hl_instant *insta
 
 /* Removes the instant's files for `state` and all later states, newest first. From HL_STATE_REQUESTED, it is gone. */
 HL_MUST_USE hl_status hl_journal_retract(hl_journal *journal, const hl_instant *instant, hl_state state, hl_error *err);
+
+/* Takes archived instants off the timeline. Any thread may then erase their files with hl_timeline_erase, after which
+ * the coordinator empties `retired`. */
+void hl_journal_retire(hl_journal *journal, const hl_timeline *instants);
+
+/* The metadata of a completed write, which must not be changed; the caller releases it. Any thread may call it while
+ * the coordinator waits. */
+HL_MUST_USE hl_status hl_journal_read_commit(const hl_journal *journal, const hl_instant *instant, json_t **out,
+                                             hl_error *err);
 
 /* Our lock binds only Hoodlet. HL_CONFLICT, naming the instant, if another engine has changed the timeline. */
 HL_MUST_USE hl_status hl_journal_check_alone(hl_journal *journal, hl_error *err);

@@ -69,10 +69,15 @@ static hl_status open_existing(hl_writer *writer, bool writes_rows, hl_error *er
         status = hl_table_options_recall(table, false, writer->options, err);
     if (status == HL_OK)
         status = hl_write_settings_read(writer->options, &writer->config, &writer->settings, err);
+    if (status == HL_OK)
+        status = hl_lifetimes_read(writer->options, &writer->lifetimes, err);
     if (status == HL_OK && !only_looks)
         status = hl_journal_lock(&writer->journal, writer->storage, err);
     if (status == HL_OK)
         status = hl_timeline_load(table, &writer->journal.timeline, err);
+    /* It decides which schema the table has. */
+    if (status == HL_OK && !only_looks && hl_timeline_oldest_pending(&writer->journal.timeline, HL_ACTION_RESTORE))
+        status = hl_recover(&writer->journal, err);
     if (status == HL_OK)
         status = hl_writer_load_schema(writer, err);
     if (status == HL_OK && writes_rows)
@@ -92,6 +97,8 @@ static hl_status plan_new(hl_writer *writer, hl_error *err)
     writer->dialect = hl_dialect_of(writer->config.version);
     writer->names_lone_key_field =
         writer->dialect.names_lone_key_field && writer->config.key_generator == HL_KEYS_COMPLEX;
+    if (status == HL_OK)
+        status = hl_lifetimes_read(writer->options, &writer->lifetimes, err);
     return status == HL_OK ? hl_write_settings_read(writer->options, &writer->config, &writer->settings, err) : status;
 }
 

@@ -6,6 +6,7 @@
 #include "table/member.h"
 #include "write/graves.h"
 #include "write/markers.h"
+#include "write/restore.h"
 
 #define HEARTBEAT_DIR ".hoodie/.heartbeat"
 
@@ -210,6 +211,8 @@ hl_status hl_recover(hl_journal *journal, hl_error *err)
             break;
         status = resume(journal, *pending, err);
     }
+    if (status == HL_OK)
+        status = hl_restore_resume(journal, err);
     while (status == HL_OK) {
         const hl_instant *pending = newest_pending(&journal->timeline, HL_ACTION_COMMIT, HL_ACTION_REPLACECOMMIT);
         if (!pending)

@@ -5,6 +5,8 @@
 
 #include "write/give_way.h"
 #include "write/index.h"
+#include "write/lifetimes.h"
+#include "write/position.h"
 #include "write/writer.h"
 
 struct hl_writer {
@@ -14,6 +16,7 @@ struct hl_writer {
     hl_table_config config; /* Of the table as it is or will be. It never changes, so any thread may read it. */
     hl_dialect dialect;
     hl_write_settings settings;
+    hl_lifetimes lifetimes;
     bool erases_first; /* A table is there, to be overwritten at the commit. */
 
     hl_table_schema schema; /* `avro_json` is NULL while there is none. */
@@ -22,6 +25,7 @@ struct hl_writer {
     bool names_lone_key_field;
 
     hl_journal journal;
+    hl_carried_position position;
     hl_layout layout;
     hl_index index;
     hl_file_context files; /* Set up once there are both a table and a schema. */

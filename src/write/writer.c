@@ -87,6 +87,7 @@ void hl_writer_free(hl_writer *writer)
     hl_file_context_free(&writer->files);
     hl_keying_free(&writer->keying);
     hl_table_schema_free(&writer->schema);
+    hl_properties_free(&writer->position.keys);
     hl_journal_free(&writer->journal);
     hl_table_config_free(&writer->config);
     hl_options_free(writer->options);

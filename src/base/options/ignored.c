@@ -21,5 +21,8 @@ const hl_key_rule hl_ignored_keys[] = {
     {"hoodie.layout.optimize.*", "clustering sorts by one field after the other, and along no curve"},
     {"hoodie.clustering.updates.strategy hoodie.clustering.rollback.*", "a clustering always gives way to an update"},
     {"hoodie.clustering.*.class", "clustering goes by size, and sorts if it is given fields"},
+    {"hoodie.clean.* hoodie.cleaner.*", "cleaning runs beside writing, as --clean-policy says"},
+    {"hoodie.archive.* hoodie.commits.archival.batch hoodie.timeline.compaction.* hoodie.timeline.manifest.*",
+     "archiving runs beside writing, as --keep-min-commits and --keep-max-commits say"},
     {0},
 };

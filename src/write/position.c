@@ -1,0 +1,74 @@
+#include "write/position.h"
+
+#include "table/commit.h"
+
+/* Spark's sink keeps no offsets in the table. Its key says that the offsets there have been outrun. */
+#define SPARK_SINK_KEY "_hudi_streaming_sink_checkpoint"
+
+static const char *const streamer_keys[] = {
+    HL_CHECKPOINT_KEY,
+    HL_CHECKPOINT_KEY_V2,
+    "deltastreamer.checkpoint.reset_key",
+    "streamer.checkpoint.reset.key.v2",
+    "deltastreamer.checkpoint.ignore_key",
+};
+
+static bool has(const json_t *commit, const char *key)
+{
+    const char *value = hl_commit_extra(commit, key);
+    return value && *value;
+}
+
+static bool has_streamer_offsets(const json_t *commit)
+{
+    return has(commit, HL_CHECKPOINT_KEY) || has(commit, HL_CHECKPOINT_KEY_V2);
+}
+
+bool hl_commit_has_offsets(const json_t *commit)
+{
+    return has(commit, HL_TOPIC_OFFSETS_KEY) || has_streamer_offsets(commit);
+}
+
+static void take(const json_t *commit, const char *key, hl_properties *out)
+{
+    if (has(commit, key) && !hl_properties_get(out, key))
+        hl_properties_set(out, key, hl_commit_extra(commit, key));
+}
+
+/* Each engine's keys come from the newest commit that has them. */
+static hl_status find(hl_journal *journal, hl_properties *out, hl_error *err)
+{
+    hl_status status = HL_OK;
+    bool has_streamer = false;
+    for (size_t i = journal->timeline.count;
+         status == HL_OK && !hl_properties_get(out, HL_TOPIC_OFFSETS_KEY) && i-- > 0;) {
+        if (!hl_instant_is_completed_write(&journal->timeline.items[i]))
+            continue;
+        json_t *commit = NULL;
+        status = hl_journal_read_commit(journal, &journal->timeline.items[i], &commit, err);
+        take(commit, HL_TOPIC_OFFSETS_KEY, out);
+        if (!has_streamer) {
+            take(commit, SPARK_SINK_KEY, out);
+            has_streamer = has_streamer_offsets(commit);
+            for (size_t key = 0; has_streamer && key < HL_COUNT(streamer_keys); key++)
+                take(commit, streamer_keys[key], out);
+        }
+        json_decref(commit);
+    }
+    return status;
+}
+
+hl_status hl_position_carry(hl_carried_position *carried, hl_journal *journal, json_t *commit, hl_error *err)
+{
+    if (hl_commit_has_offsets(commit)) {
+        hl_properties_free(&carried->keys);
+        carried->is_known = false;
+        return HL_OK;
+    }
+    hl_status status = carried->is_known ? HL_OK : find(journal, &carried->keys, err);
+    carried->is_known = status == HL_OK;
+    for (size_t i = 0; i < carried->keys.count; i++)
+        json_object_set_new(json_object_get(commit, "extraMetadata"), carried->keys.items[i].key,
+                            json_string(carried->keys.items[i].value));
+    return status;
+}

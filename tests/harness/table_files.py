@@ -1,0 +1,20 @@
+"""What a table's folder holds, seen without Hoodlet."""
+
+import hashlib
+from pathlib import Path
+
+
+def data_files(table: Path) -> set[str]:
+    """The base files and logs, as paths within the table."""
+    paths = (path.relative_to(table) for path in table.rglob("*") if path.is_file())
+    return {
+        str(path)
+        for path in paths
+        if path.parts[0] != ".hoodie" and path.suffix != ".crc" and (path.suffix == ".parquet" or ".log." in path.name)
+    }
+
+
+def fingerprint(table: Path) -> dict[Path, str]:
+    """Equal before and after only if nothing was changed. The lock's file names its last holder, and is left out."""
+    files = (path for path in table.rglob("*") if path.is_file() and path.suffix != ".lock")
+    return {path: hashlib.sha256(path.read_bytes()).hexdigest() for path in files}
