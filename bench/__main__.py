@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
-from bench import ingest, latency, query, size, transform
+from bench import ingest, latency, query, size, soak, transform
 from bench.report import describe_machine
 from bench.rig import Rig
 
@@ -24,6 +24,7 @@ WORKLOADS: dict[str, Callable[[Rig], str]] = {
     "query-mor": query.MERGE_ON_READ.run,
     "growth": size.growth,
     "large-file": size.large_file,
+    "soak": soak.run,
 }
 DEFAULT_WORKLOADS = [name for name in WORKLOADS if name != "append-insert"]
 
