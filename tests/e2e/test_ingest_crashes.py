@@ -23,7 +23,6 @@ def assert_restart_mends_everything(stream, topic, wanted):
     assert [name for name in data_files if not any(instant in name for instant in commits)] == []
 
 
-# The tests of dead letters go through every step of a copy-on-write commit.
 @pytest.mark.parametrize(("table_type", "stride"), [("mor", 1), ("cow", 3), soak("cow", 1)])
 def test_a_kill_during_a_commit_or_its_rollback_loses_and_repeats_nothing(
     kafka, topic, stream_of, killer, tmp_path, table_type, stride

@@ -7,7 +7,7 @@ import pytest
 
 from harness.kafka import Keyed
 from harness.steps import fail_at_each_step
-from harness.streaming import TABLE_FLAGS, Stream, dead_letters, numbered, outcomes, rows
+from harness.streaming import TABLE_FLAGS, Stream, commit_extras, dead_letters, numbered, outcomes, rows
 
 CUT_OFF = b'{"id":"b","ts":'
 
@@ -159,9 +159,11 @@ def offsets_in(folder):
 
 
 @pytest.mark.parametrize("fills_disk", [False, True], ids=["kill", "full disk"])
-def test_a_failure_at_any_step_neither_loses_nor_repeats_a_letter(midway, topic, killer, work, fills_disk):
+@pytest.mark.parametrize(("part", "stride"), [("dead", 1), ("table", 5), pytest.param("", 1, marks=pytest.mark.soak)])
+def test_a_failure_at_any_step_neither_loses_nor_repeats_a_letter(midway, topic, killer, work, fills_disk, part, stride):
     seen = set()
-    for result in fail_at_each_step(midway, killer, work, work.with_name("before"), fills_disk=fills_disk):
+    before = work.with_name("before")
+    for result in fail_at_each_step(midway, killer, work, before, only_in=part, stride=stride, fills_disk=fills_disk):
         if fills_disk:
             error = result.stderr.splitlines()[-1]
             assert "No space left" in error
@@ -171,20 +173,21 @@ def test_a_failure_at_any_step_neither_loses_nor_repeats_a_letter(midway, topic,
         assert offsets_in(work / "dead") == [1, 2]
         assert [path.suffix for path in (work / "dead").iterdir()] == [".jsonl"] * 2
         assert midway.rows() == rows("a/1/x c/1/z")
-    # No letter shows before its commit, and the gap between the two was hit.
-    assert seen - {(4, 1, 2)} == {(2, 1), (4, 1)}
+    # No letter shows before its commit. The rename comes in the gap between the two.
+    assert seen - {(4, 1), (4, 1, 2)} == {(2, 1)}
+    assert part == "table" or (4, 1) in seen
 
 
 def test_hidden_letters_outlast_other_runs_and_other_tables(hoodlet, kafka, midway, topic, killer, work):
     dead = work / "dead"
-    next(
-        result
-        for result in fail_at_each_step(midway, killer, work, work.with_name("before"))
-        if midway.checkpoint() == {topic: [4]}
-    )
+    for _ in fail_at_each_step(midway, killer, work, work.with_name("before"), only_in="dead"):
+        if midway.checkpoint() == {topic: [4]}:
+            break
     assert offsets_in(dead) == [1]
-    for number in range(40):
-        hoodlet.write(midway.table, numbered("z", 1, number), "-o", "hoodie.clean.commits.retained=1")
+    keep_few = ["-ohoodie.clean.commits.retained=1", "-ohoodie.keep.min.commits=2", "-ohoodie.keep.max.commits=3"]
+    for number in range(5):
+        hoodlet.write(midway.table, numbered("z", 1, number), *keep_few)
+    assert [commit for commit in commit_extras(midway.table) if "hoodlet.dead-letters" in commit] == []
     hoodlet.write(work / "other", rows("o/1/x"), *TABLE_FLAGS, "--dead-letters", dead)
     assert offsets_in(dead) == [1]
     moved = midway.table.rename(work / "moved")
@@ -232,6 +235,7 @@ def test_a_file_that_holds_no_dead_letters_is_refused(hoodlet, table, tmp_path, 
         ("in.jsonl", '{"id":"a","ts":1,"v":"x"}\n{"id":"b","ts":"2.5","v":"y"}\n', ()),
         ("in.csv", "id,ts,v\na,1,x\nb,2.5,y\n", ()),
         ("in.txt", "\ufeffa,1,x\r\nb,2.5,y\r\n\r\n", ("--format", "delimited")),
+        ("mac.txt", "a,1,x\rb,2.5,y", ("--format", "delimited")),
     ],
 )
 def test_write_keeps_the_bad_records_of_a_file(hoodlet, table, dead, tmp_path, name, text, flags):
@@ -243,3 +247,15 @@ def test_write_keeps_the_bad_records_of_a_file(hoodlet, table, dead, tmp_path, n
     mended = ("--schema", "id string, ts double, v string", "--sql", "select id, (ts * 2)::long as ts, v from source")
     hoodlet.run("write", table, dead, "--format", "dead-letters", *mended)
     assert hoodlet.read(table) == rows("a/1/x b/5/y")
+
+
+@pytest.mark.parametrize("sql", [(), ("--sql", "select * from source")], ids=["plain", "sql"])
+def test_tombstones_keep_their_order_and_one_without_a_key_is_a_letter(hoodlet, kafka, topic, stream, dead, sql):
+    a, b, a_again = [Keyed(row["id"], row) for row in rows("a/1/x b/1/x a/2/back")]
+    kafka.produce(topic, [a, b, Keyed("a", None), None, a_again, Keyed("b", None)])
+    stream.catch_up("--tombstones", "delete", "--dead-letters", dead, *sql)
+    assert stream.rows() == rows("a/2/back")
+    assert outcomes(stream.commits()[-1]) == {"read": 6, "applied": 5, "dead": 1}
+    assert [(each["offset"], each["key"], each["value"]) for each in dead_letters(dead)] == [(3, None, None)]
+    hoodlet.run("write", stream.table, dead, "--format", "dead-letters", "--evolve")
+    assert stream.rows() == rows("a/2/back")

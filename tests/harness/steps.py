@@ -11,9 +11,16 @@ from harness.streaming import Stream
 
 
 def fail_at_each_step(
-    stream: Stream, killer: Path, folder: Path, before: Path | None, *, stride: int = 1, fills_disk: bool = False
+    stream: Stream,
+    killer: Path,
+    folder: Path,
+    before: Path | None,
+    *,
+    only_in: str = "",
+    stride: int = 1,
+    fills_disk: bool = False,
 ) -> Iterator[subprocess.CompletedProcess[str]]:
-    """Yields each run that was killed, or found the disk full, at a step under `folder`.
+    """Yields each run that was killed, or found the disk full, at a step under `folder / only_in`.
 
     For each run, `folder` starts as a copy of `before`, or absent.
     """
@@ -21,7 +28,7 @@ def fail_at_each_step(
         shutil.rmtree(folder, ignore_errors=True)
         if before:
             shutil.copytree(before, folder)
-        env = {"LD_PRELOAD": str(killer), "KILL_UNDER": str(folder), "KILL_AT_STEP": str(step)}
+        env = {"LD_PRELOAD": str(killer), "KILL_UNDER": str(folder / only_in), "KILL_AT_STEP": str(step)}
         env |= {"ASAN_OPTIONS": "verify_asan_link_order=0"} | ({"FILL_DISK": "1"} if fills_disk else {})
         result = stream.catch_up(status=None, env=env)
         if result.returncode == 0:

@@ -17,6 +17,7 @@ typedef struct line_source {
     const hl_load_file *file;
     size_t most_records;
     bool keeps_blank_lines;
+    char line_end;
     hl_text_file *text;
     hl_buf window;
     size_t used; /* Of `window`. */
@@ -51,7 +52,7 @@ static hl_status next_line(line_source *self, hl_view *out, hl_error *err)
     const hl_buf *window = &self->window;
     do {
         const char *end;
-        while (!(end = memchr(window->data + self->used, '\n', window->size - self->used)) && !self->has_ended) {
+        while (!(end = memchr(window->data + self->used, self->line_end, window->size - self->used)) && !self->has_ended) {
             hl_status status = read_more(self, err);
             if (status != HL_OK)
                 return status;
@@ -66,8 +67,7 @@ static hl_status next_line(line_source *self, hl_view *out, hl_error *err)
     return HL_OK;
 }
 
-/* The chunk's text may still move, so until `point_into_text` a view says only whether there are bytes, and how many.
- */
+/* The chunk's text may still move, so only the size and the nullness of the result count until point_into_text. */
 static hl_view keep(hl_view bytes, hl_file_chunk *chunk)
 {
     hl_buf_append_view(&chunk->text, bytes);
@@ -123,7 +123,7 @@ static hl_status next(hl_file_source *source, hl_file_chunk *chunk, hl_error *er
         if (status != HL_OK)
             break;
         hl_vec_push(&chunk->places, self->line);
-        /* After a tombstone, as `hl_track_fit` may ask. */
+        /* With `--sql`, the deletes of a chunk follow all its rows. */
         if (!chunk->messages.items[chunk->messages.count - 1].data)
             break;
     }
@@ -153,7 +153,12 @@ hl_status hl_line_source_open(hl_load_file *file, hl_source_settings *settings, 
     *out = &self->source;
     hl_buf_reserve(&self->window, 0);
     const char *encoding = file->format == HL_FILE_DEAD_LETTERS ? NULL : hl_options_get(settings->options, "encoding");
-    return hl_text_file_open(file, encoding, &self->text, err);
+    hl_status status = hl_text_file_open(file, encoding, &self->text, err);
+    if (status == HL_OK)
+        status = read_more(self, err);
+    hl_view head = hl_buf_view(&self->window);
+    self->line_end = memchr(head.data, '\r', head.size) && !memchr(head.data, '\n', head.size) ? '\r' : '\n';
+    return status;
 }
 
 hl_status hl_dead_letters_format(hl_load_file *file, char **out, hl_error *err)
