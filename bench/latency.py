@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from confluent_kafka import OFFSET_BEGINNING, Consumer, TopicPartition
+from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaException, TopicPartition
 
 from bench import trips
 from bench.report import markdown_table
@@ -51,7 +51,7 @@ def latencies_ms(kafka: Kafka, topic: str, sightings: list[Sighting]) -> list[fl
     committed_ms: list[list[float]] = [[] for _ in ends]
     for sighting in sightings:
         for times, offset in zip(committed_ms, sighting.offsets, strict=True):
-            times += [sighting.time_ms] * (offset - len(times))
+            times.extend([sighting.time_ms] * (offset - len(times)))
     latencies: list[float] = []
     settings = kafka.client_settings() | {"group.id": topic, "enable.auto.commit": False}
     with closing(Consumer(settings)) as consumer:
@@ -60,7 +60,11 @@ def latencies_ms(kafka: Kafka, topic: str, sightings: list[Sighting]) -> list[fl
             batch = consumer.consume(min(left, 10_000), PATIENCE_S)
             if not batch:
                 raise TimeoutError(f"{left} messages of {topic} did not arrive")
-            latencies += [committed_ms[each.partition()][each.offset()] - each.timestamp()[1] for each in batch]
+            for message in batch:
+                partition, offset = message.partition(), message.offset()
+                if message.error() or partition is None or offset is None:
+                    raise KafkaException(message.error())
+                latencies.append(committed_ms[partition][offset] - message.timestamp()[1])
     return sorted(latencies)
 
 

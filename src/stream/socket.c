@@ -145,22 +145,31 @@ static void socket_list_ranges(const hl_source *self, hl_offset_ranges *out)
     (void)self, (void)out;
 }
 
+/* Returns 0, or the reason as in errno. */
+static int try_address(const struct addrinfo *address, int *out)
+{
+    struct timeval timeout = {.tv_sec = CONNECT_TIMEOUT_S}; /* Linux applies it to connect too. */
+    int fd = socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (fd < 0)
+        return errno;
+    if (setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout) == 0 &&
+        connect(fd, address->ai_addr, address->ai_addrlen) == 0) {
+        *out = fd;
+        return 0;
+    }
+    int failure = errno == EINPROGRESS ? ETIMEDOUT : errno;
+    close(fd);
+    return failure;
+}
+
 static hl_status connect_to(socket_source *source, const char *host, const char *port, hl_error *err)
 {
     struct addrinfo *found;
     int failure = getaddrinfo(host, port, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
     if (failure)
         return hl_fail(err, HL_UNREACHABLE, "cannot reach %s: %s", source->address, gai_strerror(failure));
-    for (const struct addrinfo *each = found; each && source->fd < 0; each = each->ai_next) {
-        struct timeval timeout = {.tv_sec = CONNECT_TIMEOUT_S}; /* Linux applies it to connect too. */
-        int fd = socket(each->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
-        if (fd >= 0 && setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout) == 0 &&
-            connect(fd, each->ai_addr, each->ai_addrlen) == 0)
-            source->fd = fd;
-        failure = errno == EINPROGRESS ? ETIMEDOUT : errno;
-        if (fd >= 0 && source->fd < 0)
-            close(fd);
-    }
+    for (const struct addrinfo *each = found; each && source->fd < 0; each = each->ai_next)
+        failure = try_address(each, &source->fd);
     freeaddrinfo(found);
     if (source->fd < 0)
         return hl_fail(err, HL_UNREACHABLE, "cannot reach %s: %s; a server must be listening there, as nc -lk does",
