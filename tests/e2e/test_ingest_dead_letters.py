@@ -160,7 +160,9 @@ def offsets_in(folder):
 
 @pytest.mark.parametrize("fills_disk", [False, True], ids=["kill", "full disk"])
 @pytest.mark.parametrize(("part", "stride"), [("dead", 1), ("table", 5), pytest.param("", 1, marks=pytest.mark.soak)])
-def test_a_failure_at_any_step_neither_loses_nor_repeats_a_letter(midway, topic, killer, work, fills_disk, part, stride):
+def test_a_failure_at_any_step_neither_loses_nor_repeats_a_letter(
+    midway, topic, killer, work, fills_disk, part, stride
+):
     seen = set()
     before = work.with_name("before")
     for result in fail_at_each_step(midway, killer, work, before, only_in=part, stride=stride, fills_disk=fills_disk):

@@ -52,7 +52,8 @@ static hl_status next_line(line_source *self, hl_view *out, hl_error *err)
     const hl_buf *window = &self->window;
     do {
         const char *end;
-        while (!(end = memchr(window->data + self->used, self->line_end, window->size - self->used)) && !self->has_ended) {
+        while (!(end = memchr(window->data + self->used, self->line_end, window->size - self->used)) &&
+               !self->has_ended) {
             hl_status status = read_more(self, err);
             if (status != HL_OK)
                 return status;
