@@ -8,6 +8,7 @@ import pytest
 
 from harness.hoodlet import Hoodlet
 from harness.kafka import Kafka
+from harness.metastore import Metastore
 from harness.process import DEPS, ROOT
 from harness.spark import Spark
 from harness.streaming import TABLE_FLAGS, Stream
@@ -44,6 +45,20 @@ def kafka(tmp_path_factory):
         yield broker
     finally:
         broker.stop()
+
+
+@pytest.fixture(scope="session")
+def metastore(tmp_path_factory):
+    """A Hive metastore shared by all tests: each uses a database of its own."""
+    with closing(Metastore(tmp_path_factory.mktemp("metastore"))) as server:
+        server.wait()
+        yield server
+
+
+@pytest.fixture
+def database(metastore):
+    """The name of a database that does not exist yet."""
+    return metastore.new_database_name()
 
 
 @pytest.fixture(scope="session")

@@ -32,6 +32,7 @@ extern const hl_option_spec hl_general_options[];
 extern const hl_option_spec hl_table_options[];
 extern const hl_option_spec hl_service_options[];
 extern const hl_option_spec hl_clustering_options[];
+extern const hl_option_spec hl_catalog_options[];
 extern const hl_option_spec hl_input_options[];
 extern const hl_option_spec hl_kafka_options[];
 extern const hl_option_spec hl_query_options[];

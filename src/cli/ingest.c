@@ -159,7 +159,7 @@ const cli_command cli_ingest_command = {
     .name = "ingest",
     .operands = "TABLE",
     .max_operands = 1,
-    .flags = "kafka stream input table service dry-run output",
+    .flags = "kafka stream input table service catalog dry-run output",
     .summary = "Stream Kafka topics into a table, exactly once",
     .details = "Kafka's offsets are stored inside each commit, so a run resumes where the last one ended, however it "
                "ended. SIGTERM or Ctrl-C commits what has been read and exits with status 0. To try a job out, "

@@ -50,7 +50,7 @@ const cli_command cli_write_command = {
     .operands = "TABLE FILE...|-",
     .min_operands = 2,
     .max_operands = CLI_NO_LIMIT,
-    .flags = "write input replay tombstones table service",
+    .flags = "write input replay tombstones table service catalog",
     .summary = "Write files to a table, as one commit",
     .details = "Files may be JSON, CSV, TSV, Parquet or Avro, and text may be packed with gzip or zstd; - is standard "
                "input. The table is made if there is none, and remembers its options. If a value does not fit its "

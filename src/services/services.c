@@ -24,6 +24,7 @@ typedef struct lane {
 struct hl_services {
     hl_service_request request;
     hl_inventory inventory;
+    hl_hive_follower *catalog;
     lane lanes[HL_COUNT(all_services)];
 };
 
@@ -33,6 +34,7 @@ hl_services *hl_services_new(hl_writer *writer)
     services->request = (hl_service_request){.writer = writer, .inventory = &services->inventory};
     for (size_t i = 0; i < HL_COUNT(all_services); i++)
         services->lanes[i].runner.service = all_services[i];
+    services->catalog = hl_hive_follower_new(writer);
     return services;
 }
 
@@ -64,6 +66,7 @@ static hl_status forgive(lane *self, hl_status status, const hl_error *err)
 
 hl_status hl_services_step(hl_services *services, hl_error *err)
 {
+    hl_hive_follower_step(services->catalog);
     hl_status status = HL_OK;
     for (lane *at = services->lanes; status == HL_OK && at != services->lanes + HL_COUNT(all_services); at++) {
         status = collect(&at->runner, false, err);
@@ -93,11 +96,13 @@ static hl_status exhaust(hl_runner *runner, const hl_service_request *request, h
 
 hl_status hl_services_finish(hl_services *services, hl_error *err)
 {
+    hl_hive_follower_step(services->catalog);
     hl_status status = hl_services_stop(services, err);
     services->request.is_finishing = true;
     for (size_t i = 0; status == HL_OK && i < HL_COUNT(all_services); i++)
         status = exhaust(&services->lanes[i].runner, &services->request, err);
     services->request.is_finishing = false;
+    hl_hive_follower_finish(services->catalog);
     return status;
 }
 
@@ -108,5 +113,11 @@ void hl_services_free(hl_services *services)
     for (size_t i = 0; i < HL_COUNT(all_services); i++)
         hl_runner_clear(&services->lanes[i].runner);
     hl_inventory_free(&services->inventory);
+    hl_hive_follower_free(services->catalog);
     free(services);
+}
+
+hl_catalog_lag hl_services_catalog_lag(const hl_services *services)
+{
+    return hl_hive_follower_lag(services->catalog);
 }

@@ -3,6 +3,7 @@
 
 /* The table's upkeep, beside a writer. The coordinator plans and completes; each service has a thread of its own. */
 
+#include "services/hive/follower.h"
 #include "write/writer.h"
 
 typedef struct hl_services hl_services;
@@ -20,6 +21,9 @@ HL_MUST_USE hl_status hl_services_finish(hl_services *services, hl_error *err);
 
 /* Waits for the work that is running and completes it, but starts no more: for a run that was told to stop. */
 HL_MUST_USE hl_status hl_services_stop(hl_services *services, hl_error *err);
+
+/* How far the Hive metastore is behind the table. */
+hl_catalog_lag hl_services_catalog_lag(const hl_services *services);
 
 /* Abandons running work, which the next run takes up from its plan. Accepts NULL. */
 void hl_services_free(hl_services *services);

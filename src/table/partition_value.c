@@ -44,7 +44,7 @@ static bool find_plain_value(size_t field_count, const char *path, size_t index,
     return *path && (field_count == 1 || segments == field_count);
 }
 
-static void append_decoded(hl_view text, hl_buf *out)
+void hl_partition_unescape(hl_view text, hl_buf *out)
 {
     for (size_t i = 0; i < text.size; i++) {
         const char *at = text.data + i;
@@ -68,7 +68,7 @@ static bool find_text(const hl_table_config *config, const char *path, const cha
                                                           : find_plain_value(fields->count, path, index, &text)))
         return false;
     if (config->is_url_encoded)
-        append_decoded(text, out);
+        hl_partition_unescape(text, out);
     else
         hl_buf_append_view(out, text);
     return true;

@@ -10,6 +10,9 @@
 bool hl_partition_may_match(const hl_table *table, const hl_field *schema, const char *partition,
                             const hl_predicate *predicates, size_t count);
 
+/* Appends `text` with each %XX turned back into its byte. */
+void hl_partition_unescape(hl_view text, hl_buf *out);
+
 /* Whether the table keeps this column in its partition paths alone. */
 bool hl_partition_column_is_dropped(const hl_table *table, const char *column);
 

@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "base/option_table.h"
+#include "write/catalog_options.h"
 
 #define PAYLOAD_CLASS "hoodie.datasource.write.payload.class"
 #define DUPLICATE_POLICY "hoodie.datasource.insert.dup.policy"
@@ -53,6 +54,8 @@ static bool is_timebased(const hl_option_info *info)
 
 static bool is_remembered(const hl_option_info *info)
 {
+    if (hl_catalog_option_is_remembered(info))
+        return true;
     if (strcmp(info->group, "table") == 0)
         return !is_timebased(info) && !is_among(info->name, not_remembered, HL_COUNT(not_remembered));
     return strcmp(info->group, "service") == 0 || is_among(info->name, remembered_input, HL_COUNT(remembered_input));
@@ -127,7 +130,8 @@ hl_status hl_table_options_normalize(hl_options *options, hl_error *err)
         (!hl_options_get(options, "op") || hl_options_is(options, "op", "insert")))
         hl_properties_set(&options->values, "drop-duplicates", "true");
     const char *payload = hl_options_get(options, PAYLOAD_CLASS);
-    return payload ? apply_payload_class(options, payload, err) : HL_OK;
+    hl_status status = payload ? apply_payload_class(options, payload, err) : HL_OK;
+    return status == HL_OK ? hl_catalog_options_normalize(options, err) : status;
 }
 
 static void set_list(hl_properties *values, const char *name, const hl_names *names, const hl_names *times)

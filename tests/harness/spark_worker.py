@@ -88,6 +88,20 @@ class Worker:
         sink = rows.writeStream.format("hudi").options(**options).outputMode("append")
         sink.trigger(availableNow=True).start(table).awaitTermination()
 
+    def hive_sync(self, options: dict[str, str]) -> None:
+        """Java's sync of one table to a metastore, without a write."""
+        jvm = self.spark.sparkContext._jvm
+        properties = jvm.java.util.Properties()
+        for key, value in options.items():
+            properties.setProperty(key, value)
+        jvm.org.apache.hudi.hive.HiveSyncTool(properties, jvm.org.apache.hadoop.conf.Configuration()).syncHoodieTable()
+
+    def hive_sql(self, statements: list[str]) -> None:
+        """Through Hive's own parser and driver, which Spark carries."""
+        client = self.spark._jsparkSession.sharedState().externalCatalog().unwrapped().client()
+        for statement in statements:
+            client.runSqlHive(statement)
+
     def _load(self, table: str, options: dict[str, str]) -> DataFrame:
         return self.spark.read.format("hudi").options(**options).load(table)
 

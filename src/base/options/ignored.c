@@ -8,7 +8,12 @@ const hl_key_rule hl_ignored_keys[] = {
     {"spark.hadoop.* fs.*", "Hadoop's file system settings are not read"},
     {"hoodie.metrics*", "Hudi's metrics reporters are not run"},
     {"hoodie.write.commit.callback.* hoodie.client.init.callback.classes", "no callbacks are made"},
-    {"hoodie.datasource.hive_sync.* hoodie.*meta.sync.* hoodie.*meta_sync.*",
+    {"hoodie.datasource.hive_sync.create_managed_table", "tables are registered as external ones"},
+    {"hoodie.datasource.hive_sync.recreate_table_on_error", "a table in the metastore is never dropped"},
+    {"hoodie.meta.sync.client.tool.class", "the only catalog is the Hive metastore"},
+    {"hoodie.datasource.hive_sync.bucket_sync* hoodie.datasource.hive_sync.sync_comment "
+     "hoodie.datasource.hive_sync.use_pre_apache_input_format hoodie.datasource.meta_sync.* hoodie.meta_sync.global.* "
+     "hoodie.meta.sync.incremental hoodie.meta.sync.no_partition_metadata hoodie.meta.sync.touch.*",
      "this setting of catalog sync is not supported"},
     {"hoodie.metadata.*", "Hoodlet does not set up or tune a metadata table"},
     {"hoodie.index.hbase.* hoodie.hbase.*", "there is no HBase index"},

@@ -31,6 +31,12 @@ const hl_key_rule hl_unneeded_keys[] = {
      "Hoodlet's Kafka client fetches and retries by itself"},
     {"basic.auth.credentials.source bearer.auth.credentials.source *schema.registry.*.auth.credentials.source",
      "the registry gets whichever credentials are given"},
+    {"hoodie.datasource.hive_sync.username hoodie.datasource.hive_sync.password hoodie.datasource.hive_sync.use_jdbc "
+     "hoodie.datasource.hive_sync.batch_num hoodie.datasource.hive_sync.filter_pushdown_* "
+     "hoodie.datasource.hive_sync.ignore_exceptions hoodie.datasource.hive_sync.use_spark_catalog "
+     "hoodie.datasource.hive_sync.base_file_format hoodie.datasource.hive_sync.assume_date_partitioning "
+     "hoodie.meta.sync.metadata_file_listing",
+     "Hoodlet calls the metastore itself, about what has changed, and never fails a write for it"},
     {"includeTimestamp", "--sql can always use _kafka_timestamp"},
     {"hoodie.orc.* hoodie.lance.*", "base files are always Parquet"},
     {0},

@@ -1,0 +1,65 @@
+#include "base/option_table.h"
+
+#define SYNC "hoodie.datasource.hive_sync."
+#define HIVE "org.apache.hudi.hive."
+
+const hl_option_spec hl_catalog_options[] = {
+    {{"hive-sync", "catalog", "thrift://HOST:PORT[/DATABASE]", NULL, NULL,
+      "Keep the table registered in this Hive metastore; off ends that"}},
+    {{"hive-database", "catalog", "NAME", NULL, SYNC "database", "Its database there; by default, default"}},
+    {{"hive-table", "catalog", "NAME", NULL, SYNC "table", "Its name there; by default the table's own"}},
+    {{"hive-timeout", "catalog", "PERIOD", "20s", NULL, "How long the metastore may take to answer"},
+     .kind = HL_OPTION_DURATION,
+     .min = 1,
+     .max = 86400000},
+
+    {{"hoodie.datasource.meta.sync.enable", "catalog", NULL, "false", NULL,
+      "Sync to the metastore that the job names; given as false, this run does not sync"},
+     .kind = HL_OPTION_BOOLEAN},
+    {{SYNC "enable", "catalog", NULL, "false", NULL, "The older key for the same; either turns it on"},
+     .kind = HL_OPTION_BOOLEAN},
+    {{SYNC "metastore.uris", "catalog", "URI[,URI]", NULL, "hive.metastore.uris spark.hadoop.hive.metastore.uris",
+      "The metastore of a job that turns sync on"}},
+    {{SYNC "mode", "catalog", "hms|jdbc|hiveql|glue", NULL, NULL, "Hoodlet always works as hms does"},
+     .kind = HL_OPTION_CHOICE},
+    {{SYNC "jdbcurl", "catalog", "URL", NULL, NULL, "Never used; without a metastore's address, an error says so"}},
+    {{SYNC "auto_create_database", "catalog", NULL, "true", NULL, "Whether a missing database is made"},
+     .kind = HL_OPTION_BOOLEAN},
+    {{SYNC "partition_fields", "catalog", "A[,B]", NULL, NULL,
+      "The partition keys in the catalog; by default the table's"}},
+    {{SYNC "partition_extractor_class", "catalog", "single|multi|hive-style|day|hour|none", NULL, NULL,
+      "How folders become partition values; the names of Hudi's classes work too"},
+     .kind = HL_OPTION_CHOICE,
+     .synonyms =
+         HIVE "SinglePartPartitionValueExtractor=single " HIVE "MultiPartKeysValueExtractor=multi " HIVE
+              "HiveStylePartitionValueExtractor=hive-style " HIVE "SlashEncodedDayPartitionValueExtractor=day " HIVE
+              "SlashEncodedHourPartitionValueExtractor=hour " HIVE "NonPartitionedExtractor=none"},
+    {{"hoodie.meta.sync.decode_partition", "catalog", NULL, "false", NULL, "Undo --url-encode in partition values"},
+     .kind = HL_OPTION_BOOLEAN},
+    {{SYNC "support_timestamp", "catalog", NULL, "false", NULL, "Declare timestamps as timestamp, not bigint"},
+     .kind = HL_OPTION_BOOLEAN},
+    {{SYNC "omit_metadata_fields", "catalog", NULL, "false", NULL, "Leave Hudi's five meta columns out"},
+     .kind = HL_OPTION_BOOLEAN},
+    {{SYNC "table.strategy", "catalog", "ALL|RO|RT", "ALL", NULL,
+      "Of merge-on-read, register every view, or one under the bare name"},
+     .kind = HL_OPTION_CHOICE},
+    {{SYNC "skip_ro_suffix", "catalog", NULL, "false", NULL, "Give the read-optimized view the bare name"},
+     .kind = HL_OPTION_BOOLEAN},
+    {{"hoodie.meta.sync.sync_snapshot_with_table_name", "catalog", NULL, "true", NULL,
+      "Register the real-time view under the bare name too"},
+     .kind = HL_OPTION_BOOLEAN},
+    {{SYNC "sync_as_datasource", "catalog", NULL, "true", NULL, "Store what Spark needs to read the table by name"},
+     .kind = HL_OPTION_BOOLEAN},
+    {{SYNC "schema_string_length_thresh", "catalog", "N", "4000", NULL, "The size of the pieces of Spark's schema"},
+     .kind = HL_OPTION_INTEGER,
+     .min = 100},
+    {{"hoodie.meta_sync.spark.version", "catalog", "VERSION", NULL, NULL, "Stored as spark.sql.create.version"}},
+    {{SYNC "table_properties", "catalog", "LINES", NULL, NULL, "Further table parameters, a KEY=VALUE on each line"}},
+    {{SYNC "serde_properties", "catalog", "LINES", NULL, NULL, "Further serde parameters, in the same form"}},
+    {{"hoodie.datasource.meta.sync.base.path", "catalog", "URL", NULL, NULL,
+      "The table's location as the catalog should spell it, such as with s3:// for s3a://"}},
+
+    {{"print", "sync", NULL, "false", NULL, "Print the statements for Hive, and connect to nothing"},
+     .kind = HL_OPTION_BOOLEAN},
+    {.info = {0}},
+};
