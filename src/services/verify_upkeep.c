@@ -1,6 +1,9 @@
 /* What a writer should have seen to. The limits lie well past those at which it acts, so a live one is never late. */
 
+#include <inttypes.h>
+
 #include "services/clustering_policy.h"
+#include "services/inventory.h"
 #include "services/verify_checkup.h"
 #include "table/file_name.h"
 
@@ -8,6 +11,7 @@ enum {
     TOO_MANY_TINY_FILES = 10,
     TINY_FILE_BYTES = 1 << 20,
     TOO_MANY_SMALL_FILES = 64,
+    FEWEST_OVERDUE_COMMITS = 10,
     FEWEST_OVERDUE_LOGS = 20,
     MOST_OVERDUE_LOGS = 200,
 };
@@ -19,8 +23,9 @@ static void mend_by_running(const hl_checkup *checkup, hl_finding *finding, cons
 
 static void add_unfinished(hl_checkup *checkup, const hl_instant *instant)
 {
+    /* Any command that takes the lock finishes a rollback or restore first; compact is one that removes nothing. */
     static const char *const commands[HL_ACTION_INDEXING + 1] = {
-        [HL_ACTION_COMPACTION] = "compact", [HL_ACTION_CLUSTERING] = "cluster", [HL_ACTION_CLEAN] = "compact",
+        [HL_ACTION_COMPACTION] = "compact", [HL_ACTION_CLUSTERING] = "cluster", [HL_ACTION_CLEAN] = "clean",
         [HL_ACTION_ROLLBACK] = "compact",   [HL_ACTION_RESTORE] = "compact",
     };
     const char *action = instant->action == HL_ACTION_CLUSTERING
@@ -100,6 +105,57 @@ static void check_logs(hl_checkup *checkup)
                         "compact");
 }
 
+/* Asks the service itself, by a dry run. A table with which that fails has worse findings than this one. */
+static uint64_t count_waiting_files(const hl_checkup *checkup, const hl_service *service)
+{
+    hl_options *options = hl_options_copy(checkup->options);
+    hl_properties_set(&options->values, "dry-run", "true");
+    hl_inventory inventory = {0};
+    hl_service_request request = {.inventory = &inventory, .is_by_hand = true, .is_dry_run = true};
+    hl_job *job = NULL;
+    hl_error ignored;
+    bool is_planned = hl_writer_open_for_upkeep(checkup->table->storage, options, checkup->runtime, &request.writer,
+                                                &ignored) == HL_OK &&
+                      hl_writer_schema(request.writer) && service->plan(&request, &job, &ignored) == HL_OK;
+    uint64_t files = is_planned && job ? job->inputs.files : 0;
+    hl_job_free(job);
+    hl_inventory_free(&inventory);
+    hl_writer_free(request.writer);
+    hl_options_free(options);
+    return files;
+}
+
+static void check_history(hl_checkup *checkup)
+{
+    const hl_options *options = checkup->options;
+    int64_t active = 0, since_clean = 0;
+    for (size_t i = 0; i < checkup->timeline.count; i++) {
+        const hl_instant *instant = &checkup->timeline.items[i];
+        active += hl_instant_is_completed_write(instant);
+        since_clean = instant->action == HL_ACTION_CLEAN ? 0 : since_clean + hl_instant_is_completed_write(instant);
+    }
+    int64_t clean_limit =
+        2 * (hl_options_number(options, "retain-commits") + hl_options_number(options, "clean-every"));
+    uint64_t files = since_clean > HL_MAX(clean_limit, FEWEST_OVERDUE_COMMITS)
+                         ? count_waiting_files(checkup, &hl_cleaning_service)
+                         : 0;
+    if (files)
+        mend_by_running(
+            checkup,
+            hl_checkup_add(checkup, HL_WARNING, "overdue-clean", NULL,
+                           hl_format("%" PRId64 " commits have passed without a clean, which would remove %" PRIu64
+                                     " file%s",
+                                     since_clean, files, files == 1 ? "" : "s")),
+            "clean");
+    if (active > HL_MAX(2 * hl_options_number(options, "keep-max-commits"), FEWEST_OVERDUE_COMMITS) &&
+        count_waiting_files(checkup, &hl_archiving_service))
+        mend_by_running(
+            checkup,
+            hl_checkup_add(checkup, HL_WARNING, "overdue-archive", NULL,
+                           hl_format("%" PRId64 " commits are active, and the oldest could be archived", active)),
+            "archive");
+}
+
 hl_status hl_verify_upkeep(hl_checkup *checkup, hl_error *err)
 {
     hl_status status = check_unfinished(checkup, err);
@@ -108,5 +164,6 @@ hl_status hl_verify_upkeep(hl_checkup *checkup, hl_error *err)
         check_small_files(checkup, checkup->slices.items + first, count);
     }
     check_logs(checkup);
+    check_history(checkup);
     return status;
 }
