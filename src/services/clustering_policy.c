@@ -42,7 +42,8 @@ static bool is_asked_for(const hl_options *options)
 
 bool hl_clustering_is_on(const hl_options *options)
 {
-    return is_asked_for(options) || (!hl_options_get(options, INLINE) && !hl_options_get(options, ASYNC));
+    bool is_declined = !is_asked_for(options) && (hl_options_get(options, INLINE) || hl_options_get(options, ASYNC));
+    return hl_options_boolean(options, "auto-cluster") && !is_declined;
 }
 
 /* Archiving may have taken some of them, so this run's own count can be the greater. */

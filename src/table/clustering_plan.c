@@ -48,9 +48,9 @@ json_t *hl_clustering_plan_encode(const hl_table *table, const hl_clustering_pla
         json_array_append_new(groups, encode_group(table, &plan->groups.items[i]));
     json_t *strategy = json_pack("{ss s{ss*} si}", "strategyClassName", STRATEGY, "strategyParams",
                                  HL_CLUSTERING_SORT_KEY, plan->sort_by, "version", 1);
-    return json_pack("{ss s{so so s{} si sb} s{} si}", "operationType", "CLUSTER", "clusteringPlan", "inputGroups",
+    return json_pack("{ss s{so so s{} si sb s[]} s{} si}", "operationType", "CLUSTER", "clusteringPlan", "inputGroups",
                      groups, "strategy", strategy, "extraMetadata", "version", 1, "preserveHoodieMetadata", true,
-                     "extraMetadata", "version", 1);
+                     "missingSchedulePartitions", "extraMetadata", "version", 1);
 }
 
 static hl_file_slice decode_slice(const json_t *record)

@@ -4,6 +4,7 @@
 #define STRATEGY CLUSTERING "plan.strategy."
 
 const hl_option_spec hl_clustering_options[] = {
+    {{"auto-cluster", "service", NULL, "true", NULL, "Cluster beside writing"}, .kind = HL_OPTION_BOOLEAN},
     {{"cluster-every", "service", "N", NULL, CLUSTERING "inline.max.commits " CLUSTERING "async.max.commits",
       "Cluster all small files after this many commits; by default, when they would fill a file"},
      .kind = HL_OPTION_INTEGER,
