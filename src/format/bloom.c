@@ -6,8 +6,6 @@
 #include "format/bloom_hash.h"
 
 enum {
-    HEADER_BYTES = 13,
-    MURMUR_HASH = 1,
     /* Keeps a footer under the 100 MB that readers accept. A fuller filter only makes Java read more keys. */
     MOST_BITS = 1 << 28,
 };
@@ -30,10 +28,10 @@ hl_bloom *hl_bloom_new(size_t key_count, double false_positive_rate)
     bloom->bits.hash_count = (uint32_t)ceil(M_LN2 * bit_count / keys);
 
     size_t size = (bloom->bits.bit_count + 7) / 8;
-    hl_buf_reserve(&bloom->serialized, HEADER_BYTES + size);
+    hl_buf_reserve(&bloom->serialized, HL_BLOOM_HEADER_BYTES + size);
     hl_buf_append_be32(&bloom->serialized, UINT32_MAX);
     hl_buf_append_be32(&bloom->serialized, bloom->bits.hash_count);
-    hl_buf_append_byte(&bloom->serialized, MURMUR_HASH);
+    hl_buf_append_byte(&bloom->serialized, HL_BLOOM_MURMUR_HASH);
     hl_buf_append_be32(&bloom->serialized, bloom->bits.bit_count);
     bloom->bits.bytes = memset(hl_buf_extend(&bloom->serialized, size), 0, size);
     return bloom;
@@ -90,9 +88,9 @@ void hl_bloom_to_footer(const hl_bloom *bloom, hl_properties *footer)
 {
     hl_buf text = {0};
     hl_base64_encode(hl_buf_view(&bloom->serialized), &text);
-    hl_properties_set(footer, "org.apache.hudi.bloomfilter", hl_buf_text(&text));
+    hl_properties_set(footer, HL_BLOOM_FILTER_KEY, hl_buf_text(&text));
     hl_buf_free(&text);
-    hl_properties_set(footer, "hoodie_bloom_filter_type_code", "SIMPLE");
+    hl_properties_set(footer, HL_BLOOM_TYPE_KEY, "SIMPLE");
     /* A zero byte would cut the greatest key short and hide it. Without a range, Java tries the filter for any key. */
     if (bloom->has_keys && strlen(bloom->max_key.data) == bloom->max_key.size) {
         hl_properties_set(footer, "hoodie_min_record_key", bloom->min_key.data);

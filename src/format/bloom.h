@@ -6,6 +6,12 @@
 #include "base/properties.h"
 #include "columns/column.h"
 
+#define HL_BLOOM_FILTER_KEY "org.apache.hudi.bloomfilter"
+#define HL_BLOOM_TYPE_KEY "hoodie_bloom_filter_type_code"
+
+/* Takes the footer's values for those two keys. False only if the filter is there, is understood and lacks `key`. */
+bool hl_bloom_may_hold(hl_view filter, hl_view type, hl_view key);
+
 typedef struct hl_bloom hl_bloom;
 
 /* Sized for at most `key_count` keys. The caller owns the result. */

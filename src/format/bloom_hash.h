@@ -5,6 +5,12 @@
 
 #include "columns/column.h"
 
+/* A stored filter opens with -1, its count of hashes, one byte for their kind, and its count of bits. */
+enum {
+    HL_BLOOM_HEADER_BYTES = 13,
+    HL_BLOOM_MURMUR_HASH = 1,
+};
+
 typedef struct hl_bloom_bits {
     uint8_t *bytes;
     uint32_t bit_count; /* At least 2, and below 2^31. */

@@ -33,6 +33,10 @@ size_t hl_parquet_reader_group_rows(const hl_parquet_reader *reader, size_t grou
 bool hl_parquet_reader_may_match(const hl_parquet_reader *reader, size_t group, const hl_predicate *predicates,
                                  size_t count);
 
+/* Appends the statistics of a top-level string column in one row group; false if it has none. */
+bool hl_parquet_reader_text_bounds(const hl_parquet_reader *reader, size_t group, const char *column, hl_buf *min,
+                                   hl_buf *max);
+
 /* Starts on one row group, as the schema `wanted` (see hl_column_convert), reading only those columns; with none,
  * batches still have their length. Borrows `wanted` until the next start. Memory does not grow with the group's size.
  */

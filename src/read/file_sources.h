@@ -6,6 +6,7 @@
 #include "columns/path.h"
 #include "columns/predicate.h"
 #include "format/log.h"
+#include "format/parquet.h"
 #include "read/source.h"
 
 /* A log file that is open only while one of its blocks is being read, so that a slice with thousands of logs needs no
@@ -21,6 +22,9 @@ HL_MUST_USE hl_status hl_open_log_switch(hl_open_log *log, const char *path, hl_
 
 /* Takes `input`, even on failure. */
 HL_MUST_USE hl_status hl_parquet_source_open(hl_input *input, hl_record_source **out, hl_error *err);
+
+/* Borrowed. */
+const hl_parquet_reader *hl_parquet_source_reader(const hl_record_source *source);
 
 /* From now on, leaves out row groups that cannot meet the predicates, which it borrows, or that belong to another of
  * `part_count` parts. */

@@ -31,7 +31,8 @@ typedef struct hl_merge_request {
     const hl_field *stored; /* The table's schema, with the meta columns. */
     /* Top-level columns of `stored`, in any order; with none, batches still have their length. */
     const hl_field *wanted;
-    /* Hints for skipping row groups of the base file. They are applied after settling, so any column will do. */
+    /* Hints for skipping row groups of the base file. They are applied after settling, so any column will do. One
+     * that names a few keys leaves all others out. */
     const hl_predicate *predicates;
     size_t predicate_count;
     /* For a slice without logs: only the row groups of this one of `part_count` parts. 0 parts mean all. */

@@ -97,6 +97,11 @@ hl_status hl_parquet_source_open(hl_input *input, hl_record_source **out, hl_err
     return HL_OK;
 }
 
+const hl_parquet_reader *hl_parquet_source_reader(const hl_record_source *source)
+{
+    return ((const parquet_source *)source)->reader;
+}
+
 void hl_parquet_source_narrow(hl_record_source *source, const hl_predicate *predicates, size_t count, size_t part,
                               size_t part_count)
 {

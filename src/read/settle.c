@@ -44,7 +44,8 @@ static size_t home_of(const settler *self, hl_key_hash hash)
 
 static bool is_in_pass(const settler *self, hl_key_hash hash)
 {
-    return hl_hash_to_range(hash.high << 32, self->pass_count) == self->pass;
+    return hl_hash_to_range(hash.high << 32, self->pass_count) == self->pass &&
+           hl_key_lookup_wants(&self->sources->lookup, hash);
 }
 
 /* The key's leader, or the free place where it belongs. */
@@ -311,7 +312,7 @@ hl_status hl_settle(const hl_merge_request *request, hl_slice_sources *sources, 
     memset(out->changes.marks + keyed_count, HL_MARK_KEEP, plain_count);
     hl_status status = HL_OK;
     if (keyed_count || request->visitor) {
-        plan_passes(&self, keyed_count);
+        plan_passes(&self, sources->lookup.count ? sources->lookup.count : keyed_count);
         out->base.marks = base_count ? hl_alloc(base_count, 1) : NULL;
         if (must_combine(&self)) {
             out->chain_count = self.pass_count * self.capacity + 1;

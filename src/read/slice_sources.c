@@ -120,6 +120,12 @@ static hl_status open_base(const hl_merge_request *request, hl_slice_sources *so
     if (status == HL_OK && sources->base->count > HL_MAX_SLICE_RECORDS)
         status = hl_fail(err, HL_UNSUPPORTED, "%s has more than %zu rows", path, HL_MAX_SLICE_RECORDS);
     free(path);
+    if (status == HL_OK)
+        sources->lookup = hl_key_lookup_plan(request, hl_parquet_source_reader(sources->base));
+    if (sources->lookup.misses_base) {
+        sources->base->destroy(sources->base);
+        sources->base = NULL;
+    }
     return status;
 }
 

@@ -4,6 +4,7 @@
 /* Which records of a file slice count, and in what order. */
 
 #include "read/file_sources.h"
+#include "read/key_lookup.h"
 #include "read/key_reader.h"
 #include "read/merge.h"
 
@@ -23,6 +24,7 @@ typedef struct hl_slice_sources {
     hl_record_source *incoming;         /* The last of `changes`, or NULL. Borrowed. */
     uint64_t log_bytes;
     hl_key_reader keys;
+    hl_key_lookup lookup;
 
     HL_VEC(hl_slice_log) logs;
     hl_open_log open_log;

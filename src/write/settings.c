@@ -58,11 +58,21 @@ static hl_status check_index(const hl_options *options, const hl_table_config *c
     return HL_OK;
 }
 
+/* Java's bloom index asks each filter for a whole batch of keys, hence its rate. A query asks for a few, and a third of
+ * the bits and hashes will do. */
+static double bloom_rate_of(const hl_options *options)
+{
+    if (!hl_options_boolean(options, "hoodie.parquet.bloom.filter.enabled"))
+        return 0;
+    if (hl_options_get(options, "hoodie.index.bloom.fpp"))
+        return HL_MIN(HL_MAX(hl_options_fraction(options, "hoodie.index.bloom.fpp"), 1e-15), 0.5);
+    return hl_text_ends_with(hl_options_text(options, "index"), "bloom") ? 1e-9 : 1e-3;
+}
+
 hl_status hl_write_settings_read(const hl_options *options, const hl_table_config *config, hl_write_settings *out,
                                  hl_error *err)
 {
     hl_operation operation = operation_of(options, config);
-    bool has_bloom = hl_options_boolean(options, "hoodie.parquet.bloom.filter.enabled");
     *out = (hl_write_settings){
         .operation = operation,
         .partitions_to_delete = operation == HL_OP_DELETE_PARTITION ? hl_options_get(options, "partitions") : NULL,
@@ -75,8 +85,7 @@ hl_status hl_write_settings_read(const hl_options *options, const hl_table_confi
         .small_file_bytes = (uint64_t)hl_options_number(options, "small-file-limit"),
         .max_new_partitions = (size_t)hl_options_number(options, "max-new-partitions"),
         .codec = hl_options_text(options, "compression"),
-        .bloom_false_positive_rate =
-            has_bloom ? HL_MIN(HL_MAX(hl_options_fraction(options, "hoodie.index.bloom.fpp"), 1e-15), 0.5) : 0,
+        .bloom_false_positive_rate = bloom_rate_of(options),
     };
     /* As in Java, inserts into a merge-on-read bucket go to its log, where readers merge them by key. */
     bool appends_to_logs = out->buckets && config->is_merge_on_read && !hl_operation_replaces(operation);

@@ -120,12 +120,44 @@ static void there_is_no_range_unless_it_covers_every_key(void **state)
     }
 }
 
+static void a_stored_filter_has_its_keys_and_few_others(void **state)
+{
+    (void)state;
+    hl_column keys = hl_column_of(HL_TYPE_STRING);
+    for (int i = 0; i < 2000; i++) {
+        hl_buf_printf(&keys.values, "é%d", i);
+        hl_column_end_bytes(&keys);
+    }
+    hl_column stored = hl_column_of(HL_TYPE_STRING);
+    hl_column_append_range(&stored, &keys, 0, 1000);
+    hl_bloom *bloom = hl_bloom_new(1000, 1e-3);
+    hl_bloom_add(bloom, &stored);
+    hl_properties footer = {0};
+    hl_bloom_to_footer(bloom, &footer);
+    hl_view filter = hl_view_of(hl_properties_get(&footer, HL_BLOOM_FILTER_KEY));
+
+    size_t false_positives = 0;
+    for (size_t row = 0; row < 1000; row++) {
+        hl_view absent = hl_column_view(&keys, 1000 + row);
+        assert_true(hl_bloom_may_hold(filter, hl_view_of("SIMPLE"), hl_column_view(&keys, row)));
+        false_positives += hl_bloom_may_hold(filter, hl_view_at(NULL, 0), absent);
+        assert_true(hl_bloom_may_hold(hl_view_at(filter.data, row % 20), hl_view_of("SIMPLE"), absent));
+        assert_true(hl_bloom_may_hold(filter, hl_view_of("DYNAMIC_V1"), absent));
+    }
+    assert_in_range(false_positives, 0, 10);
+    hl_properties_free(&footer);
+    hl_bloom_free(bloom);
+    hl_column_free(&stored);
+    hl_column_free(&keys);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(hashes_and_positions_are_those_of_java),
         cmocka_unit_test(every_kernel_sets_the_bits_that_division_gives),
         cmocka_unit_test(the_footer_holds_the_filter_in_the_layout_of_java),
+        cmocka_unit_test(a_stored_filter_has_its_keys_and_few_others),
         cmocka_unit_test(the_key_range_is_in_utf16_order),
         cmocka_unit_test(there_is_no_range_unless_it_covers_every_key),
     };

@@ -119,7 +119,8 @@ const hl_option_spec hl_table_options[] = {
     {{"hoodie.parquet.bloom.filter.enabled", "table", NULL, "true", NULL,
       "Whether base files get the filter that Java's bloom index needs"},
      .kind = HL_OPTION_BOOLEAN},
-    {{"hoodie.index.bloom.fpp", "table", "RATE", "0.000000001", NULL, "That filter's share of false positives"},
+    {{"hoodie.index.bloom.fpp", "table", "RATE", NULL, NULL,
+      "That filter's share of false positives: 0.000000001 with a bloom index, else 0.001"},
      .kind = HL_OPTION_FRACTION},
     {.info = {0}},
 };

@@ -2,6 +2,7 @@
 
 #include <arrow/c/bridge.h>
 #include <arrow/util/key_value_metadata.h>
+#include <parquet/statistics.h>
 
 #include "format/parquet/bridge.hpp"
 #include "format/parquet/group_reader.hpp"
@@ -257,6 +258,26 @@ bool hl_parquet_reader_may_match(const hl_parquet_reader *reader, size_t group, 
         return true;
     } catch (const std::exception &) {
         return true; /* Reading the group will report the damage. */
+    }
+}
+
+bool hl_parquet_reader_text_bounds(const hl_parquet_reader *reader, size_t group, const char *column, hl_buf *min,
+                                   hl_buf *max)
+{
+    try {
+        const SchemaField *stored = reader->find_stored(column);
+        if (!stored || stored->field->type()->id() != arrow::Type::STRING)
+            return false;
+        auto chunks = reader->metadata->RowGroup(static_cast<int>(group));
+        auto chunk = chunks->ColumnChunk(stored->column_index);
+        auto statistics = chunk->is_stats_set() ? chunk->encoded_statistics() : nullptr;
+        if (!statistics || !statistics->has_min || !statistics->has_max)
+            return false;
+        hl_buf_append(min, statistics->min().data(), statistics->min().size());
+        hl_buf_append(max, statistics->max().data(), statistics->max().size());
+        return true;
+    } catch (const std::exception &) {
+        return false; /* Reading the group will report the damage. */
     }
 }
 
