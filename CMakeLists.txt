@@ -35,7 +35,7 @@ function(hoodlet_find name)
 endfunction()
 
 set(libraries rdkafka parquet arrow simdjson jansson libxxhash libutf8proc zlib libzstd libcrypto libcurl)
-foreach(library IN LISTS libraries ITEMS libedit cmocka)
+foreach(library IN LISTS libraries ITEMS libxml-2.0 libedit cmocka)
   hoodlet_find(${library})
 endforeach()
 list(TRANSFORM libraries PREPEND PkgConfig::)
@@ -55,6 +55,13 @@ list(FILTER core_sources EXCLUDE REGEX "/src/cli/[^/]*$")
 add_library(hoodlet_core STATIC ${core_sources})
 target_include_directories(hoodlet_core PUBLIC include PRIVATE src)
 target_link_libraries(hoodlet_core PUBLIC ${libraries} Threads::Threads ${CMAKE_DL_LIBS} m)
+
+# Only src/storage/ sees these two.
+find_package(aws-c-s3 CONFIG REQUIRED QUIET)
+file(GLOB_RECURSE storage_sources src/storage/*.c)
+set_property(SOURCE ${storage_sources} PROPERTY INCLUDE_DIRECTORIES ${libxml-2.0_INCLUDE_DIRS}
+             $<TARGET_PROPERTY:AWS::aws-c-s3,INTERFACE_INCLUDE_DIRECTORIES>)
+target_link_libraries(hoodlet_core PUBLIC $<LINK_ONLY:AWS::aws-c-s3> $<LINK_ONLY:PkgConfig::libxml-2.0>)
 
 # It has no include path into src/, so it can use only the public headers.
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
-from bench import ingest, latency, query, size, soak, transform
+from bench import ingest, latency, query, remote, size, soak, transform
 from bench.report import describe_machine
 from bench.rig import Rig
 
@@ -22,6 +22,7 @@ WORKLOADS: dict[str, Callable[[Rig], str]] = {
     "transform": transform.run,
     "query-cow": query.COPY_ON_WRITE.run,
     "query-mor": query.MERGE_ON_READ.run,
+    "remote": remote.run,
     "growth": size.growth,
     "large-file": size.large_file,
     "soak": soak.run,

@@ -7,7 +7,7 @@ import shlex
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -36,10 +36,10 @@ class Cost:
         return f"{self.wall_s:.2f} s, {self.cpu_s:.2f} CPU-s, {self.peak_bytes / MIB:.0f} MiB"
 
 
-def cost_of_command(command: Sequence[str | Path]) -> Cost:
+def cost_of_command(command: Sequence[str | Path], env: Mapping[str, str] | None = None) -> Cost:
     """The whole life of a process, its start included."""
     launch = [sys.executable, "-I", "-S", "-c", LAUNCHER, *command]
-    result = subprocess.run(launch, capture_output=True, text=True, env=environment(), check=False)
+    result = subprocess.run(launch, capture_output=True, text=True, env=environment(**(env or {})), check=False)
     if result.returncode != 0:
         raise ChildProcessError(f"{shlex.join(map(str, command))} failed:\n{result.stderr[-4000:]}")
     return Cost(*json.loads(result.stdout))

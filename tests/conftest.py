@@ -6,10 +6,13 @@ from functools import cache, partial
 
 import pytest
 
+from harness.hdfs import Hdfs
 from harness.hoodlet import Hoodlet
 from harness.kafka import Kafka
 from harness.metastore import Metastore
 from harness.process import DEPS, ROOT
+from harness.proxy import Proxy
+from harness.s3 import S3
 from harness.spark import Spark
 from harness.streaming import TABLE_FLAGS, Stream
 
@@ -45,6 +48,45 @@ def kafka(tmp_path_factory):
         yield broker
     finally:
         broker.stop()
+
+
+def serving(server):
+    try:
+        server.start()
+        yield server
+    finally:
+        server.stop()
+
+
+@pytest.fixture(scope="session")
+def s3(tmp_path_factory):
+    yield from serving(S3(tmp_path_factory.mktemp("s3")))
+
+
+@pytest.fixture(scope="session")
+def hdfs(tmp_path_factory):
+    yield from serving(Hdfs(tmp_path_factory.mktemp("hdfs")))
+
+
+@pytest.fixture(params=["s3", "hdfs"])
+def store(request, hoodlet):
+    """Each remote store in turn, with `hoodlet` led to it. `store.new_table()` is a URL."""
+    server = request.getfixturevalue(request.param)
+    hoodlet.env = server.env()
+    return server
+
+
+@pytest.fixture
+def proxy_of(hoodlet):
+    """`proxy_of(store)` leads `hoodlet` through a new proxy of that store."""
+    with ExitStack() as running:
+
+        def start(server, **settings):
+            proxy = running.enter_context(closing(Proxy(server.port, **settings)))
+            hoodlet.env = server.env(proxy.port)
+            return proxy
+
+        yield start
 
 
 @pytest.fixture(scope="session")

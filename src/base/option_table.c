@@ -13,7 +13,7 @@ enum {
 static const hl_option_spec *const sections[] = {
     hl_kafka_options,   hl_input_options,    hl_table_options,   hl_clustering_options,
     hl_service_options, hl_catalog_options,  hl_query_options,   hl_read_options,
-    hl_output_options,  hl_generate_options, hl_general_options,
+    hl_output_options,  hl_generate_options, hl_storage_options, hl_general_options,
 };
 
 static const hl_option_spec *spec_at(size_t index)

@@ -39,6 +39,7 @@ extern const hl_option_spec hl_query_options[];
 extern const hl_option_spec hl_read_options[];
 extern const hl_option_spec hl_output_options[];
 extern const hl_option_spec hl_generate_options[];
+extern const hl_option_spec hl_storage_options[];
 
 /* By name, alias or prefix; NULL if there is none. */
 const hl_option_spec *hl_option_find(const char *key);

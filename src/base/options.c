@@ -102,9 +102,11 @@ static hl_status set_foreign(hl_options *options, const char *key, const char *v
     return HL_OK;
 }
 
-/* Spark passes on only settings that begin with its name, so Hudi takes its own under that prefix too. */
+/* Spark passes on only settings that begin with its name, so Hudi's and Hadoop's come under that prefix too. */
 static const char *without_spark_prefix(const char *key)
 {
+    if (hl_text_starts_with(key, "spark.hadoop.") && hl_option_find(key + strlen("spark.hadoop.")))
+        return key + strlen("spark.hadoop.");
     return hl_text_starts_with(key, "spark.hoodie.") ? key + strlen("spark.") : key;
 }
 

@@ -22,10 +22,14 @@ typedef enum hl_share {
     HL_SHARE_FILES,     /* Row groups being read or written. */
     HL_SHARE_MERGE,     /* Keys of the logs being merged. */
     HL_SHARE_SQL,       /* DuckDB, in a query; it replaces the first three, which a query does not need. */
+    HL_SHARE_TRANSFERS, /* Bytes on their way to or from remote storage. */
 } hl_share;
 
 /* From the options `threads` and `memory`. */
 void hl_runtime_init(hl_runtime *runtime, const hl_options *options);
+
+/* The same without a pool, for working out shares. It needs no freeing. */
+hl_runtime hl_runtime_limits(const hl_options *options);
 size_t hl_runtime_share(const hl_runtime *runtime, hl_share share);
 void hl_runtime_free(hl_runtime *runtime);
 

@@ -93,5 +93,7 @@ int main(int argc, char **argv)
         cli_report_error(&err);
     if (status == HL_CANCELLED && cli_stop_is_asked())
         return EXIT_BY_SIGNAL + cli_stop_signal();
-    return status == HL_BAD_OPTION ? EXIT_USAGE : status == HL_UNREACHABLE ? EX_TEMPFAIL : EXIT_FAILED;
+    return status == HL_BAD_OPTION                                    ? EXIT_USAGE
+           : status == HL_UNREACHABLE || status == HL_OUTCOME_UNKNOWN ? EX_TEMPFAIL
+                                                                      : EXIT_FAILED;
 }

@@ -5,12 +5,13 @@
 
 #include "format/avro.h"
 #include "read/file_sources.h"
+#include "storage/overlap.h"
 #include "table/schema.h"
 
 typedef struct block_source {
     hl_record_source source;
     hl_open_log *log;
-    const char *path;
+    const hl_log_file *file;
     const hl_log_block *block;
     hl_field partial;
 
@@ -24,13 +25,13 @@ typedef struct block_source {
     HL_VEC(hl_view) chosen;
 } block_source;
 
-hl_status hl_open_log_switch(hl_open_log *log, const char *path, hl_error *err)
+hl_status hl_open_log_switch(hl_open_log *log, const hl_log_file *file, hl_error *err)
 {
-    if (log->input && log->path == path)
+    if (log->input && log->file == file)
         return HL_OK;
     hl_input_close(log->input);
-    log->path = path;
-    return log->storage->ops->open(log->storage, path, &log->input, err);
+    log->file = file;
+    return hl_storage_open_data(log->storage, file->path, file->size, &log->input, err);
 }
 
 static void stop(block_source *self)
@@ -49,7 +50,7 @@ static void stop(block_source *self)
 static hl_status open_content(block_source *self, hl_error *err)
 {
     stop(self);
-    hl_status status = hl_open_log_switch(self->log, self->path, err);
+    hl_status status = hl_open_log_switch(self->log, self->file, err);
     if (status != HL_OK)
         return status;
     if (self->block->type != HL_BLOCK_PARQUET)
@@ -62,7 +63,7 @@ static hl_status in_block(const block_source *self, hl_status status, hl_error *
 {
     if (status != HL_OK)
         hl_error_add_context(err, "the block at byte %" PRIu64 " of %s/%s", self->block->offset,
-                             self->log->storage->location, self->path);
+                             self->log->storage->location, self->file->path);
     return status;
 }
 
@@ -169,12 +170,12 @@ static hl_status describe(block_source *self, hl_error *err)
     return in_block(self, hl_avro_schema_parse(hl_view_of(schema), &self->partial, err), err);
 }
 
-hl_status hl_block_source_open(hl_open_log *log, const char *path, const hl_log_block *block, hl_record_source **out,
-                               hl_error *err)
+hl_status hl_block_source_open(hl_open_log *log, const hl_log_file *file, const hl_log_block *block,
+                               hl_record_source **out, hl_error *err)
 {
     block_source *self = hl_new(block_source);
     *self = (block_source){
-        .source = {.start = start, .next = next, .destroy = destroy}, .log = log, .path = path, .block = block};
+        .source = {.start = start, .next = next, .destroy = destroy}, .log = log, .file = file, .block = block};
     hl_status status = describe(self, err);
     if (status != HL_OK)
         destroy(&self->source);

@@ -3,12 +3,17 @@
 #include <stdatomic.h>
 
 #include "read/merge.h"
+#include "read/slice_sources.h"
 #include "read/slices.h"
 #include "table/partition_value.h"
 #include "table/schema.h"
 
 /* Each part reads the footer again, which is not worth it for less. */
 #define MIN_PART_BYTES (4 * HL_MIB)
+
+enum {
+    PARTS_FORESEEN = 16
+};
 
 /* A slice, or some of the row groups of one that has no logs. */
 typedef struct part {
@@ -107,6 +112,8 @@ static hl_status take_part(hl_scan_cursor *cursor, hl_error *err)
     size_t index = atomic_fetch_add(&scan->next_part, 1);
     if (index >= scan->parts.count)
         return HL_OK;
+    for (size_t i = index; i < HL_MIN(index + PARTS_FORESEEN, scan->parts.count); i++)
+        hl_slice_foresee(snapshot->table->storage, scan->parts.items[i].slice);
     const part *taken = &scan->parts.items[index];
     cursor->slice = taken->slice;
     hl_merge_request request = {

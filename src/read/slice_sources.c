@@ -1,9 +1,10 @@
 #include "read/slice_sources.h"
 
+#include "storage/overlap.h"
 #include "table/log_damage.h"
 
 typedef struct located_block {
-    const char *path;
+    const hl_log_file *file;
     const hl_log_block *block;
     bool is_dropped;
 } located_block;
@@ -69,10 +70,12 @@ static hl_status list_blocks(const hl_merge_request *request, hl_slice_sources *
                              hl_error *err)
 {
     const hl_file_slice *slice = request->slice;
+    hl_vec_reserve(&sources->logs, slice->logs.count); /* Blocks point into it. */
     for (size_t i = 0; i < slice->logs.count; i++) {
-        hl_vec_push(&sources->logs, (hl_slice_log){.path = hl_path_join(slice->partition, slice->logs.items[i].name)});
+        const hl_data_file *file = &slice->logs.items[i];
+        hl_vec_push(&sources->logs, (hl_slice_log){{hl_path_join(slice->partition, file->name), file->size}});
         hl_slice_log *log = &sources->logs.items[i];
-        hl_status status = hl_open_log_switch(&sources->open_log, log->path, err);
+        hl_status status = hl_open_log_switch(&sources->open_log, &log->file, err);
         if (status == HL_OK)
             status = hl_log_list_blocks(sources->open_log.input, &log->blocks, err);
         if (status == HL_OK)
@@ -82,7 +85,7 @@ static hl_status list_blocks(const hl_merge_request *request, hl_slice_sources *
             return status;
         sources->log_bytes += sources->open_log.input->size;
         for (size_t j = 0; j < log->blocks.count; j++)
-            consider(request, (located_block){log->path, &log->blocks.items[j], false}, out);
+            consider(request, (located_block){&log->file, &log->blocks.items[j], false}, out);
     }
     return HL_OK;
 }
@@ -100,12 +103,12 @@ static hl_status open_block(const hl_merge_rule *rule, const located_block *loca
                             hl_error *err)
 {
     hl_record_source *source = NULL;
-    hl_status status = hl_open_log_switch(&sources->open_log, located->path, err);
+    hl_status status = hl_open_log_switch(&sources->open_log, located->file, err);
     if (status == HL_OK && located->block->type == HL_BLOCK_DELETE)
         status = hl_delete_source_open(sources->open_log.input, located->block, &sources->keys.ordering_fields,
                                        rule->has_weak_deletes ? HL_RECORD_WEAK_DELETE : HL_RECORD_DELETE, &source, err);
     else if (status == HL_OK)
-        status = hl_block_source_open(&sources->open_log, located->path, located->block, &source, err);
+        status = hl_block_source_open(&sources->open_log, located->file, located->block, &source, err);
     return status == HL_OK ? add_change(sources, source, err) : status;
 }
 
@@ -114,7 +117,7 @@ static hl_status open_base(const hl_merge_request *request, hl_slice_sources *so
     hl_storage *storage = request->table->storage;
     char *path = hl_path_join(request->slice->partition, request->slice->base.name);
     hl_input *input = NULL;
-    hl_status status = storage->ops->open(storage, path, &input, err);
+    hl_status status = hl_storage_open_data(storage, path, request->slice->base.size, &input, err);
     if (status == HL_OK)
         status = hl_parquet_source_open(input, &sources->base, err);
     if (status == HL_OK && sources->base->count > HL_MAX_SLICE_RECORDS)
@@ -129,12 +132,23 @@ static hl_status open_base(const hl_merge_request *request, hl_slice_sources *so
     return status;
 }
 
+void hl_slice_foresee(hl_storage *storage, const hl_file_slice *slice)
+{
+    for (size_t i = slice->base.name ? 0 : 1; storage->remote && i <= slice->logs.count; i++) {
+        const hl_data_file *file = i ? &slice->logs.items[i - 1] : &slice->base;
+        char *path = hl_path_join(slice->partition, file->name);
+        hl_storage_foresee(storage, path, file->size);
+        free(path);
+    }
+}
+
 hl_status hl_slice_sources_open(const hl_merge_request *request, hl_slice_sources *out, hl_error *err)
 {
     const hl_table_config *config = &request->table->config;
     located_blocks blocks = {0};
     *out = (hl_slice_sources){.open_log.storage = request->table->storage, .incoming = request->incoming};
 
+    hl_slice_foresee(request->table->storage, request->slice);
     hl_status status = request->slice->base.name ? open_base(request, out, err) : HL_OK;
     if (status == HL_OK)
         status = list_blocks(request, out, &blocks, err);
@@ -164,7 +178,7 @@ void hl_slice_sources_free(hl_slice_sources *sources)
     hl_key_reader_free(&sources->keys);
     hl_input_close(sources->open_log.input);
     for (size_t i = 0; i < sources->logs.count; i++) {
-        free(sources->logs.items[i].path);
+        free(sources->logs.items[i].file.path);
         hl_log_blocks_free(&sources->logs.items[i].blocks);
     }
     hl_vec_free(&sources->logs);

@@ -12,7 +12,7 @@
 #define HL_MAX_SLICE_RECORDS ((size_t)1 << 31)
 
 typedef struct hl_slice_log {
-    char *path;
+    hl_log_file file;
     hl_log_blocks blocks;
 } hl_slice_log;
 
@@ -29,6 +29,9 @@ typedef struct hl_slice_sources {
     HL_VEC(hl_slice_log) logs;
     hl_open_log open_log;
 } hl_slice_sources;
+
+/* Says that the slice will soon be opened, so that remote storage can fetch its footer and logs side by side. */
+void hl_slice_foresee(hl_storage *storage, const hl_file_slice *slice);
 
 /* Borrows what `request` borrows. Free `out` on failure too. */
 HL_MUST_USE hl_status hl_slice_sources_open(const hl_merge_request *request, hl_slice_sources *out, hl_error *err);

@@ -1,5 +1,6 @@
 #include "read/slices.h"
 
+#include "storage/overlap.h"
 #include "table/partition_value.h"
 
 typedef struct listing {
@@ -42,8 +43,11 @@ hl_status hl_snapshot_list_slices(const hl_snapshot *snapshot, const hl_predicat
     else
         status = hl_file_view_partitions(snapshot->view, &self.partitions, err);
     self.slices = hl_alloc(self.partitions.count, sizeof *self.slices);
+    hl_storage *storage = snapshot->table->storage;
     if (status == HL_OK)
-        status = hl_pool_run(snapshot->runtime->pool, self.partitions.count, list_partition, &self, err);
+        status = storage->remote
+                     ? hl_storage_each(storage, self.partitions.count, list_partition, &self, err)
+                     : hl_pool_run(snapshot->runtime->pool, self.partitions.count, list_partition, &self, err);
     for (size_t i = 0; i < self.partitions.count; i++) {
         for (size_t j = 0; j < self.slices[i].count; j++)
             add_if_read(snapshot, &self.slices[i].items[j], out);

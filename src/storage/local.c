@@ -232,9 +232,15 @@ static hl_status local_rename(hl_storage *self, const char *from, const char *to
     return status;
 }
 
-static int compare_entries(const void *a, const void *b)
+static hl_status local_make_folder(hl_storage *self, const char *dir, hl_error *err)
 {
-    return strcmp(((const hl_entry *)a)->name, ((const hl_entry *)b)->name);
+    full_path child;
+    char *path = hl_path_join(dir, "child");
+    hl_status status = resolve(self, path, &child, err);
+    free(path);
+    if (status == HL_OK && !make_parents(child.text))
+        return hl_fail_errno(err, "cannot make the folder %s/%s", self->location, dir);
+    return status;
 }
 
 static bool read_entries(DIR *dir, hl_entries *out)
@@ -267,8 +273,7 @@ static hl_status local_list(hl_storage *self, const char *path, hl_entries *out,
     if (!read_entries(dir, out))
         status = hl_fail_errno(err, "cannot list %s", full.text);
     closedir(dir);
-    if (out->count > first)
-        qsort(out->items + first, out->count - first, sizeof *out->items, compare_entries);
+    hl_entries_sort(out, first);
     return status;
 }
 
@@ -306,6 +311,13 @@ typedef struct local_lock {
     int fd;
 } local_lock;
 
+static hl_status check_lock(hl_lock *self, hl_error *err)
+{
+    (void)self;
+    (void)err;
+    return HL_OK;
+}
+
 static void release_lock(hl_lock *self)
 {
     close(((local_lock *)self)->fd);
@@ -332,7 +344,7 @@ static hl_status local_lock_path(hl_storage *self, const char *path, hl_lock **o
         /* On a full disk the lock must still be had, to roll back and free some space. */
         (void)(ftruncate(fd, 0) == 0 && hl_fd_write(fd, hl_view_of(holder)));
         local_lock *held = hl_new(local_lock);
-        *held = (local_lock){{release_lock}, fd};
+        *held = (local_lock){{check_lock, release_lock}, fd};
         *out = &held->lock;
         return HL_OK;
     }
@@ -358,6 +370,7 @@ hl_status hl_local_storage_open(const char *root, hl_storage **out, hl_error *er
         .create = local_create,
         .replace = local_replace,
         .begin = local_begin,
+        .make_folder = local_make_folder,
         .list = local_list,
         .remove = local_remove,
         .remove_tree = local_remove_tree,

@@ -3,32 +3,58 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "storage/hdfs/hdfs.h"
 #include "storage/local.h"
+#include "storage/s3/s3.h"
 
 /* Spark jobs of older releases had to end the path in one star for each level of folders. */
 static char *without_globs(const char *location)
 {
     char *root = hl_text_copy(location);
-    for (size_t size = strlen(root); size > 1 && (root[size - 1] == '/' || hl_text_ends_with(root, "/*")); size--)
+    for (size_t size = strlen(root);
+         size > 1 && !hl_text_ends_with(root, "://") && (root[size - 1] == '/' || hl_text_ends_with(root, "/*"));
+         size--)
         root[size - 1] = '\0';
     return root;
 }
 
+static hl_status open_url(const char *location, const hl_options *options, hl_storage **out, hl_error *err)
+{
+    static const struct {
+        const char *scheme;
+        hl_status (*open)(const hl_store_url *url, const hl_options *options, hl_storage **out, hl_error *err);
+    } stores[] = {
+        {"s3", hl_s3_storage_open},     {"s3a", hl_s3_storage_open},       {"oss", hl_s3_storage_open},
+        {"hdfs", hl_hdfs_storage_open}, {"webhdfs", hl_hdfs_storage_open}, {"swebhdfs", hl_hdfs_storage_open},
+    };
+    hl_store_url url = {0};
+    hl_status status = hl_store_url_parse(location, &url, err);
+    size_t found = 0;
+    while (status == HL_OK && found < HL_COUNT(stores) && strcmp(stores[found].scheme, url.scheme) != 0)
+        found++;
+    if (found == HL_COUNT(stores))
+        status = hl_fail(err, HL_UNSUPPORTED,
+                         "tables on %s:// are not supported; give a path on the local disk, or an s3://, s3a://, "
+                         "oss://, hdfs://, webhdfs:// or swebhdfs:// URL",
+                         url.scheme);
+    else if (status == HL_OK)
+        status = stores[found].open(&url, options, out, err);
+    hl_store_url_free(&url);
+    return status;
+}
+
 hl_status hl_storage_open(const char *location, const hl_options *options, hl_storage **out, hl_error *err)
 {
-    (void)options;
     *out = NULL;
     if (!*location)
         return hl_fail(err, HL_BAD_OPTION, "the table's path is empty");
     char *root = without_globs(location);
-    const char *scheme_end = strstr(root, "://");
     hl_status status;
     if (hl_text_starts_with(root, "file:/"))
         status =
             hl_local_storage_open(root + strlen(hl_text_starts_with(root, "file:///") ? "file://" : "file:"), out, err);
-    else if (scheme_end)
-        status = hl_fail(err, HL_UNSUPPORTED, "tables on %.*s:// are not supported; give a path on the local disk",
-                         (int)(scheme_end - root), root);
+    else if (strstr(root, "://") || hl_text_starts_with(root, "hdfs:/"))
+        status = open_url(root, options, out, err);
     else
         status = hl_local_storage_open(root, out, err);
     free(root);
@@ -78,6 +104,12 @@ hl_status hl_input_append(hl_input *input, uint64_t offset, uint64_t size, hl_bu
     return status;
 }
 
+void hl_input_expect(hl_input *input, const hl_range *ranges, size_t count)
+{
+    if (input->expect)
+        input->expect(input, ranges, count);
+}
+
 hl_status hl_storage_read(hl_storage *storage, const char *path, hl_buf *out, hl_error *err)
 {
     hl_input *input = NULL;
@@ -104,6 +136,17 @@ bool hl_path_is_inside(const char *path)
 {
     return *path != '/' && strcmp(path, "..") != 0 && !hl_text_starts_with(path, "../") && !strstr(path, "/../") &&
            !hl_text_ends_with(path, "/..");
+}
+
+static int compare_entries(const void *a, const void *b)
+{
+    return strcmp(((const hl_entry *)a)->name, ((const hl_entry *)b)->name);
+}
+
+void hl_entries_sort(hl_entries *entries, size_t first)
+{
+    if (entries->count > first)
+        qsort(entries->items + first, entries->count - first, sizeof *entries->items, compare_entries);
 }
 
 void hl_entries_free(hl_entries *entries)

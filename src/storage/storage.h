@@ -7,6 +7,11 @@
 #include "base/buf.h"
 #include "hoodlet/options.h"
 
+typedef struct hl_range {
+    uint64_t offset;
+    uint64_t size;
+} hl_range;
+
 /* A file being read. Any number of threads may read at once. */
 typedef struct hl_input {
     uint64_t size;
@@ -14,6 +19,8 @@ typedef struct hl_input {
     /* The range lies within the file. Call it through hl_input_read. */
     hl_status (*read)(struct hl_input *self, uint64_t offset, void *out, size_t size, hl_error *err);
     void (*close)(struct hl_input *self);
+    /* Call it through hl_input_expect. NULL where reading ahead gains nothing. */
+    void (*expect)(struct hl_input *self, const hl_range *ranges, size_t count);
 } hl_input;
 
 /* A new file being written, by one thread. Until it is finished, readers may see any part of it, or none. */
@@ -26,8 +33,11 @@ typedef struct hl_output {
     void (*close)(struct hl_output *self);
 } hl_output;
 
-/* Excludes other processes until it is released or its holder dies. */
+/* Excludes other processes until it is released or its holder dies. On remote storage it is a lease, which a holder
+ * that stalls can lose; the storage then refuses that holder's changes with HL_CONFLICT. */
 typedef struct hl_lock {
+    /* HL_CONFLICT, naming the new holder, if it has been lost. */
+    hl_status (*check)(struct hl_lock *self, hl_error *err);
     void (*release)(struct hl_lock *self);
 } hl_lock;
 
@@ -56,13 +66,16 @@ typedef struct hl_storage_ops {
     hl_status (*replace)(hl_storage *self, const char *path, hl_view bytes, hl_error *err);
     /* For data files, whose names are never used twice. The caller closes *out. */
     hl_status (*begin)(hl_storage *self, const char *path, hl_output **out, hl_error *err);
+    /* For a folder that others expect to find even while it is empty. */
+    hl_status (*make_folder)(hl_storage *self, const char *dir, hl_error *err);
     /* Appends the direct children of `dir`, in byte order. A folder that is absent has none. */
     hl_status (*list)(hl_storage *self, const char *dir, hl_entries *out, hl_error *err);
     /* Durable on HL_OK. An absent file counts as removed, so an interrupted clean can run again. */
     hl_status (*remove)(hl_storage *self, const char *path, hl_error *err);
     /* A folder and all that it holds. After a power cut, parts of it may be back. */
     hl_status (*remove_tree)(hl_storage *self, const char *dir, hl_error *err);
-    /* Does not wait: HL_CONFLICT, naming the holder, if it is taken. The caller releases *out. */
+    /* HL_CONFLICT, naming the holder, if it is taken. It waits only to learn whether the holder of a lease is alive.
+     * Its files have names that begin with `path`. The caller releases *out. */
     hl_status (*lock)(hl_storage *self, const char *path, hl_lock **out, hl_error *err);
     void (*destroy)(hl_storage *self);
     /* For hl_storage_move; NULL where the store cannot rename. */
@@ -71,7 +84,8 @@ typedef struct hl_storage_ops {
 
 struct hl_storage {
     const hl_storage_ops *ops;
-    char *location; /* The root as an absolute path or URL, without a trailing slash. */
+    char *location;           /* The root as an absolute path or URL, without a trailing slash. */
+    struct hl_remote *remote; /* NULL on the local disk. */
 };
 
 /* `location` is what the user typed; trailing slashes and globs are ignored. Creates nothing. The caller owns *out. */
@@ -95,6 +109,9 @@ HL_MUST_USE hl_status hl_input_read(hl_input *input, uint64_t offset, void *out,
 /* The same, appending to `out`, which grows only once the range is known to be good. */
 HL_MUST_USE hl_status hl_input_append(hl_input *input, uint64_t offset, uint64_t size, hl_buf *out, hl_error *err);
 
+/* Says that these ranges will be read next, each from front to back, so that they can be fetched side by side. */
+void hl_input_expect(hl_input *input, const hl_range *ranges, size_t count);
+
 /* A part of `whole`, which it borrows, as a file of its own. The range lies within `whole`. */
 hl_input *hl_input_of_range(hl_input *whole, uint64_t offset, uint64_t size);
 
@@ -106,6 +123,9 @@ hl_output *hl_output_to_buf(hl_buf *bytes);
 
 /* Whether `path` stays under the root: not absolute, and without `..` segments. */
 bool hl_path_is_inside(const char *path);
+
+/* Sorts the entries from `first` on into byte order. */
+void hl_entries_sort(hl_entries *entries, size_t first);
 
 void hl_entries_free(hl_entries *entries);
 

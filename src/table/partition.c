@@ -1,3 +1,4 @@
+#include "storage/overlap.h"
 #include "table/file_name.h"
 #include "table/file_view.h"
 
@@ -38,6 +39,34 @@ hl_status hl_partition_mark(hl_table *table, const char *partition, const hl_tim
     return status == HL_EXISTS ? HL_OK : status;
 }
 
+typedef struct folders {
+    hl_table *table;
+    int depth;
+    hl_names paths;
+    hl_names *partitions; /* For each. */
+} folders;
+
+static hl_status list_under(hl_table *table, const char *dir, int depth, hl_names *out, hl_error *err);
+
+static hl_status list_under_one(void *context, size_t index, hl_error *err)
+{
+    folders *self = context;
+    return list_under(self->table, self->paths.items[index], self->depth, &self->partitions[index], err);
+}
+
+static hl_status list_under_each(folders *self, hl_names *out, hl_error *err)
+{
+    self->partitions = hl_alloc(self->paths.count, sizeof *self->partitions);
+    hl_status status = hl_storage_each(self->table->storage, self->paths.count, list_under_one, self, err);
+    for (size_t i = 0; i < self->paths.count; i++) {
+        for (size_t j = 0; j < self->partitions[i].count; j++)
+            hl_vec_push(out, self->partitions[i].items[j]);
+        hl_vec_free(&self->partitions[i]);
+    }
+    free(self->partitions);
+    return status;
+}
+
 /* A partition may lie inside another, since a value may hold slashes. A table inside the table is left alone. */
 static hl_status list_under(hl_table *table, const char *dir, int depth, hl_names *out, hl_error *err)
 {
@@ -54,13 +83,13 @@ static hl_status list_under(hl_table *table, const char *dir, int depth, hl_name
     if (is_partition && !is_other_table)
         hl_names_add(out, dir);
     bool is_unpartitioned = is_partition && depth == 0 && table->config.partition_fields.count == 0;
-    for (size_t i = 0; status == HL_OK && !is_other_table && !is_unpartitioned && i < entries.count; i++) {
-        if (!entries.items[i].is_dir || strcmp(entries.items[i].name, ".hoodie") == 0)
-            continue;
-        char *child = hl_path_join(dir, entries.items[i].name);
-        status = list_under(table, child, depth + 1, out, err);
-        free(child);
-    }
+    folders children = {table, depth + 1};
+    for (size_t i = 0; !is_other_table && !is_unpartitioned && i < entries.count; i++)
+        if (entries.items[i].is_dir && strcmp(entries.items[i].name, ".hoodie") != 0)
+            hl_vec_push(&children.paths, hl_path_join(dir, entries.items[i].name));
+    if (status == HL_OK)
+        status = list_under_each(&children, out, err);
+    hl_names_free(&children.paths);
     hl_entries_free(&entries);
     return status;
 }

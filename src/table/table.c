@@ -102,17 +102,6 @@ static void print_with_checksum(hl_properties *properties, hl_buf *out)
     hl_properties_print(properties, out);
 }
 
-/* Java lists the timeline's folders without asking whether they exist, and a storage makes folders only for files. */
-static hl_status make_timeline_folders(const hl_table *table, hl_error *err)
-{
-    char *path = hl_path_join(table->dialect.archive_dir, ".new");
-    hl_status status = table->storage->ops->replace(table->storage, path, hl_view_of(""), err);
-    if (status == HL_OK)
-        status = table->storage->ops->remove(table->storage, path, err);
-    free(path);
-    return status;
-}
-
 hl_status hl_table_check_config(const hl_table_config *config, hl_error *err)
 {
     hl_properties properties = {0};
@@ -138,8 +127,9 @@ hl_status hl_table_create(hl_storage *storage, const hl_table_config *config, hl
     }
     if (status == HL_OK)
         status = hl_table_load(storage, out, err);
+    /* Java lists the timeline's folders without asking whether they exist. */
     if (status == HL_OK)
-        status = make_timeline_folders(*out, err);
+        status = storage->ops->make_folder(storage, (*out)->dialect.archive_dir, err);
     if (status != HL_OK) {
         hl_table_free(*out);
         *out = NULL;

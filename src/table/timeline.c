@@ -116,6 +116,16 @@ static hl_status recognize_clustering(hl_table *table, hl_instant *instant, hl_e
     return status == HL_NOT_FOUND ? HL_OK : status; /* Rolled back since the listing. */
 }
 
+/* S3 keeps times in whole seconds, by which a quick commit would end before it began. */
+static hl_time completion_of(const hl_table *table, const hl_time *start, int64_t modified_ms)
+{
+    hl_time modified = hl_time_from_ms(table, modified_ms);
+    hl_time latest = hl_time_from_ms(table, modified_ms + 999);
+    bool is_cut =
+        modified_ms % 1000 == 0 && hl_time_compare(&modified, start) < 0 && hl_time_compare(start, &latest) <= 0;
+    return is_cut ? *start : modified;
+}
+
 hl_status hl_timeline_list(hl_table *table, hl_timeline *out, hl_error *err)
 {
     hl_entries entries = {0};
@@ -126,7 +136,7 @@ hl_status hl_timeline_list(hl_table *table, hl_timeline *out, hl_error *err)
         if (entries.items[i].is_dir || !hl_instant_name_parse(entries.items[i].name, &file))
             continue;
         if (file.state == HL_STATE_COMPLETED && !file.is_completion_stored)
-            file.completed = hl_time_from_ms(table, entries.items[i].modified_ms);
+            file.completed = completion_of(table, &file.time, entries.items[i].modified_ms);
         add_file(table, &timeline, file);
     }
     for (size_t i = 0; status == HL_OK && !table->dialect.has_completion_times && i < timeline.count; i++)

@@ -61,9 +61,11 @@ hl_status hl_base_writer_finish(hl_base_writer *writer, hl_error *err)
     if (writer->bloom)
         hl_bloom_to_footer(writer->bloom, &footer);
     hl_status status = hl_parquet_writer_finish(writer->parquet, &footer, err);
-    if (status == HL_OK)
-        status = writer->output->finish(writer->output, err);
     writer->stat->size = writer->output->size;
+    if (status == HL_OK) {
+        status = hl_storage_finish(writer->context->table->storage, writer->output, writer->context->uploads, err);
+        writer->output = NULL;
+    }
     hl_properties_free(&footer);
     return in_file(writer, status, err);
 }

@@ -193,6 +193,17 @@ static hl_status request(commit *self, hl_error *err)
     return status;
 }
 
+/* On remote storage, a thread goes on to its next file while the last is on its way. */
+static hl_status write_files(commit *self, hl_error *err)
+{
+    hl_writer *writer = self->writer;
+    hl_errand_group uploads = {0};
+    writer->files.uploads = &uploads;
+    hl_status status = hl_pool_run(writer->runtime->pool, self->tasks.count, run_task, self, err);
+    writer->files.uploads = NULL;
+    return hl_storage_await(writer->storage, &uploads, status, err);
+}
+
 static hl_status publish(commit *self, json_t *metadata, hl_error *err)
 {
     hl_writer *writer = self->writer;
@@ -204,7 +215,7 @@ static hl_status publish(commit *self, json_t *metadata, hl_error *err)
     hl_writer_refresh_files(writer);
     status = announce_files(self, err);
     if (status == HL_OK)
-        status = hl_pool_run(writer->runtime->pool, self->tasks.count, run_task, self, err);
+        status = write_files(self, err);
     if (status == HL_OK)
         status = hl_graves_write(&writer->index.graves, journal->table, &self->instant.time, err);
     if (status == HL_OK)

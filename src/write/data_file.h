@@ -8,6 +8,7 @@
 #include "base/runtime.h"
 #include "format/parquet.h"
 #include "read/merge.h"
+#include "storage/overlap.h"
 #include "table/commit.h"
 #include "table/schema.h"
 #include "write/settings.h"
@@ -27,6 +28,7 @@ typedef struct hl_file_context {
     hl_parquet_settings parquet;
     double bloom_false_positive_rate;
     size_t merge_bytes;
+    hl_errand_group *uploads; /* If set, a finished file is durable only once these have been awaited. */
     atomic_bool is_cancelled; /* Any thread may set it, to make the work in progress fail soon. */
 } hl_file_context;
 

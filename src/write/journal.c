@@ -35,8 +35,9 @@ hl_status hl_journal_complete(hl_journal *journal, hl_instant *instant, const js
 {
     instant->state = HL_STATE_COMPLETED;
     instant->is_completion_stored = journal->table->dialect.has_completion_times;
-    hl_status status =
-        hl_timeline_next_time(journal->table, &journal->timeline, journal->clock, &instant->completed, err);
+    hl_status status = journal->lock->check(journal->lock, err);
+    if (status == HL_OK)
+        status = hl_timeline_next_time(journal->table, &journal->timeline, journal->clock, &instant->completed, err);
     if (status == HL_OK)
         status = record(journal, instant, metadata, err);
     if (status != HL_OK || !hl_action_writes_data(instant->action))

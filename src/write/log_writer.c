@@ -104,11 +104,12 @@ hl_status hl_write_log(const hl_log_job *job, hl_write_stat *stat, hl_error *err
         status = write_rows(&self, err);
     if (status == HL_OK)
         status = write_deletes(&self, err);
-    if (status == HL_OK)
-        status = self.output->finish(self.output, err);
-    if (status == HL_OK)
+    if (status == HL_OK) {
         stat->size = self.output->size;
-    hl_output_close(self.output);
+        status = hl_storage_finish(storage, self.output, job->context->uploads, err);
+    } else {
+        hl_output_close(self.output);
+    }
     hl_buf_free(&self.block);
     hl_column_free(&self.deleted_keys);
     hl_column_free(&self.deleted_ordering);

@@ -1,5 +1,7 @@
 #include "write/markers.h"
 
+#include "storage/overlap.h"
+
 #define TEMP_DIR ".hoodie/.temp"
 #define SUFFIX ".marker."
 
@@ -11,20 +13,27 @@ void hl_markers_add(const hl_table *table, const char *partition, const char *na
     hl_buf_printf(lines, "%s%s%s" SUFFIX "%s\n", partition, *partition ? "/" : "", name, type);
 }
 
-static hl_status create(hl_storage *storage, const hl_time *time, const char *name, hl_view content, hl_error *err)
+typedef struct marker_files {
+    hl_storage *storage;
+    const hl_time *time;
+    hl_view lines;
+} marker_files;
+
+/* Their order does not matter, since no data file is begun until both are there. */
+static hl_status create_file(void *context, size_t index, hl_error *err)
 {
-    char *path = hl_format(TEMP_DIR "/%s/%s", time->text, name);
-    hl_status status = storage->ops->create(storage, path, content, err);
+    const marker_files *self = context;
+    char *path = hl_format(TEMP_DIR "/%s/%s", self->time->text, index ? "MARKERS0" : "MARKERS.type");
+    hl_view content = index ? self->lines : hl_view_of("TIMELINE_SERVER_BASED");
+    hl_status status = self->storage->ops->create(self->storage, path, content, err);
     free(path);
     return status;
 }
 
 hl_status hl_markers_write(hl_table *table, const hl_time *time, hl_view lines, hl_error *err)
 {
-    if (lines.size == 0)
-        return HL_OK;
-    hl_status status = create(table->storage, time, "MARKERS.type", hl_view_of("TIMELINE_SERVER_BASED"), err);
-    return status == HL_OK ? create(table->storage, time, "MARKERS0", lines, err) : status;
+    marker_files files = {table->storage, time, lines};
+    return lines.size ? hl_storage_each(table->storage, 2, create_file, &files, err) : HL_OK;
 }
 
 static void add_marked(hl_view marker, hl_names *out)

@@ -7,7 +7,7 @@
 /* What a run leaves that got as far as the lock, and the last to go. */
 static bool is_spared(const char *path)
 {
-    return strcmp(path, ".hoodie") == 0 || strcmp(path, HL_OWN_DIR) == 0 || strcmp(path, HL_WRITER_LOCK) == 0 ||
+    return strcmp(path, ".hoodie") == 0 || strcmp(path, HL_OWN_DIR) == 0 || hl_text_starts_with(path, HL_WRITER_LOCK) ||
            strcmp(path, PROPERTIES) == 0;
 }
 

@@ -23,6 +23,7 @@ class Hoodlet:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.env: dict[str, str] = {}
         self._spawned: list[Background] = []
 
     def run(
@@ -37,7 +38,7 @@ class Hoodlet:
             encoding="utf-8",
             errors="surrogateescape",
             cwd=self.folder,
-            env=environment(**(env or {})),
+            env=environment(**self.env | (env or {})),
             check=False,
         )
         if status is not None and result.returncode != status:
@@ -49,7 +50,7 @@ class Hoodlet:
     def spawn(self, *arguments: Argument, env: dict[str, str] | None = None) -> Background:
         """Starts a command that `close` kills if it is still running."""
         log_path = self.folder / f"hoodlet-{len(self._spawned)}.log"
-        self._spawned.append(Background(command_line(*arguments), log_path, **(env or {})))
+        self._spawned.append(Background(command_line(*arguments), log_path, **self.env | (env or {})))
         return self._spawned[-1]
 
     def jsonl(self, *arguments: Argument) -> list[Row]:

@@ -26,7 +26,7 @@ T = TypeVar("T")
 
 def environment(**extra: str) -> dict[str, str]:
     """The environment of every child: UTC, and an AWS library never looks for real credentials."""
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith("AWS_")}
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith(("AWS_", "HADOOP_"))}
     return inherited | {
         "TZ": "UTC",
         "LC_ALL": "C.UTF-8",
@@ -35,6 +35,7 @@ def environment(**extra: str) -> dict[str, str]:
         "AWS_ACCESS_KEY_ID": "test-access-key",
         "AWS_SECRET_ACCESS_KEY": "test-secret-key",
         "AWS_REGION": "us-east-1",
+        "AWS_CONFIG_FILE": os.devnull,
         **extra,
     }
 

@@ -5,7 +5,7 @@ const hl_key_rule hl_ignored_keys[] = {
      "a Kafka client setting needs kafka. in front, or -X"},
     {"minOffsetsPerTrigger maxTriggerDelay", "each trigger commits whatever has arrived"},
     {"includeHeaders", "the headers of messages are not read"},
-    {"spark.hadoop.* fs.*", "Hadoop's file system settings are not read"},
+    {"spark.hadoop.* fs.*", "this setting of Hadoop is not read"},
     {"hoodie.metrics*", "Hudi's metrics reporters are not run"},
     {"hoodie.write.commit.callback.* hoodie.client.init.callback.classes", "no callbacks are made"},
     {"hoodie.datasource.hive_sync.create_managed_table", "tables are registered as external ones"},

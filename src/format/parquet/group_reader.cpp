@@ -19,8 +19,8 @@ size_t rows_in_batch(size_t bytes, size_t rows)
 
 } // namespace
 
-GroupReader::GroupReader(parquet::arrow::FileReader &from, int group_index)
-    : file(from), group(group_index), chunks(from.parquet_reader()->RowGroup(group_index)),
+GroupReader::GroupReader(parquet::arrow::FileReader &from, hl_input *bytes, int group_index)
+    : file(from), input(bytes), group(group_index), chunks(from.parquet_reader()->RowGroup(group_index)),
       group_rows(chunks->metadata()->num_rows()), rows_left(group_rows)
 {
 }
@@ -39,6 +39,10 @@ void GroupReader::add_leaves(const parquet::arrow::SchemaField &stored, bool is_
     if (!stored.is_leaf())
         return;
     auto chunk = chunks->metadata()->ColumnChunk(stored.column_index);
+    bool starts_with_dictionary = chunk->has_dictionary_page() && chunk->dictionary_page_offset() > 0;
+    chunk_ranges.push_back(
+        {static_cast<uint64_t>(starts_with_dictionary ? chunk->dictionary_page_offset() : chunk->data_page_offset()),
+         static_cast<uint64_t>(chunk->total_compressed_size())});
     stored_bytes += static_cast<size_t>(chunk->total_uncompressed_size());
     if (chunk->type() == parquet::Type::BYTE_ARRAY || static_cast<size_t>(chunk->num_values()) > group_rows)
         next_rows = first_batch_rows;
@@ -87,6 +91,9 @@ hl_status GroupReader::next(hl_batch *out, hl_error *err)
     out->length = std::min({rows_left, next_rows, rows_in_batch(stored_bytes, group_rows)});
     if (!out->length)
         return HL_OK;
+    if (!chunk_ranges.empty())
+        hl_input_expect(input, chunk_ranges.data(), chunk_ranges.size());
+    chunk_ranges.clear();
     hl_status status = arrow_leaves.empty() ? HL_OK : read_arrow_columns(out, err);
     for (size_t i = 0; status == HL_OK && i < bytes_columns.size(); i++)
         if (bytes_columns[i])

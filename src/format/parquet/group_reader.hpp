@@ -18,8 +18,8 @@ namespace hoodlet
 class GroupReader
 {
   public:
-    /* Borrows `from`. */
-    GroupReader(parquet::arrow::FileReader &from, int group_index);
+    /* Borrows `from`, and `bytes`, which it reads. */
+    GroupReader(parquet::arrow::FileReader &from, hl_input *bytes, int group_index);
     ~GroupReader();
     GroupReader(const GroupReader &) = delete;
     GroupReader &operator=(const GroupReader &) = delete;
@@ -37,6 +37,8 @@ class GroupReader
 
   private:
     parquet::arrow::FileReader &file;
+    hl_input *input;
+    std::vector<hl_range> chunk_ranges; /* Until the first batch. */
     int group;
     std::shared_ptr<parquet::RowGroupReader> chunks;
     hl_field fields = hl_schema_make();

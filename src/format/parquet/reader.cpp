@@ -62,7 +62,7 @@ void relabel(const hl_field &field, hl_column *column)
 } // namespace
 
 struct hl_parquet_reader {
-    const char *location = nullptr;
+    hl_input *input = nullptr;
     std::shared_ptr<hoodlet::Source> source;
     std::shared_ptr<parquet::FileMetaData> metadata;
     std::unique_ptr<parquet::arrow::FileReader> file;
@@ -148,7 +148,7 @@ struct hl_parquet_reader {
         if (predicate.comparison != HL_EQUAL || predicate.value_count > max_searched_values || !stored || !field ||
             !stored->is_leaf())
             return true;
-        hoodlet::GroupReader rows(*file, group);
+        hoodlet::GroupReader rows(*file, input, group);
         rows.add_column(*stored, hl_field_copy(field));
         for (;;) {
             hl_batch batch{};
@@ -166,7 +166,7 @@ struct hl_parquet_reader {
     hl_status start(int group, hl_error *err)
     {
         started.reset();
-        auto rows = std::make_unique<hoodlet::GroupReader>(*file, group);
+        auto rows = std::make_unique<hoodlet::GroupReader>(*file, input, group);
         for (size_t i = 0; i < wanted->child_count; i++) {
             const SchemaField *stored = find_stored(wanted->children[i].name);
             if (!stored)
@@ -195,7 +195,7 @@ struct hl_parquet_reader {
         source->error.status = HL_OK;
         hl_status status = hoodlet::guard(source->error, HL_CORRUPT, err, work);
         if (status != HL_OK && source->error.status == HL_OK)
-            hl_error_add_context(err, "%s", location);
+            hl_error_add_context(err, "%s", input->location);
         return status;
     }
 };
@@ -203,7 +203,7 @@ struct hl_parquet_reader {
 hl_status hl_parquet_reader_open(hl_input *input, hl_parquet_reader **out, hl_error *err)
 {
     auto reader = std::make_unique<hl_parquet_reader>();
-    reader->location = input->location;
+    reader->input = input;
     reader->source = std::make_shared<hoodlet::Source>(input);
     hl_status status = reader->attempt(err, [&] {
         reader->open_file();

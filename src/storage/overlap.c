@@ -1,0 +1,58 @@
+#include "storage/overlap.h"
+
+#include "storage/foresight.h"
+
+/* Counted for each unfinished file, so that thousands of tiny ones cannot pile up. */
+#define MIN_UPLOAD_BYTES (64 * HL_KIB)
+
+hl_status hl_storage_each(hl_storage *storage, size_t count, hl_task task, void *context, hl_error *err)
+{
+    if (storage->remote)
+        return hl_pool_run(storage->remote->waiters, count, task, context, err);
+    hl_status status = HL_OK;
+    for (size_t i = 0; status == HL_OK && i < count; i++)
+        status = task(context, i, err);
+    return status;
+}
+
+void hl_storage_foresee(hl_storage *storage, const char *path, uint64_t size)
+{
+    if (storage->remote && size)
+        hl_foresight_add(storage->remote->foresight, path, size);
+}
+
+hl_status hl_storage_open_data(hl_storage *storage, const char *path, uint64_t size, hl_input **out, hl_error *err)
+{
+    /* HDFS lists a file that is still open for writing as empty. */
+    return storage->remote && size ? hl_foresight_open(storage->remote->foresight, path, size, out, err)
+                                   : storage->ops->open(storage, path, out, err);
+}
+
+static hl_status finish_and_close(void *context, hl_error *err)
+{
+    hl_output *output = context;
+    hl_status status = output->finish(output, err);
+    output->close(output);
+    return status;
+}
+
+hl_status hl_storage_finish(hl_storage *storage, hl_output *output, hl_errand_group *uploads, hl_error *err)
+{
+    if (!storage->remote || !uploads)
+        return finish_and_close(output, err);
+    size_t held_bytes = HL_MAX(HL_MIN(output->size, HL_PART_BYTES), MIN_UPLOAD_BYTES);
+    hl_errands *errands = storage->remote->errands;
+    if (hl_errands_add(errands, uploads, held_bytes, finish_and_close, output))
+        return HL_OK;
+    return hl_errands_wait(errands, uploads, err);
+}
+
+hl_status hl_storage_await(hl_storage *storage, hl_errand_group *uploads, hl_status status, hl_error *err)
+{
+    if (!storage->remote)
+        return status;
+    if (status == HL_OK)
+        return hl_errands_wait(storage->remote->errands, uploads, err);
+    hl_errands_abandon(storage->remote->errands, uploads);
+    return status;
+}

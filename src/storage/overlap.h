@@ -1,0 +1,29 @@
+#ifndef HL_STORAGE_OVERLAP_H
+#define HL_STORAGE_OVERLAP_H
+
+/* Ways to wait for many requests at once. On the local disk, each simply does one thing after another. */
+
+#include "base/pool.h"
+#include "storage/errands.h"
+#include "storage/storage.h"
+
+/* As hl_pool_run, for tasks that mostly wait for `storage`. */
+HL_MUST_USE hl_status hl_storage_each(hl_storage *storage, size_t count, hl_task task, void *context, hl_error *err);
+
+/* Says that this data file will soon be given to hl_storage_open_data. */
+void hl_storage_foresee(hl_storage *storage, const char *path, uint64_t size);
+
+/* Opens a base file or log whose size is known from a listing or from writing it. Bytes that another engine has
+ * appended since may be left out. The caller closes *out. */
+HL_MUST_USE hl_status hl_storage_open_data(hl_storage *storage, const char *path, uint64_t size, hl_input **out,
+                                           hl_error *err);
+
+/* Finishes and closes `output`, which it takes. Given `uploads`, it may return first: the file is then durable only
+ * once hl_storage_await has succeeded. */
+HL_MUST_USE hl_status hl_storage_finish(hl_storage *storage, hl_output *output, hl_errand_group *uploads,
+                                        hl_error *err);
+
+/* Must follow any use of `uploads`. Returns `status`, the outcome so far, unless that is HL_OK. */
+HL_MUST_USE hl_status hl_storage_await(hl_storage *storage, hl_errand_group *uploads, hl_status status, hl_error *err);
+
+#endif
