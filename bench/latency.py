@@ -50,8 +50,8 @@ def latencies_ms(kafka: Kafka, topic: str, sightings: list[Sighting]) -> list[fl
     ends = sightings[-1].offsets
     committed_ms: list[list[float]] = [[] for _ in ends]
     for sighting in sightings:
-        for times, offset in zip(committed_ms, sighting.offsets, strict=True):
-            times.extend([sighting.time_ms] * (offset - len(times)))
+        for times, end in zip(committed_ms, sighting.offsets, strict=True):
+            times.extend([sighting.time_ms] * (end - len(times)))
     latencies: list[float] = []
     settings = kafka.client_settings() | {"group.id": topic, "enable.auto.commit": False}
     with closing(Consumer(settings)) as consumer:
