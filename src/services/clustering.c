@@ -298,9 +298,10 @@ static hl_status plan_job(const hl_service_request *request, hl_job **out, hl_er
         return HL_OK;
     hl_status status = HL_OK;
     hl_clustering_plan plan = {0};
-    const hl_instant *pending;
-    while (status == HL_OK && !*out &&
-           (pending = hl_timeline_oldest_pending(&writer->journal.timeline, HL_ACTION_CLUSTERING))) {
+    while (status == HL_OK && !*out) {
+        const hl_instant *pending = hl_timeline_oldest_pending(&writer->journal.timeline, HL_ACTION_CLUSTERING);
+        if (!pending)
+            break;
         status = hl_clustering_plan_read(writer->journal.table, pending, &plan, err);
         if (status == HL_OK)
             status = make_job(request, &plan, pending, out, err);
