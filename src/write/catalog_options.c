@@ -194,8 +194,8 @@ hl_status hl_catalog_options_settle_by_hand(const hl_properties *stored, bool co
     hl_properties_set(&options->values, ENABLE, connects && names_server ? "true" : NULL);
     hl_properties_set(&options->values, OLD_ENABLE, NULL);
     hl_status status = hl_catalog_options_normalize(options, err);
-    const hl_option_info *info;
-    for (size_t i = 0; status == HL_OK && (info = hl_option_at(i)); i++) {
+    for (size_t i = 0; status == HL_OK && hl_option_at(i); i++) {
+        const hl_option_info *info = hl_option_at(i);
         char *key = hl_format("hoodlet.%s", info->name);
         const char *value = hl_properties_get(stored, key);
         if (value && hl_catalog_option_is_remembered(info) && !hl_options_get(options, info->name))

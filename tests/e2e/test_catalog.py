@@ -53,6 +53,14 @@ def test_a_table_remembers_its_metastore_and_keeps_it_current(hoodlet, table, me
     assert hoodlet.run("sync", table).stdout == f"{database}.events: up to date\n"
 
 
+def test_a_widened_column_changes_its_type(hoodlet, table, metastore, database, to_hive):
+    hoodlet.write(
+        table, [{"id": "k", "day": "a", "n": 1}], "--schema", "id string, day string, n int", *BY_DAY, *to_hive
+    )
+    hoodlet.write(table, [{"id": "k", "day": "a", "n": 2}], "--schema", "id string, day string, n long", "--evolve")
+    assert metastore.columns(database, "events") == {"id": "string", "n": "bigint"}
+
+
 def test_partitions_that_go_are_dropped_and_may_return(hoodlet, table, metastore, database, to_hive):
     odd = "it's 50% a=b:c; 华东"
     hoodlet.write(table, on("a", "b", odd), *BY_DAY, *to_hive)
@@ -94,6 +102,33 @@ def test_sync_by_hand_mends_partitions_but_spares_what_others_added(
     stored = metastore.table(database, "events")
     assert stored[9]["owner.team"] == "billing"
     assert [(column[1], column[3]) for column in stored[7][1][5:]] == [("id", "the key"), ("note", "")]
+
+
+def test_a_sync_whose_last_commit_has_left_the_timeline_compares_everything(
+    hoodlet, table, metastore, database, to_hive
+):
+    short = (
+        "-o",
+        "hoodie.cleaner.commits.retained=1",
+        "-o",
+        "hoodie.keep.min.commits=2",
+        "-o",
+        "hoodie.keep.max.commits=3",
+    )
+    hoodlet.write(table, on("a"), *BY_DAY, *to_hive, *short)
+    (synced,) = hoodlet.commits(table)
+    for day in "bcdef":
+        hoodlet.write(table, on(day), *keys(enable="false"))
+    assert synced not in hoodlet.commits(table)
+    hoodlet.write(table, on("g"))
+    assert metastore.folders(database, "events") == as_is(*"abcdefg")
+
+    kept = hoodlet.commits(table)[-1]
+    hoodlet.run("savepoint", table, kept)
+    hoodlet.write(table, on("undone"))
+    hoodlet.run("restore", table, kept)
+    hoodlet.write(table, on("h"))
+    assert metastore.folders(database, "events") == as_is(*"abcdefgh")
 
 
 def test_dropping_the_entry_deletes_no_file(hoodlet, table, metastore, database, to_hive):

@@ -136,3 +136,17 @@ def test_hive_runs_the_printed_statements_to_the_same_effect(hoodlet, table, met
     spark.request("hive_sql", statements=ddl.split(";")[:-1])
     marks = ("last_commit_time_sync", "last_commit_completion_time_sync")
     assert content(metastore, f"{database}_ddl", marks) == content(metastore, database, marks)
+
+
+def test_an_entry_that_spark_sql_made_follows_our_writes(hoodlet, table, metastore, database, spark, version):
+    hoodlet.write(table, [{"id": "k", "day": "a"}], "--key", "id", "--partition-by", "day", *version)
+    spark.sql(f"CREATE DATABASE {database}")
+    spark.sql(f"CREATE TABLE {database}.events USING hudi LOCATION '{table}'")
+    to_hive = ("--hive-sync", f"{metastore.uri}/{database}")
+    hoodlet.write(table, [{"id": "k", "day": "b", "Note": "x"}], "--evolve", *to_hive)
+    assert metastore.folders(database, "events") == {"a": "a", "b": "b"}
+    spark.sql(f"REFRESH TABLE {database}.events")
+    assert spark.sql(f"SELECT day, Note FROM {database}.events ORDER BY day") == [
+        {"day": "a", "Note": None},
+        {"day": "b", "Note": "x"},
+    ]
