@@ -24,6 +24,7 @@ RATTLER = "py-rattler==0.30.0"
 # The oldest PySpark under test does not import on later Pythons.
 TEST_PYTHONS = ((3, 11), (3, 12))
 PYSPARKS = ("3.5.7", "3.3.4")
+REGISTRY = "io.apicurio:apicurio-registry-app:2.3.1.Final:tar.gz:all"
 
 # Folder under .deps/jars: Maven artifacts that come with their dependencies.
 JARS_WITH_DEPENDENCIES = {
@@ -104,18 +105,19 @@ def install_pyspark(python: Path, folder: Path, requirements: Sequence[str]) -> 
 
 def install_jars(folder: Path, artifacts: Sequence[str], *, alone: bool) -> None:
     exclusions = "<exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>"
-    coordinates = "<groupId>{}</groupId><artifactId>{}</artifactId><version>{}</version>"
-    dependencies = "".join(
-        f"<dependency>{coordinates.format(*artifact.split(':'))}{exclusions if alone else ''}</dependency>"
-        for artifact in artifacts
-    )
+    tags = ("groupId", "artifactId", "version", "type", "classifier")
+
+    def spell(artifact: str) -> str:
+        return "".join(f"<{tag}>{part}</{tag}>" for tag, part in zip(tags, artifact.split(":"), strict=False))
+
+    dependencies = "".join(f"<dependency>{spell(each)}{exclusions if alone else ''}</dependency>" for each in artifacts)
     java_home = find_java()
     maven = shutil.which("mvn") or ensure("maven", ["maven=3.9", "openjdk=17"], install_conda) / "bin/mvn"
     shutil.rmtree(folder, ignore_errors=True)
     with tempfile.TemporaryDirectory() as scratch:
         pom = Path(scratch, "pom.xml")
         pom.write_text(
-            f"<project><modelVersion>4.0.0</modelVersion>{coordinates.format('hoodlet', 'peers', '1')}"
+            f"<project><modelVersion>4.0.0</modelVersion>{spell('hoodlet:peers:1')}"
             f"<dependencies>{dependencies}</dependencies></project>"
         )
         goal = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies"
@@ -126,6 +128,13 @@ def install_jars(folder: Path, artifacts: Sequence[str], *, alone: bool) -> None
             run(java_home / "bin/java", ROOT / "scripts/TrustStore.java", bundle, f"{scratch}/trust.jks")
             env["MAVEN_OPTS"] = f"-Djavax.net.ssl.trustStore={scratch}/trust.jks {os.environ.get('MAVEN_OPTS', '')}"
         run(maven, "--batch-mode", "--quiet", "-Djansi.noreset=true", "--file", pom, *settings, goal, **env)
+
+
+def install_archive(folder: Path, artifacts: Sequence[str]) -> None:
+    install_jars(folder, artifacts, alone=True)
+    (archive,) = folder.iterdir()
+    shutil.unpack_archive(archive, folder)
+    archive.unlink()
 
 
 def find_java() -> Path:
@@ -161,6 +170,7 @@ def peers() -> None:
         ensure(f"jars/{name}", artifacts, partial(install_jars, alone=False))
     for name, artifacts in JARS.items():
         ensure(f"jars/{name}", artifacts, partial(install_jars, alone=True))
+    ensure("registry", [REGISTRY], install_archive)
     ensure("seaweedfs", ["seaweedfs=4.18"], install_conda)
     for version in PYSPARKS:
         ensure(f"pyspark-{version}", [f"pyspark=={version}"], partial(install_pyspark, DEPS / "venv/bin/python"))

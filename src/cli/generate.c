@@ -25,10 +25,11 @@ const cli_command cli_generate_command = {
     .operands = "trips|orders|dns",
     .min_operands = 1,
     .max_operands = 1,
-    .flags = "generate kafka",
+    .flags = "generate format delimiter kafka",
     .summary = "Make sample messages, as lines or in a Kafka topic",
     .details = "Trips are flat JSON with the key uuid; orders are nested JSON with the key order_id; both are ordered "
-               "by ts. DNS lookups are nine fields between bars, of which the first is the key.",
+               "by ts. DNS lookups are nine fields between bars, of which the first is the key. "
+               "With --format, trips come as delimited or avro too, and orders as avro.",
     .examples = "hoodlet generate trips -n 3\n"
                 "hoodlet generate trips -n 1000000 --keys 250000 --brokers localhost:9092 --topic trips",
     .run = run,

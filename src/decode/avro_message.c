@@ -3,15 +3,16 @@
 #include <inttypes.h>
 
 #include "base/cursor.h"
-#include "decode/message_parser.h"
-#include "decode/registry.h"
+#include "decode/avro_plan.h"
+#include "decode/decode.h"
 
 /* A schema that messages were written under. */
 typedef struct version {
     uint32_t id;
     const hl_avro_type *type;
     hl_field declared;
-    hl_avro_plan *plan; /* NULL until a message needs it. */
+    hl_avro_plan *plan;    /* NULL until a message needs it. */
+    hl_column_map columns; /* For that plan; empty until the short way is first taken. */
     bool was_given;
 } version;
 
@@ -69,6 +70,7 @@ static void make_plan(const avro_parser *self, version *each)
         hl_vec_push(&readers, self->rules->avro.root);
     if (self->rules->registry)
         hl_registry_list(self->rules->registry, &readers);
+    hl_column_map_free(&each->columns);
     hl_avro_plan_free(each->plan);
     each->plan = hl_avro_plan_new(each->type, self->wanted, &readers);
     hl_vec_free(&readers);
@@ -91,7 +93,9 @@ static hl_status look_ahead(hl_message_parser *parser, const hl_view *messages, 
     avro_parser *self = (avro_parser *)parser;
     for (size_t i = 0; i < count; i++) {
         __builtin_prefetch(messages[HL_MIN(i + 8, count - 1)].data);
-        hl_status status = hl_is_framed(messages[i]) ? select_version(self, id_of(self, messages[i]), err) : HL_OK;
+        bool is_new = hl_is_framed(messages[i]) &&
+                      (!self->versions.count || self->versions.items[0].id != id_of(self, messages[i]));
+        hl_status status = is_new ? select_version(self, id_of(self, messages[i]), err) : HL_OK;
         if (status != HL_OK && status != HL_BAD_INPUT)
             return status;
     }
@@ -154,11 +158,35 @@ static hl_status parse(hl_message_parser *parser, hl_view message, hl_parsed *ou
     return status == HL_BAD_INPUT ? HL_OK : status;
 }
 
+static size_t read_rows(hl_message_parser *parser, const hl_view *messages, size_t count, hl_row_builder *builder,
+                        hl_batch *rows)
+{
+    avro_parser *self = (avro_parser *)parser;
+    version *current = self->versions.items;
+    if (!current || !current->plan || !current->was_given)
+        return 0;
+    if (!current->columns.children.count || current->columns.is_unusable)
+        hl_avro_plan_map_columns(current->plan, builder, &current->columns);
+    size_t skipped = self->rules->registry ? HL_FRAME_BYTES : 0;
+    size_t done = 0;
+    for (; done < count && !current->columns.is_unusable; done++) {
+        hl_view message = messages[done];
+        hl_prefetch_ahead(messages, done, count);
+        if (message.size <= skipped || message.size > HL_MAX_MESSAGE_BYTES ||
+            (skipped && (!hl_is_framed(message) || id_of(self, message) != current->id)) ||
+            !hl_avro_plan_read_row(current->plan, hl_view_at(message.data + skipped, message.size - skipped),
+                                   &current->columns, &self->tokens, builder, rows))
+            break;
+    }
+    return done;
+}
+
 static void free_parser(hl_message_parser *parser)
 {
     avro_parser *self = (avro_parser *)parser;
     for (size_t i = 0; i < self->versions.count; i++) {
         hl_field_free(&self->versions.items[i].declared);
+        hl_column_map_free(&self->versions.items[i].columns);
         hl_avro_plan_free(self->versions.items[i].plan);
     }
     hl_vec_free(&self->versions);
@@ -177,7 +205,7 @@ hl_status hl_avro_declare_record(const hl_avro_type *type, hl_field *out, hl_err
 hl_message_parser *hl_avro_parser_new(const hl_input_rules *rules, const hl_field *schema, hl_avro_declarer declare)
 {
     avro_parser *self = hl_new(avro_parser);
-    self->parser = (hl_message_parser){parse, rules->registry ? look_ahead : NULL, free_parser};
+    self->parser = (hl_message_parser){parse, rules->registry ? look_ahead : NULL, read_rows, free_parser};
     self->rules = rules;
     self->wanted = schema;
     self->declare = declare;

@@ -132,6 +132,17 @@ static void note_delete(hl_decoder *decoder, size_t row, size_t most_rows, hl_de
     decoder->deletes.data[row] = 1;
 }
 
+static size_t read_plain_messages(hl_decoder *decoder, const hl_records *records, size_t start, hl_batch *rows)
+{
+    if (records->rows)
+        return 0;
+    hl_message_parser *parser = decoder->parser.messages;
+    const hl_view *messages = records->messages + start;
+    if (decoder->shape)
+        return hl_json_shape_read(decoder->shape, messages, records->count - start, rows);
+    return parser->read_rows ? parser->read_rows(parser, messages, records->count - start, decoder->builder, rows) : 0;
+}
+
 hl_status hl_decode_records(hl_decoder *decoder, const hl_records *records, const hl_bad_message_handler *handler,
                             hl_batch *rows, uint32_t *origins, hl_decode_result *out, hl_error *err)
 {
@@ -141,8 +152,7 @@ hl_status hl_decode_records(hl_decoder *decoder, const hl_records *records, cons
     hl_status status = hl_record_parser_begin(&decoder->parser, records, err);
     hl_json_shape *shape = records->rows ? NULL : decoder->shape;
     for (; status == HL_OK && out->consumed < records->count; out->consumed++) {
-        size_t left = records->count - out->consumed;
-        for (size_t n = shape ? hl_json_shape_read(shape, records->messages + out->consumed, left, rows) : 0; n; n--)
+        for (size_t n = read_plain_messages(decoder, records, out->consumed, rows); n; n--)
             *origins++ = (uint32_t)out->consumed++;
         if (out->consumed == records->count)
             break;

@@ -1,11 +1,8 @@
 /* Fields between delimiters, by position. Nothing is quoted or escaped. Raw text is the case of no delimiter. */
 
-#include "decode/float_parse.h"
-#include "decode/message_parser.h"
-#include "decode/utf8.h"
-
-/* So many digits always fit a long. */
-#define SAFE_DIGITS 18
+#include "decode/decode.h"
+#include "decode/json_scan.h"
+#include "decode/row_builder.h"
 
 typedef struct delimited_parser {
     hl_message_parser parser;
@@ -13,6 +10,8 @@ typedef struct delimited_parser {
     hl_field layout; /* Zeroed until the first message, if nothing names the fields. */
     bool is_declared;
     hl_token *tokens;
+    hl_column_map columns;
+    bool has_split; /* A message has given all its names to the builder. */
     hl_buf padded;
     hl_buf reason;
 } delimited_parser;
@@ -23,7 +22,8 @@ static void name_tokens(delimited_parser *self)
     self->tokens = hl_alloc(count + 1, sizeof *self->tokens);
     self->tokens[0] = (hl_token){.kind = HL_TOKEN_OBJECT, .span = (uint32_t)count + 1};
     for (size_t i = 0; i < count; i++)
-        self->tokens[i + 1] = (hl_token){.name = hl_view_of(self->layout.children[i].name), .span = 1};
+        self->tokens[i + 1] =
+            (hl_token){.name = hl_view_of(self->layout.children[i].name), .span = 1, .kind = HL_TOKEN_CELL};
 }
 
 /* Where the field that starts at `at` ends. */
@@ -58,36 +58,6 @@ static void lay_out_as_text(delimited_parser *self, size_t count)
     name_tokens(self);
 }
 
-/* Leaves leading zeroes, spaces and the like to the rules for cells. */
-static inline bool read_plain_integer(hl_view text, int64_t *out)
-{
-    size_t start = text.size > 1 && *text.data == '-';
-    if (!text.size || text.size > SAFE_DIGITS || (text.data[start] == '0' && text.size > 1))
-        return false;
-    int64_t value = 0;
-    for (size_t i = start; i < text.size; i++) {
-        unsigned digit = (unsigned)text.data[i] - '0';
-        if (digit > 9)
-            return false;
-        value = value * 10 + digit;
-    }
-    *out = start ? -value : value;
-    return true;
-}
-
-/* Does here the work of the commonest cells, whose column is known. */
-static inline hl_token_kind classify(const delimited_parser *self, hl_type type, hl_token *token)
-{
-    if (type == HL_TYPE_STRING)
-        return HL_TOKEN_STRING;
-    if ((type == HL_TYPE_LONG || type == HL_TYPE_INT) && read_plain_integer(token->text, &token->integer))
-        return HL_TOKEN_INTEGER;
-    if (type == HL_TYPE_DOUBLE && !self->rules->has_decimal_comma &&
-        hl_double_parse(token->text.data, token->text.size, &token->real) == HL_NUMBER_FITS)
-        return HL_TOKEN_REAL;
-    return HL_TOKEN_CELL;
-}
-
 /* False if there are more or fewer fields than the layout has. */
 static bool split(delimited_parser *self, hl_view message)
 {
@@ -98,7 +68,6 @@ static bool split(delimited_parser *self, hl_view message)
         hl_token *token = &self->tokens[i + 1];
         const char *field_end = find_end(delimiter, at, end);
         token->text = hl_view_at(at, (size_t)(field_end - at));
-        token->kind = classify(self, self->layout.children[i].type, token);
         if (field_end == end)
             return i + 1 == self->layout.child_count;
         at = field_end + delimiter.size;
@@ -131,11 +100,94 @@ static hl_status parse(hl_message_parser *parser, hl_view message, hl_parsed *ou
     delimited_parser *self = (delimited_parser *)parser;
     out->problem = find_problem(self, hl_without_byte_order_mark(message.data ? message : hl_view_of("")));
     out->record = self->tokens;
+    self->has_split |= !out->problem;
     if (!out->problem && self->is_declared) {
         out->declared = &self->layout;
         out->is_newly_declared = true;
     }
     return HL_OK;
+}
+
+/* The text ends with one more delimiter, and has padding. NULL if the field is not UTF-8. */
+static inline const char *scan_field(const char *start, char delimiter)
+{
+    unsigned high_bits = 0;
+    for (const char *at = start;; at += sizeof(__m128i)) {
+        __m128i bytes = _mm_loadu_si128((const __m128i *)(const void *)at);
+        unsigned stops = (unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(delimiter)));
+        high_bits |= (unsigned)_mm_movemask_epi8(bytes) & (stops ^ (stops - 1));
+        if (stops) {
+            at += __builtin_ctz(stops);
+            return !high_bits || hl_is_utf8(hl_view_at(start, (size_t)(at - start))) ? at : NULL;
+        }
+    }
+}
+
+/* Returns the delimiter that ends the field, or NULL if the message is not plain. */
+static inline const char *read_field(const char *at, char delimiter, ptrdiff_t child, hl_row_builder *builder,
+                                     hl_batch *rows)
+{
+    hl_type type = child < 0 ? HL_TYPE_BINARY : rows->children[child].type;
+    if (type == HL_TYPE_DOUBLE || type == HL_TYPE_LONG || type == HL_TYPE_INT) {
+        hl_scanned_number number;
+        const char *end = hl_scan_number(at, &number);
+        if (end && *end == delimiter && hl_scanned_append(number, &rows->children[child]))
+            return end;
+    }
+    const char *end = scan_field(at, delimiter);
+    if (!end)
+        return NULL;
+    hl_view text = hl_view_at(at, (size_t)(end - at));
+    if (type == HL_TYPE_STRING)
+        hl_append_padded_string(text, &rows->children[child]);
+    else if (!hl_row_builder_append_member(builder, child, &(hl_token){.text = text, .span = 1, .kind = HL_TOKEN_CELL},
+                                           rows))
+        return NULL;
+    return end;
+}
+
+static inline bool read_fields(delimited_parser *self, hl_view message, hl_row_builder *builder, hl_batch *rows)
+{
+    if (!message.size || message.size > HL_MAX_MESSAGE_BYTES ||
+        hl_without_byte_order_mark(message).size != message.size)
+        return false;
+    char delimiter = *self->rules->delimiter.data;
+    char *text = memcpy(hl_buf_reserve(&self->padded, message.size + 1 + HL_TOKEN_PADDING), message.data, message.size);
+    text[message.size] = delimiter;
+    const char *at = text;
+    const char *end = text + message.size;
+    const ptrdiff_t *children = self->columns.children.items;
+    for (size_t i = 0, count = self->columns.children.count; i < count; i++, at++)
+        if (at > end || !(at = read_field(at, delimiter, children[i], builder, rows)))
+            return false;
+    return at > end;
+}
+
+static size_t read_rows(hl_message_parser *parser, const hl_view *messages, size_t count, hl_row_builder *builder,
+                        hl_batch *rows)
+{
+    delimited_parser *self = (delimited_parser *)parser;
+    if (!self->has_split)
+        return 0;
+    if (!self->columns.children.count || self->columns.is_unusable) {
+        hl_column_map_free(&self->columns);
+        for (size_t i = 0; i < self->layout.child_count; i++)
+            hl_column_map_add(&self->columns, builder, self->tokens[i + 1].name);
+    }
+    size_t done = 0;
+    for (; done < count && !self->columns.is_unusable; done++) {
+        hl_prefetch_ahead(messages, done, count);
+        if (!hl_column_map_end_row(&self->columns, read_fields(self, messages[done], builder, rows), builder, rows))
+            break;
+    }
+    return done;
+}
+
+/* A delimiter must stop the scanner of numbers, and be no part of a longer character. */
+static bool has_short_way(const hl_input_rules *rules)
+{
+    return rules->delimiter.size == 1 && (uint8_t)*rules->delimiter.data < 0x80 &&
+           !strchr("0123456789.-", *rules->delimiter.data) && !rules->has_decimal_comma;
 }
 
 static void free_parser(hl_message_parser *parser)
@@ -144,6 +196,7 @@ static void free_parser(hl_message_parser *parser)
     hl_field_free(&self->layout);
     hl_buf_free(&self->padded);
     hl_buf_free(&self->reason);
+    hl_column_map_free(&self->columns);
     free(self->tokens);
     free(self);
 }
@@ -152,7 +205,10 @@ hl_message_parser *hl_delimited_parser_new(const hl_input_rules *rules, const hl
 {
     delimited_parser *self = hl_new(delimited_parser);
     const hl_field *layout = rules->layout.name ? &rules->layout : schema;
-    *self = (delimited_parser){.parser = {.parse = parse, .free = free_parser}, .rules = rules, .is_declared = !layout};
+    *self = (delimited_parser){
+        .parser = {.parse = parse, .read_rows = has_short_way(rules) ? read_rows : NULL, .free = free_parser},
+        .rules = rules,
+        .is_declared = !layout};
     if (layout) {
         self->layout = hl_field_copy(layout);
         name_tokens(self);

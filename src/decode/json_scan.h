@@ -6,6 +6,7 @@
 
 #include <emmintrin.h>
 
+#include "columns/column.h"
 #include "decode/token.h"
 #include "decode/utf8.h"
 
@@ -112,6 +113,22 @@ static inline bool hl_scanned_to_double(hl_scanned_number number, double *out)
     bits |= (uint64_t)number.is_negative << 63;
     memcpy(out, &bits, sizeof bits);
     return (significand & 0x7ff) != 0x400;
+}
+
+/* False, with nothing done, unless the column is one of these types and plainly holds the number. */
+static inline bool hl_scanned_append(hl_scanned_number number, hl_column *column)
+{
+    double real;
+    int64_t integer = number.is_negative ? -(int64_t)number.digits : (int64_t)number.digits;
+    if (column->type == HL_TYPE_DOUBLE && hl_scanned_to_double(number, &real))
+        hl_column_append_double(column, real);
+    else if (column->type == HL_TYPE_LONG && !number.scale)
+        hl_column_append_int64(column, integer);
+    else if (column->type == HL_TYPE_INT && !number.scale && integer == (int32_t)integer)
+        hl_column_append_int32(column, (int32_t)integer);
+    else
+        return false;
+    return true;
 }
 
 #endif

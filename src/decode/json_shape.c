@@ -97,19 +97,7 @@ static inline const char *read_common_value(const char *at, hl_column *column)
         return NULL;
     hl_scanned_number number;
     const char *end = hl_scan_number(at, &number);
-    if (!end)
-        return NULL;
-    double real;
-    int64_t integer = number.is_negative ? -(int64_t)number.digits : (int64_t)number.digits;
-    if (column->type == HL_TYPE_DOUBLE && hl_scanned_to_double(number, &real))
-        hl_column_append_double(column, real);
-    else if (column->type == HL_TYPE_LONG && !number.scale)
-        hl_column_append_int64(column, integer);
-    else if (column->type == HL_TYPE_INT && !number.scale && integer == (int32_t)integer)
-        hl_column_append_int32(column, (int32_t)integer);
-    else
-        return NULL;
-    return end;
+    return end && hl_scanned_append(number, column) ? end : NULL;
 }
 
 static const char *read_other_value(hl_json_shape *shape, const char *at, ptrdiff_t child, hl_batch *rows)
@@ -166,10 +154,7 @@ size_t hl_json_shape_read(hl_json_shape *shape, const hl_view *messages, size_t 
     if (!shape->steps.count)
         return 0;
     for (size_t i = 0; i < count; i++) {
-        /* Another thread wrote them, so they are seldom in this core's cache. */
-        hl_view ahead = messages[HL_MIN(i + 3, count - 1)];
-        for (size_t at = 0; at < HL_MIN(ahead.size, 512); at += 64)
-            __builtin_prefetch(ahead.data + at);
+        hl_prefetch_ahead(messages, i, count);
         if (read_message(shape, messages[i], rows))
             continue;
         hl_column_truncate(rows, rows->length);

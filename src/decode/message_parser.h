@@ -3,7 +3,7 @@
 
 /* One format's messages into tokens. A parser is used by one thread at a time. */
 
-#include "columns/field.h"
+#include "columns/column.h"
 #include "decode/rules.h"
 #include "decode/token.h"
 
@@ -16,11 +16,17 @@ typedef struct hl_parsed {
     bool is_delete;           /* Then any field may be missing. */
 } hl_parsed;
 
+struct hl_row_builder;
+
 typedef struct hl_message_parser {
     /* `out` is zeroed. It fails only for a cause that is not the message's. */
     hl_status (*parse)(struct hl_message_parser *self, hl_view message, hl_parsed *out, hl_error *err);
     /* Shows it the messages that are about to be parsed. May be NULL. */
     hl_status (*look_ahead)(struct hl_message_parser *self, const hl_view *messages, size_t count, hl_error *err);
+    /* The short way, past tokens: appends a row for each leading message that is plain, and returns how many were. It
+     * leaves every other to `parse`, and may be NULL. */
+    size_t (*read_rows)(struct hl_message_parser *self, const hl_view *messages, size_t count,
+                        struct hl_row_builder *builder, hl_batch *rows);
     void (*free)(struct hl_message_parser *self);
 } hl_message_parser;
 
@@ -30,6 +36,14 @@ typedef struct hl_message_parser {
 static inline bool hl_is_framed(hl_view message)
 {
     return message.size >= HL_FRAME_BYTES && *message.data == '\0';
+}
+
+/* Another thread wrote the messages, so they are seldom in this core's cache. */
+static inline void hl_prefetch_ahead(const hl_view *messages, size_t index, size_t count)
+{
+    hl_view ahead = messages[HL_MIN(index + 3, count - 1)];
+    for (size_t at = 0; at < HL_MIN(ahead.size, 512); at += 64)
+        __builtin_prefetch(ahead.data + at);
 }
 
 /* These borrow their arguments. `schema` is the one that rows will have, or NULL while it is being inferred. */

@@ -149,10 +149,7 @@ hl_status hl_record_parse(hl_record_parser *parser, const hl_records *records, s
         out->problem = "the record is larger than the limit of 16 MiB";
         return HL_OK;
     }
-    /* Another thread wrote them, so they are seldom in this core's cache. */
-    hl_view next = records->messages[HL_MIN(index + 2, records->count - 1)];
-    for (size_t at = 0; at < HL_MIN(next.size, 512); at += 64)
-        __builtin_prefetch(next.data + at);
+    hl_prefetch_ahead(records->messages, index, records->count);
     return parser->messages->parse(parser->messages, records->messages[index], out, err);
 }
 

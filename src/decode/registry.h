@@ -4,7 +4,7 @@
 /* A schema registry with Confluent's API, and the schemas that it has given. Any thread may call. A registry that does
  * not answer is asked again until `--registry-timeout` has passed; then this and all later calls are HL_UNREACHABLE. */
 
-#include "decode/avro_plan.h"
+#include "format/avro_type.h"
 #include "hoodlet/options.h"
 
 typedef struct hl_registry hl_registry;

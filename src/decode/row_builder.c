@@ -332,6 +332,33 @@ bool hl_row_builder_append_member(hl_row_builder *builder, ptrdiff_t child, cons
         return value->kind == HL_TOKEN_NULL || !builder->rules->evolves;
     builder->outcome = (hl_row_outcome){0};
     builder->is_delete = false;
+    builder->map_keys.count = 0;
     return append_value(builder, &builder->root.children[child], value, &rows->children[child]) &&
            !builder->outcome.exceeds_schema;
+}
+
+bool hl_row_builder_fill_rest(hl_row_builder *builder, hl_batch *rows)
+{
+    builder->is_delete = false;
+    for (size_t i = 0; i < rows->child_count; i++)
+        if (rows->children[i].length == rows->length &&
+            !append_null(builder, &builder->root.children[i], &rows->children[i]))
+            return false;
+    return true;
+}
+
+void hl_column_map_free(hl_column_map *map)
+{
+    hl_vec_free(&map->children);
+    *map = (hl_column_map){0};
+}
+
+void hl_column_map_add(hl_column_map *map, const hl_row_builder *builder, hl_view name)
+{
+    ptrdiff_t child;
+    map->is_unusable |= !hl_row_builder_find_member(builder, name, &child);
+    for (size_t i = 0; child >= 0 && i < map->children.count; i++)
+        map->is_unusable |= map->children.items[i] == child;
+    map->filled += child >= 0;
+    hl_vec_push(&map->children, child);
 }

@@ -26,6 +26,8 @@ typedef enum hl_avro_kind {
 
 typedef struct hl_avro_type hl_avro_type;
 
+typedef HL_VEC(const hl_avro_type *) hl_avro_types;
+
 typedef struct hl_avro_member {
     const hl_avro_type *type;
     const char *name;            /* Of a record's field. */

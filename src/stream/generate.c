@@ -1,7 +1,7 @@
 #include "base/clock.h"
 #include "base/options.h"
 #include "stream/kafka/producer.h"
-#include "stream/samples.h"
+#include "stream/sample_format.h"
 #include "stream/stream.h"
 
 #define LINES_BYTES (64 * HL_KIB)
@@ -24,15 +24,18 @@ static int64_t pace_delay_ms(const pace *self, uint64_t index)
     return (self->start_us + (int64_t)((double)index * 1e6 / (double)self->rate) - hl_monotonic_us()) / 1000;
 }
 
-static hl_status generate_lines(hl_samples *samples, const hl_options *options, hl_lines_handler handler, void *context,
-                                hl_error *err)
+static hl_status generate_lines(hl_samples *samples, hl_sample_format *format, const hl_options *options,
+                                hl_lines_handler handler, void *context, hl_error *err)
 {
     uint64_t count = (uint64_t)hl_options_number(options, "n");
     pace pacing = pace_start(options);
+    hl_buf sample = {0};
     hl_buf lines = {0};
     hl_status status = HL_OK;
     while (status == HL_OK && samples->made < count) {
-        hl_samples_next(samples, &lines);
+        sample.size = 0;
+        hl_samples_next(samples, &sample);
+        hl_buf_append_view(&lines, hl_sample_format_apply(format, hl_buf_view(&sample)));
         hl_buf_append_byte(&lines, '\n');
         bool is_last = samples->made == count;
         int64_t delay_ms = is_last ? 0 : pace_delay_ms(&pacing, samples->made);
@@ -43,11 +46,13 @@ static hl_status generate_lines(hl_samples *samples, const hl_options *options, 
         if (delay_ms > 0)
             hl_sleep_ms(delay_ms);
     }
+    hl_buf_free(&sample);
     hl_buf_free(&lines);
     return status;
 }
 
-static hl_status generate_into_kafka(hl_samples *samples, const hl_options *options, hl_error *err)
+static hl_status generate_into_kafka(hl_samples *samples, hl_sample_format *format, const hl_options *options,
+                                     hl_error *err)
 {
     uint64_t count = (uint64_t)hl_options_number(options, "n");
     hl_buf value = {0};
@@ -60,7 +65,7 @@ static hl_status generate_into_kafka(hl_samples *samples, const hl_options *opti
             hl_sleep_ms(delay_ms);
         value.size = 0;
         hl_view key = hl_samples_next(samples, &value);
-        status = hl_kafka_producer_send(producer, key, hl_buf_view(&value), err);
+        status = hl_kafka_producer_send(producer, key, hl_sample_format_apply(format, hl_buf_view(&value)), err);
     }
     if (status == HL_OK)
         status = hl_kafka_producer_finish(producer, err);
@@ -69,14 +74,39 @@ static hl_status generate_into_kafka(hl_samples *samples, const hl_options *opti
     return status;
 }
 
+static hl_status print_schema(const hl_sample_format *format, hl_lines_handler handler, void *context, hl_error *err)
+{
+    hl_buf text = {0};
+    hl_status status = hl_sample_format_print_schema(format, &text, err);
+    hl_buf_append_byte(&text, '\n');
+    if (status == HL_OK)
+        status = handler(context, text.data, text.size, err);
+    hl_buf_free(&text);
+    return status;
+}
+
+static hl_status generate(hl_samples *samples, hl_sample_format *format, const hl_options *options,
+                          hl_lines_handler handler, void *context, hl_error *err)
+{
+    if (handler && hl_options_boolean(options, "print-schema"))
+        return print_schema(format, handler, context, err);
+    if (!handler || hl_options_get(options, "brokers") || hl_options_get(options, "topic"))
+        return generate_into_kafka(samples, format, options, err);
+    if (hl_options_is(options, "format", "avro"))
+        return hl_fail(err, HL_BAD_OPTION, "Avro messages are not lines, so --format avro needs --brokers and --topic");
+    return generate_lines(samples, format, options, handler, context, err);
+}
+
 hl_status hl_stream_generate(const char *kind, const hl_options *options, hl_lines_handler handler, void *context,
                              hl_error *err)
 {
     hl_samples samples;
+    hl_sample_format *format = NULL;
     hl_status status = hl_samples_init(&samples, kind, options, err);
-    if (status != HL_OK)
-        return status;
-    if (!handler || hl_options_get(options, "brokers") || hl_options_get(options, "topic"))
-        return generate_into_kafka(&samples, options, err);
-    return generate_lines(&samples, options, handler, context, err);
+    if (status == HL_OK)
+        status = hl_sample_format_new(&samples, options, &format, err);
+    if (status == HL_OK)
+        status = generate(&samples, format, options, handler, context, err);
+    hl_sample_format_free(format);
+    return status;
 }

@@ -14,6 +14,7 @@ typedef struct hl_sample_kind {
     const char *before_key;
     void (*append_key)(const hl_samples *samples, uint64_t key, hl_buf *out);
     void (*append_rest)(hl_samples *samples, uint64_t key, hl_buf *out);
+    const char *schema;
 } hl_sample_kind;
 
 static uint64_t below(hl_samples *samples, uint64_t limit)
@@ -165,9 +166,16 @@ static void append_lookup(hl_samples *samples, uint64_t key, hl_buf *out)
 }
 
 static const hl_sample_kind kinds[] = {
-    {"trips", true, "{\"uuid\":\"", append_uuid, append_trip},
-    {"orders", true, "{\"order_id\":\"", append_uuid, append_order},
-    {"dns", false, "", append_client_address, append_lookup},
+    {"trips", true, "{\"uuid\":\"", append_uuid, append_trip,
+     "uuid string, ts long, rider string, driver string, begin_lat double, begin_lon double, end_lat double, "
+     "end_lon double, fare double, city string, status string"},
+    {"orders", true, "{\"order_id\":\"", append_uuid, append_order,
+     "order_id string, ts long, updated_at timestamp, status string, "
+     "customer struct<id:long,email:string,country:string>, "
+     "items array<struct<sku:string,quantity:long,price:decimal(10,2)>>, total decimal(10,2), tags array<string>"},
+    {"dns", false, "", append_client_address, append_lookup,
+     "client_ip string, domain string, time string, target_ip string, rcode string, query_type string, "
+     "authority_record string, add_msg string, dns_ip string"},
 };
 
 hl_status hl_samples_init(hl_samples *samples, const char *kind, const hl_options *options, hl_error *err)
@@ -191,6 +199,21 @@ hl_status hl_samples_init(hl_samples *samples, const char *kind, const hl_option
     if (samples->has_deletes && !samples->kind->is_json)
         return hl_fail(err, HL_BAD_OPTION, "--deletes does not go with %s, whose lines have no field for it", kind);
     return HL_OK;
+}
+
+const char *hl_samples_name(const hl_samples *samples)
+{
+    return samples->kind->name;
+}
+
+bool hl_samples_are_json(const hl_samples *samples)
+{
+    return samples->kind->is_json;
+}
+
+const char *hl_samples_schema(const hl_samples *samples)
+{
+    return samples->kind->schema;
 }
 
 hl_view hl_samples_next(hl_samples *samples, hl_buf *out)

@@ -12,5 +12,10 @@ const hl_option_spec hl_generate_options[] = {
     {{"rate", "generate", "R", NULL, NULL, "Messages a second; by default as fast as possible"},
      .kind = HL_OPTION_INTEGER,
      .min = 1},
+    {{"schema-id", "generate", "ID", NULL, NULL, "Frame Avro messages with this id, as a schema registry's clients do"},
+     .kind = HL_OPTION_INTEGER,
+     .max = INT32_MAX},
+    {{"print-schema", "generate", NULL, "false", NULL, "Print the messages' schema instead, as --schema takes it"},
+     .kind = HL_OPTION_BOOLEAN},
     {.info = {0}},
 };
