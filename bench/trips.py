@@ -29,12 +29,12 @@ class Topic:
     records: int
 
 
-def fill_topic(rig: Rig, records: int, keys: int | None) -> Topic:
+def fill_topic(rig: Rig, records: int, keys: int | None, *more_flags: str) -> Topic:
     """With `keys` None, every trip has a key of its own."""
     topic = Topic(rig.kafka.brokers, rig.kafka.create_topic(partitions=TOPIC_PARTITIONS), records)
     progress(f"Producing {records:,} trips")
     flags = ["--seed", "1", "--brokers", topic.brokers, "--topic", topic.name, *(["--keys", str(keys)] if keys else [])]
-    Hoodlet(rig.root).run("generate", "trips", "-n", records, *flags)
+    Hoodlet(rig.root).run("generate", "trips", "-n", records, *flags, *more_flags)
     if (held := sum(rig.kafka.end_offsets(topic.name))) != records:
         raise AssertionError(f"the topic holds {held:,} trips, not {records:,}")
     return topic

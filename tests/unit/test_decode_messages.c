@@ -6,15 +6,6 @@
 #include "support/check.h"
 #include "support/decoding.h"
 
-static void assert_decoded(const char *options, const char *ddl, const char *lines, const char *wanted)
-{
-    test_messages messages = messages_of(lines);
-    hl_buf got = {0};
-    decode_as_text(options, ddl, &messages, &got);
-    assert_text(&got, wanted);
-    messages_free(&messages);
-}
-
 static void assert_refused(const char *message, const char *reason)
 {
     test_messages messages = messages_of(message);

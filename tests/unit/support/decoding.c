@@ -55,13 +55,14 @@ static hl_status keep_reason(void *reasons, size_t message, const char *reason, 
     return HL_OK;
 }
 
-void decode_as_text(const char *option_lines, const char *ddl, const test_messages *messages, hl_buf *out)
+static void decode_with(__typeof__(hl_decoder_new) *make_decoder, const char *option_lines, const char *ddl,
+                        const test_messages *messages, hl_buf *out)
 {
     hl_options *options = options_of(option_lines);
     hl_field schema;
     hl_decoder *decoder;
     assert_ok(hl_ddl_parse_schema(hl_view_of(ddl), &schema, &test_err));
-    assert_ok(hl_decoder_new(options, &schema, &decoder, &test_err));
+    assert_ok(make_decoder(options, &schema, &decoder, &test_err));
     hl_batch rows = hl_column_make(&schema);
     uint32_t *origins = hl_alloc(messages->count, sizeof *origins);
     char **reasons = (char **)hl_alloc(messages->count, sizeof *reasons);
@@ -93,4 +94,23 @@ void decode_as_text(const char *option_lines, const char *ddl, const test_messag
     hl_decoder_free(decoder);
     hl_field_free(&schema);
     hl_options_free(options);
+}
+
+void decode_as_text(const char *option_lines, const char *ddl, const test_messages *messages, hl_buf *out)
+{
+    decode_with(hl_decoder_new, option_lines, ddl, messages, out);
+}
+
+void decode_keys_as_text(const char *option_lines, const char *ddl, const test_messages *keys, hl_buf *out)
+{
+    decode_with(hl_key_decoder_new, option_lines, ddl, keys, out);
+}
+
+void assert_decoded(const char *option_lines, const char *ddl, const char *lines, const char *wanted)
+{
+    test_messages messages = messages_of(lines);
+    hl_buf got = {0};
+    decode_as_text(option_lines, ddl, &messages, &got);
+    assert_text(&got, wanted);
+    messages_free(&messages);
 }

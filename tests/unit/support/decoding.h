@@ -17,4 +17,8 @@ void messages_free(test_messages *messages);
 /* Appends a line for each message: its row as JSON, or `!` and the reason why it has none. */
 void decode_as_text(const char *option_lines, const char *ddl, const test_messages *messages, hl_buf *out);
 
+void decode_keys_as_text(const char *option_lines, const char *ddl, const test_messages *keys, hl_buf *out);
+
+void assert_decoded(const char *option_lines, const char *ddl, const char *lines, const char *wanted);
+
 #endif
