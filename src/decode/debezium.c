@@ -53,7 +53,8 @@ typedef struct debezium_parser {
     bool fills[HL_COUNT(event_columns)];
     hl_message_parser *connect;
     hl_connect_values values;
-    hl_field columns; /* That the last new schema declares. */
+    hl_field columns;            /* That the last event's schema declares. */
+    const hl_field *declared_by; /* Tells that schema from others, and is never read. */
     bool has_new_schema;
     hl_buf reason;
 } debezium_parser;
@@ -173,10 +174,11 @@ static const char *read_change(debezium_parser *self, const hl_parsed *sent, siz
         return problem;
     add_event_columns(self, &change);
     out->record = self->values.tokens.items;
-    if (declared && self->has_new_schema) {
+    if (declared && (self->has_new_schema || self->declared_by != sent->declared->children)) {
         hl_field_free(&self->columns);
         self->columns = hl_connect_column(declared);
-        out->is_newly_declared = true;
+        self->declared_by = sent->declared->children;
+        out->is_newly_declared = self->has_new_schema;
         self->has_new_schema = false;
     }
     out->declared = declared ? &self->columns : NULL;

@@ -124,6 +124,15 @@ static hl_status plan_rewrite(hl_writer *writer, hl_error *err)
     return HL_OK;
 }
 
+/* Or a delete event would be stored as a row of nulls. */
+static hl_status check_deletes_are_flagged(const hl_writer *writer, hl_error *err)
+{
+    if (!writer->settings.deletes_everywhere || writer->keying.delete_flags.count)
+        return HL_OK;
+    return hl_fail(err, HL_BAD_OPTION,
+                   "--format debezium needs the column " HL_IS_DELETED_FIELD " boolean; --schema and --evolve add it");
+}
+
 hl_status hl_writer_set_schema(hl_writer *writer, const hl_field *schema, hl_error *err)
 {
     HL_ASSERT(writer->index.touched.count == 0);
@@ -144,7 +153,7 @@ hl_status hl_writer_set_schema(hl_writer *writer, const hl_field *schema, hl_err
         status = print_schema(writer, &next, err);
     if (status != HL_OK || !is_changed) {
         hl_table_schema_free(&next);
-        return status;
+        return status == HL_OK ? check_deletes_are_flagged(writer, err) : status;
     }
     /* Whether buckets can be written blindly depends on there being a column that flags deletes. */
     if (hl_field_child(&next.fields, HL_IS_DELETED_FIELD) &&
@@ -152,5 +161,6 @@ hl_status hl_writer_set_schema(hl_writer *writer, const hl_field *schema, hl_err
         hl_index_forget(&writer->index);
     hl_table_schema_free(&writer->schema);
     writer->schema = next;
-    return bind_schema(writer, err);
+    status = bind_schema(writer, err);
+    return status == HL_OK ? check_deletes_are_flagged(writer, err) : status;
 }

@@ -151,3 +151,14 @@ def test_a_column_added_at_the_source_reaches_an_evolving_table_from_a_file(hood
 def test_a_truncate_event_stops_the_run(kafka, topic, changes):
     kafka.produce(topic, [change("c", 1, row(1, "x")), {"source": {"lsn": 2}, "op": "t"}])
     assert "offset 1: it is a truncate event" in changes.fail()
+
+
+def test_a_table_that_cannot_mark_deletes_is_refused(hoodlet, table):
+    hoodlet.write(table, [{"id": 1, "_change_operation_type": "c"}], "--key", "id")
+    lines = json.dumps(change("d", 2, {"id": 1}))
+    assert (
+        "_hoodie_is_deleted" in hoodlet.run("write", table, "-", "--format", "debezium", stdin=lines, status=2).stderr
+    )
+    schema = ("--schema", "id long, _hoodie_is_deleted boolean", "--evolve")
+    hoodlet.run("write", table, "-", "--format", "debezium", *schema, stdin=lines)
+    assert hoodlet.read(table) == []
