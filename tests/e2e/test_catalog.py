@@ -5,12 +5,13 @@ from contextlib import closing
 
 import pytest
 
-from harness.metastore import MetastoreError, TextMap
+from harness.metastore import Metastore, MetastoreError, TextMap
 from harness.thrift_gate import ThriftGate
 
 SYNC = "hoodie.datasource.hive_sync."
 NULL = "__HIVE_DEFAULT_PARTITION__"
 BY_DAY = ("--key", "id", "--partition-by", "day")
+PATIENT = ("--hive-timeout", "2m")
 ALTER = "alter_table_with_environment_context"
 
 
@@ -366,6 +367,24 @@ def test_the_cost_of_a_commit_does_not_grow_with_the_table(hoodlet, table, metas
     assert cost_of_commit("c") == while_small
     assert while_small[0] == ["set_ugi", "get_table_req", "add_partitions_req", "get_table_req", ALTER]
     assert len(metastore.partitions(database, "events")) == many + 3
+
+
+@pytest.mark.soak
+def test_remote_tables_get_locations_that_hadoop_opens(hoodlet, tmp_path, s3, hdfs):
+    """The metastore measures each new partition's folder, through the same file systems as Spark."""
+    settings = {key.removeprefix("spark.hadoop."): str(value) for key, value in s3.spark_settings().items()}
+    with closing(Metastore(tmp_path, settings)) as metastore:
+        metastore.wait()
+        for database, store in {"s3": s3, "hdfs": hdfs}.items():
+            hoodlet.env = store.env()
+            location = store.new_table()
+            typed = location.replace("s3a://", "s3://")
+            hoodlet.write(typed, on("a", "new town"), *BY_DAY, "--hive-sync", f"{metastore.uri}/{database}", *PATIENT)
+            hoodlet.write(location, on("b"))
+            assert hoodlet.run("sync", typed).stdout == f"{database}.events: up to date\n"
+            assert metastore.table(database, "events")[7][2] == location
+            assert metastore.folders(database, "events") == as_is("a", "b", "new town")
+            assert [each[7]["numFiles"] for each in metastore.partitions(database, "events")] == ["1"] * 3
 
 
 def test_printed_statements_quote_users_text(hoodlet, table):

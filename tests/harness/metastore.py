@@ -3,9 +3,11 @@
 import itertools
 import socket
 import struct
+from collections.abc import Mapping
 from pathlib import Path
 from typing import IO, Any
 
+from harness.hdfs import write_site
 from harness.process import JAVA_HOME, LOOPBACK, QUICK_JVM, Background, free_ports, installed
 
 # A struct maps field numbers to values. Of Thrift's types, these are all that the metastore's replies use.
@@ -69,7 +71,8 @@ def decode(stream: IO[bytes], kind: int) -> Any:
 class Metastore:
     """Starting does not block: `wait` does. Its content lives in memory."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, hadoop_settings: Mapping[str, object] | None = None) -> None:
+        """It opens locations itself, so `hadoop_settings` must lead it to a store other than the local disk."""
         (self.port,) = free_ports(1)
         self.uri = f"thrift://{LOOPBACK}:{self.port}"
         self._database_numbers = itertools.count()
@@ -81,7 +84,11 @@ class Metastore:
         }
         command: list[str | Path] = [JAVA_HOME / "bin/java", "-Xmx384m", *QUICK_JVM, "-Djava.net.preferIPv4Stack=true"]
         command += [f"-D{key}={value}" for key, value in settings.items()]
-        command += ["-cp", installed("pyspark-3.5.7") / "pyspark/jars/*", Path(__file__).with_name("Metastore.java")]
+        class_path = [installed("pyspark-3.5.7") / "pyspark/jars/*"]
+        if hadoop_settings:
+            write_site(folder / "conf/core-site.xml", hadoop_settings)
+            class_path += [folder / "conf", installed("jars/spark-s3") / "*"]
+        command += ["-cp", ":".join(map(str, class_path)), Path(__file__).with_name("Metastore.java")]
         self.server = Background([*command, LOOPBACK, str(self.port)], folder / "metastore.log")
 
     def wait(self) -> None:
