@@ -21,6 +21,8 @@ typedef struct exchange {
     const hl_http_request *request;
     hl_http_reply *reply;
     uint64_t sent;
+    CURL *handle;
+    bool has_begun;
     hl_status status; /* Of the callbacks. */
     hl_error *err;
 } exchange;
@@ -85,6 +87,23 @@ static size_t take_reply(char *bytes, size_t item_size, size_t count, void *cont
     return size;
 }
 
+/* When a kept connection breaks, libcurl sends the request again and does not say so. The caller must know that a
+ * change may have been made twice. */
+static int refuse_repeat(void *context, char *peer, char *local, int peer_port, int local_port)
+{
+    (void)peer;
+    (void)local;
+    (void)peer_port;
+    (void)local_port;
+    exchange *self = context;
+    long last_status = 0;
+    curl_easy_getinfo(self->handle, CURLINFO_RESPONSE_CODE, &last_status);
+    if (self->has_begun && last_status != 401)
+        self->status = hl_fail(self->err, HL_UNREACHABLE, "the connection broke before the reply");
+    self->has_begun = true;
+    return self->status == HL_OK ? CURL_PREREQFUNC_OK : CURL_PREREQFUNC_ABORT;
+}
+
 static void set_transport(CURL *handle, const hl_http_request *request)
 {
     const char *ca_file = request->ca_file ? request->ca_file : getenv("SSL_CERT_FILE");
@@ -118,6 +137,10 @@ static void set_content(CURL *handle, exchange *self)
     curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, request->method);
     curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, take_reply);
     curl_easy_setopt(handle, CURLOPT_WRITEDATA, self);
+    if (request->method && strcmp(request->method, "GET") != 0) {
+        curl_easy_setopt(handle, CURLOPT_PREREQFUNCTION, refuse_repeat);
+        curl_easy_setopt(handle, CURLOPT_PREREQDATA, self);
+    }
     if (!request->method || (strcmp(request->method, "PUT") != 0 && strcmp(request->method, "POST") != 0))
         return;
     curl_easy_setopt(handle, CURLOPT_UPLOAD, 1L);
@@ -159,7 +182,7 @@ hl_status hl_http_send(hl_http *http, const hl_http_request *request, hl_http_re
     pthread_mutex_unlock(&http->lock);
     HL_ASSERT(handle);
 
-    exchange self = {.request = request, .reply = reply, .err = err};
+    exchange self = {.request = request, .reply = reply, .handle = handle, .err = err};
     struct curl_slist *headers = NULL;
     for (const char *const *header = request->headers; header && *header; header++)
         headers = curl_slist_append(headers, *header);

@@ -2,21 +2,18 @@
 
 #include <pthread.h>
 
-#include "base/clock.h"
 #include "base/text.h"
 #include "storage/remote_input.h"
 
 #define SMALL_FILE_BYTES HL_MIB
 /* Counted for each entry, which also keeps the list short enough to search. */
 #define MIN_ENTRY_BYTES (32 * HL_KIB)
-/* A file that nobody has opened by then belonged to a query that ended early. */
-#define ABANDONED_US (30 * INT64_C(1000000))
 
 typedef struct entry {
     hl_remote *remote;
     char *path;
     uint64_t size;
-    int64_t added_us;
+    uint64_t era;
     hl_buf end; /* The errand's, until it has ended. */
     hl_errand_group errand;
     atomic_bool is_fetched;
@@ -32,6 +29,7 @@ struct hl_foresight {
     pthread_mutex_t lock;    /* Over the rest. */
     HL_VEC(entry *) entries; /* Oldest first. */
     size_t held_bytes;
+    uint64_t era; /* Entries of an earlier one have expired. */
 };
 
 hl_foresight *hl_foresight_new(hl_remote *remote, size_t memory_bytes)
@@ -78,11 +76,10 @@ static void free_entry(entry *file)
 
 static bool make_room(hl_foresight *self, size_t bytes)
 {
-    int64_t now_us = hl_monotonic_us();
     size_t kept = 0;
     for (size_t i = 0; i < self->entries.count; i++) {
         entry *file = self->entries.items[i];
-        bool is_spent = file->was_opened || file->has_failed || now_us - file->added_us > ABANDONED_US;
+        bool is_spent = file->was_opened || file->has_failed || file->era != self->era;
         if (self->held_bytes + bytes > self->memory_bytes && is_spent && file->is_fetched && !file->openers) {
             self->held_bytes -= cost_of(file->size);
             free_entry(file);
@@ -99,7 +96,8 @@ static entry *find_or_add(hl_foresight *self, const char *path, uint64_t size)
 {
     for (size_t i = 0; i < self->entries.count; i++) {
         entry *file = self->entries.items[i];
-        if (file->size == size && strcmp(file->path, path) == 0 && !(file->has_failed && file->was_opened))
+        if (file->era == self->era && file->size == size && strcmp(file->path, path) == 0 &&
+            !(file->has_failed && file->was_opened))
             return file;
     }
     if (!make_room(self, cost_of(size)))
@@ -108,7 +106,7 @@ static entry *find_or_add(hl_foresight *self, const char *path, uint64_t size)
     file->remote = self->remote;
     file->path = hl_text_copy(path);
     file->size = size;
-    file->added_us = hl_monotonic_us();
+    file->era = self->era;
     hl_vec_push(&self->entries, file);
     self->held_bytes += cost_of(size);
     hl_errands_add(self->remote->errands, &file->errand, 0, fetch_entry, file);
@@ -119,6 +117,13 @@ void hl_foresight_add(hl_foresight *foresight, const char *path, uint64_t size)
 {
     pthread_mutex_lock(&foresight->lock);
     find_or_add(foresight, path, size);
+    pthread_mutex_unlock(&foresight->lock);
+}
+
+void hl_foresight_expire(hl_foresight *foresight)
+{
+    pthread_mutex_lock(&foresight->lock);
+    foresight->era++;
     pthread_mutex_unlock(&foresight->lock);
 }
 

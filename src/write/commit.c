@@ -12,6 +12,7 @@ typedef struct file_task {
     hl_file_group *group;
     bool is_log;
     bool is_written; /* False for a new group whose rows all came to nothing. */
+    bool is_marked;  /* Its partition has been given its marker. */
     char *name;
     hl_write_stat stat;
 } file_task;
@@ -111,7 +112,7 @@ static hl_status write_file(const commit *self, size_t number, hl_sorter *sorter
     hl_merge *merge = NULL;
     hl_status status = hl_merge_open(&request, &merge, err);
     task->is_written = status == HL_OK && (task->stat.previous || hl_merge_rows(merge));
-    if (task->is_written && !group->partition->has_files)
+    if (task->is_written && !group->partition->has_files && !task->is_marked)
         status = hl_partition_mark(writer->journal.table, group->slice.partition, &self->instant.time, err);
     if (task->is_written && status == HL_OK)
         status = task->is_log ? write_log(self, task, merge, err)
@@ -193,13 +194,28 @@ static hl_status request(commit *self, hl_error *err)
     return status;
 }
 
-/* On remote storage, a thread goes on to its next file while the last is on its way. */
+static hl_status mark_partition(void *context, size_t number, hl_error *err)
+{
+    const commit *self = context;
+    file_task *task = &self->tasks.items[number];
+    task->is_marked = !task->group->partition->has_files;
+    if (!task->is_marked)
+        return HL_OK;
+    return hl_partition_mark(self->writer->journal.table, task->group->slice.partition, &self->instant.time, err);
+}
+
+/* On remote storage, new partitions are marked side by side, and a thread goes on to its next file while the last is on
+ * its way. */
 static hl_status write_files(commit *self, hl_error *err)
 {
     hl_writer *writer = self->writer;
     hl_errand_group uploads = {0};
+    hl_status status = writer->storage->remote
+                           ? hl_storage_each(writer->storage, self->tasks.count, mark_partition, self, err)
+                           : HL_OK;
     writer->files.uploads = &uploads;
-    hl_status status = hl_pool_run(writer->runtime->pool, self->tasks.count, run_task, self, err);
+    if (status == HL_OK)
+        status = hl_pool_run(writer->runtime->pool, self->tasks.count, run_task, self, err);
     writer->files.uploads = NULL;
     return hl_storage_await(writer->storage, &uploads, status, err);
 }

@@ -25,7 +25,7 @@ def test_a_second_run_is_refused_until_the_first_is_dead(store, stream_on, kafka
     stream = stream_on(store)
     kafka.produce(topic, rows("a/1/x"))
     first = stream.start("--lease", "1h")
-    first.wait_until(lambda: "committed" in first.log, "a commit")
+    first.wait_for_log("1 message")
     assert f"{stream.table} is being written by process {first.process.pid} on " in stream.fail()
 
     first.process.kill()  # Not yet waited for, so it is still in the table of processes.
@@ -145,7 +145,7 @@ def test_a_store_without_conditional_writes_is_found_out_before_the_table_is_tou
     stream = stream_on(s3)
     kafka.produce(topic, rows("a/1/x"))
     first = stream.start()
-    first.wait_until(lambda: "committed" in first.log, "a commit")
+    first.wait_for_log("1 message")
     assert first.log.count("lacks conditional writes") == 1
     assert "is being written by" in stream.fail()
     assert first.terminate() == 0

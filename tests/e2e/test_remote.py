@@ -187,7 +187,7 @@ def test_a_query_fetches_only_its_columns(hoodlet, store, proxy_of, tmp_path):
     query = "select count(distinct ts) as times, max(fare) as fare from "
     assert hoodlet.sql(f"{query} t", t=table) == hoodlet.sql(f"{query} '{source}'")
     reads = [request for request in proxy.requests if ".parquet" in request.target and request.reply_bytes]
-    assert 2 <= len(reads) <= 4
+    assert 2 <= len(reads) <= 5  # The footer, and two columns of two row groups.
     assert sum(request.reply_bytes for request in reads) < stored["base_bytes"] / 4
 
 

@@ -118,7 +118,7 @@ static void any_name_survives_and_a_file_has_its_time(void **state)
 
     hl_entries entries = {0};
     assert_ok(storage->ops->list(storage, "a b+c%20&d=é;#?", &entries, &test_err));
-    assert_in_range(entries.items[0].modified_ms, before_ms - 1100, hl_system_clock()->now_ms(hl_system_clock()));
+    assert_int_in_range(entries.items[0].modified_ms, before_ms - 1100, hl_system_clock()->now_ms(hl_system_clock()));
     hl_entries_free(&entries);
 }
 
@@ -227,6 +227,22 @@ static void an_unfinished_file_is_never_seen_on_remote_storage(void **state)
     assert_listing(storage, "d", storage->remote ? "" : "data:6291456 ");
 }
 
+static void a_name_that_is_used_again_gives_its_new_content(void **state)
+{
+    hl_storage *storage = *state;
+    const char *const contents[] = {"old", "new"};
+    for (size_t i = 0; i < HL_COUNT(contents); i++) {
+        hl_input *input = NULL;
+        hl_buf content = {0};
+        assert_ok(storage->ops->replace(storage, "d/log", hl_view_of(contents[i]), &test_err));
+        assert_listing(storage, "d", "log:3 ");
+        assert_ok(hl_storage_open_data(storage, "d/log", 3, &input, &test_err));
+        assert_ok(hl_input_append(input, 0, 3, &content, &test_err));
+        assert_text(&content, contents[i]);
+        hl_input_close(input);
+    }
+}
+
 static void no_path_leaves_the_table(void **state)
 {
     hl_storage *storage = *state;
@@ -263,6 +279,7 @@ int main(int argc, char **argv)
         contract_test(one_of_many_creates_wins),
         contract_test(a_large_file_reads_back_however_it_is_read),
         contract_test(an_unfinished_file_is_never_seen_on_remote_storage),
+        contract_test(a_name_that_is_used_again_gives_its_new_content),
         contract_test(no_path_leaves_the_table),
         contract_test(a_lock_names_its_holder_until_released),
     };

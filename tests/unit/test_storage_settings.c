@@ -85,7 +85,7 @@ static void assert_bucket(const char *location, const char *settings, const char
     } else {
         hl_buf_append_text(&found, test_err.message);
     }
-    assert_null(strstr(found.data, "hush"));
+    assert_null(strstr(hl_buf_text(&found), "hush"));
     assert_holds(&found, wanted);
     hl_s3_settings_free(&s3);
     hl_store_url_free(&url);

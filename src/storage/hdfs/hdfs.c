@@ -5,6 +5,7 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "storage/foresight.h"
 #include "storage/hadoop_settings.h"
 #include "storage/hdfs/lease_files.h"
 #include "storage/hdfs/publish.h"
@@ -100,6 +101,7 @@ static hl_status hdfs_list(hl_storage *storage, const char *dir, hl_entries *out
     }
     hl_buf_free(&query);
     hl_entries_sort(out, first);
+    hl_foresight_expire(storage->remote->foresight);
     return status == HL_NOT_FOUND ? HL_OK : status;
 }
 

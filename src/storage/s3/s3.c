@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/log.h"
+#include "storage/foresight.h"
 #include "storage/lease.h"
 #include "storage/remote_input.h"
 #include "storage/s3/listing.h"
@@ -130,6 +131,7 @@ static hl_status s3_list(hl_storage *storage, const char *dir, hl_entries *out, 
     size_t first = out->count;
     hl_status status = hl_s3_list((hl_s3 *)storage, dir, false, out, err);
     hl_entries_sort(out, first);
+    hl_foresight_expire(storage->remote->foresight);
     return status;
 }
 
