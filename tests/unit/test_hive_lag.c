@@ -9,7 +9,7 @@ static int reserve_port(hl_options *options)
 {
     int reserved = socket(AF_INET, SOCK_STREAM, 0);
     struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
-    assert_true(reserved >= 0);
+    HL_ASSERT(reserved >= 0);
     assert_int_equal(bind(reserved, (struct sockaddr *)&address, sizeof address), 0);
     assert_int_equal(getsockname(reserved, (struct sockaddr *)&address, &(socklen_t){sizeof address}), 0);
     char *uri = hl_format("thrift://127.0.0.1:%d", ntohs(address.sin_port));
