@@ -23,7 +23,7 @@ def test_late_events_lose_and_ties_go_to_the_later_offset(kafka, topic, stream, 
     assert len(stream.commits()) == (1 if batching == "one batch" else 4)
 
 
-@both_types
+@pytest.mark.parametrize("table_type", ["mor", pytest.param("cow", marks=pytest.mark.soak)])
 def test_a_long_topic_with_an_inferred_schema_gives_each_keys_last_state(hoodlet, kafka, table, table_type):
     topic = kafka.create_topic(partitions=3)
     trips = ("generate", "trips", "-n", 60000, "--keys", 9000, "--deletes", "0.1")

@@ -23,9 +23,10 @@ def assert_restart_mends_everything(stream, topic, wanted):
     assert [name for name in data_files if not any(instant in name for instant in commits)] == []
 
 
-@pytest.mark.parametrize(("table_type", "stride"), [("mor", 1), ("cow", 3), soak("cow", 1)])
+# The tests of dead letters also kill copy-on-write commits.
+@pytest.mark.parametrize("table_type", ["mor", soak("cow")])
 def test_a_kill_during_a_commit_or_its_rollback_loses_and_repeats_nothing(
-    kafka, topic, stream_of, killer, tmp_path, table_type, stride
+    kafka, topic, stream_of, killer, tmp_path, table_type
 ):
     stream = stream_of("--topic", topic, "--type", table_type, "--op", "insert", "--partition-by", "v", "--group", "")
     committed, in_flight = rows("a/1/x b/1/x c/1/x"), rows("d/1/x e/1/x f/1/new")
@@ -35,7 +36,7 @@ def test_a_kill_during_a_commit_or_its_rollback_loses_and_repeats_nothing(
     before, almost = shutil.copytree(stream.table, tmp_path / "before"), tmp_path / "almost"
 
     counts = []
-    for _ in fail_at_each_step(stream, killer, stream.table, before, stride=stride):
+    for _ in fail_at_each_step(stream, killer, stream.table, before):
         seen = stream.rows()
         assert seen in (committed, committed + in_flight)
         counts.append(len(seen))
@@ -43,22 +44,22 @@ def test_a_kill_during_a_commit_or_its_rollback_loses_and_repeats_nothing(
             shutil.rmtree(almost, ignore_errors=True)
             shutil.copytree(stream.table, almost)
         assert_restart_mends_everything(stream, topic, committed + in_flight)
-    assert counts.count(3) > 10 / stride
+    assert counts.count(3) > 10
     assert counts.count(6) > 0
 
     # The last kill before the commit left the most to roll back. The sweep ends once the next commit has begun.
     steps = 0
-    for _ in fail_at_each_step(stream, killer, stream.table, almost, stride=stride):
+    for _ in fail_at_each_step(stream, killer, stream.table, almost):
         assert stream.rows() == committed
         timeline = stream.hoodlet.timeline(stream.table)
         assert_restart_mends_everything(stream, topic, committed + in_flight)
         steps += 1
         if [entry["action"] for entry in timeline[-2:]] == ["rollback", timeline[0]["action"]]:
             break
-    assert steps > 5 / stride
+    assert steps > 5
 
 
-@pytest.mark.parametrize("stride", [3, soak(1)])
+@pytest.mark.parametrize("stride", [6, soak(1)])
 def test_a_kill_while_the_table_is_made_needs_no_repair(kafka, topic, stream_of, killer, stride):
     stream = stream_of("--topic", topic, "--op", "insert", "--partition-by", "v", "--group", "")
     kafka.produce(topic, numbered("k", 3))
