@@ -122,6 +122,13 @@ static void read_fields(reading *self, const hl_avro_step *record, hl_cursor *in
     }
 }
 
+static void read_items(reading *self, const hl_avro_step *how, hl_cursor *in)
+{
+    for (uint64_t count; (count = hl_avro_read_item_count(in));)
+        for (; count && !in->failed; count--)
+            read_one(self, how->inner.items, how->kind == HL_AVRO_MAP ? read_string(self, in) : (hl_view){0}, in);
+}
+
 /* Fills the last token, and appends those inside it. `branch` is set for a union that is read as a struct. */
 static void read_container(reading *self, const hl_avro_step *how, const hl_avro_step *branch, hl_cursor *in)
 {
@@ -131,9 +138,8 @@ static void read_container(reading *self, const hl_avro_step *how, const hl_avro
         read_one(self, branch, branch->name, in);
     else if (kind == HL_AVRO_RECORD)
         read_fields(self, how, in);
-    for (uint64_t count; (kind == HL_AVRO_ARRAY || kind == HL_AVRO_MAP) && (count = hl_avro_read_item_count(in));)
-        for (; count && !in->failed; count--)
-            read_one(self, how->inner.items, kind == HL_AVRO_MAP ? read_string(self, in) : (hl_view){0}, in);
+    else
+        read_items(self, how, in);
     hl_token *token = &self->tokens->items[index];
     token->kind = kind == HL_AVRO_ARRAY ? HL_TOKEN_ARRAY : HL_TOKEN_OBJECT;
     token->span = (uint32_t)(self->tokens->count - index);

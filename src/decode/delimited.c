@@ -157,9 +157,11 @@ static inline bool read_fields(delimited_parser *self, hl_view message, hl_row_b
     const char *at = text;
     const char *end = text + message.size;
     const ptrdiff_t *children = self->columns.children.items;
-    for (size_t i = 0, count = self->columns.children.count; i < count; i++, at++)
-        if (at > end || !(at = read_field(at, delimiter, children[i], builder, rows)))
+    for (size_t i = 0, count = self->columns.children.count; i < count; i++, at++) {
+        at = at > end ? NULL : read_field(at, delimiter, children[i], builder, rows);
+        if (!at)
             return false;
+    }
     return at > end;
 }
 

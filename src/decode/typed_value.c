@@ -14,6 +14,8 @@
 
 static bool read_unscaled(const hl_token *token, hl_int128 *out)
 {
+    if (!token->text.data)
+        return false;
     hl_cursor in = hl_cursor_over(token->text);
     *out = hl_avro_read_unscaled(&in, token->text.size);
     return token->text.size && !in.failed;
@@ -21,7 +23,7 @@ static bool read_unscaled(const hl_token *token, hl_int128 *out)
 
 static const char *append_decimal(const hl_field *field, const hl_token *token, hl_column *column)
 {
-    hl_int128 unscaled;
+    hl_int128 unscaled = 0;
     hl_int128 limit = 1;
     (void)hl_decimal_rescale(&limit, 0, field->precision);
     bool is_read = read_unscaled(token, &unscaled);
