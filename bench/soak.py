@@ -1,7 +1,6 @@
 """Thousands of small commits in one process, to show that nothing grows with their number."""
 
 import re
-import signal
 import statistics
 import subprocess
 from collections.abc import Sequence
@@ -43,7 +42,7 @@ class Soak:
         self.hoodlet = Hoodlet(rig.root)
         self.table = rig.empty_folder("soak")
         self.topic = rig.kafka.create_topic(partitions=1)
-        self.commits = 0
+        self.commits = self.messages = self.log_bytes = 0
         trips.load(self.table, KEYS, "--type", "mor", "--retain-commits", "10")
         # The generator uses each key once, and then updates them at random.
         records = KEYS + commits * UPDATES_PER_COMMIT
@@ -57,10 +56,16 @@ class Soak:
         end = commits * UPDATES_PER_COMMIT
         self.rig.kafka.produce(self.topic, self.updates[self.commits * UPDATES_PER_COMMIT : end])
         self.commits = commits
-        position = f'{self.topic},0:{end}"'
-        self.ingest.wait_until(
-            lambda: position in self.hoodlet.run("describe", self.table, "--output", "jsonl").stdout, position
-        )
+        self.ingest.wait_until(lambda: self.count_committed() == end, f"{end} messages to be committed")
+
+    def count_committed(self) -> int:
+        """From the new lines of the log, since reading the table would slow the commits that are measured."""
+        with self.ingest.log_path.open("rb") as log:
+            log.seek(self.log_bytes)
+            lines, newline, _ = log.read().rpartition(b"\n")
+        self.log_bytes += len(lines + newline)
+        self.messages += sum(map(int, re.findall(rb"commit \d+: (\d+) message", lines)))
+        return self.messages
 
     def sample(self) -> list[float]:
         proc = Path(f"/proc/{self.ingest.process.pid}")
@@ -123,7 +128,7 @@ def run(rig: Rig) -> str:
         figures = [soak.measure_at(early), soak.measure_at(last)]
     finally:
         status = soak.ingest.terminate()
-    if status not in (0, -signal.SIGTERM) or "tried again" in soak.ingest.log:
+    if status != 0 or "tried again" in soak.ingest.log:
         raise AssertionError(f"the soak met a failure:\n{soak.ingest.log[-4000:]}")
     if (found := soak.hoodlet.sql("select count(*) as n from t", t=soak.table)[0]["n"]) != KEYS:
         raise AssertionError(f"{soak.table} has {found:,} rows for {KEYS:,} keys")

@@ -105,7 +105,9 @@ hl_status hl_savepoint_list(const char *location, const hl_options *options, str
         status = hl_table_load(storage, &table, err);
     if (status == HL_OK)
         status = hl_timeline_load(table, &timeline, err);
-    if (status == HL_OK && (status = hl_savepoints_report(table, &timeline, &rows, err)) == HL_OK)
+    if (status == HL_OK)
+        status = hl_savepoints_report(table, &timeline, &rows, err);
+    if (status == HL_OK)
         hl_result_export(&rows, out);
     hl_result_free(&rows);
     hl_vec_free(&timeline);

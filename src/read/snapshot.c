@@ -89,22 +89,39 @@ static hl_status load_schema(hl_snapshot *snapshot, hl_error *err)
     return status;
 }
 
-hl_status hl_snapshot_plan(hl_snapshot *snapshot, hl_error *err)
+static hl_status read_instants(hl_snapshot *snapshot, hl_error *err)
 {
     hl_table *table = snapshot->table;
     const hl_time *as_of = hl_snapshot_as_of(snapshot);
+    hl_status status = as_of ? hl_timeline_check_retained(table, &snapshot->timeline, as_of, err) : HL_OK;
+    hl_field_free(&snapshot->schema);
+    if (status == HL_OK)
+        status = load_schema(snapshot, err);
+    return status == HL_OK ? hl_file_view_open(table, &snapshot->timeline, as_of, &snapshot->view, err) : status;
+}
+
+/* Whether a writer has archived commits of the snapshot's, which are then forgotten. */
+static bool has_lost_commits(hl_snapshot *snapshot)
+{
+    size_t before = snapshot->timeline.count;
+    hl_error ignored;
+    return hl_timeline_drop_archived(snapshot->table, &snapshot->timeline, &ignored) == HL_OK &&
+           snapshot->timeline.count < before;
+}
+
+hl_status hl_snapshot_plan(hl_snapshot *snapshot, hl_error *err)
+{
+    hl_table *table = snapshot->table;
     if (snapshot->is_incremental && !table->config.has_meta_values)
         return hl_fail(err, HL_UNSUPPORTED,
                        "%s does not record which commit wrote a row (hoodie.populate.meta.fields=false), so it has no "
                        "incremental queries",
                        table->storage->location);
-    hl_status status = as_of ? hl_timeline_check_retained(table, &snapshot->timeline, as_of, err) : HL_OK;
-    if (status == HL_OK)
-        status = load_schema(snapshot, err);
-    if (status == HL_OK)
-        status = hl_file_view_open(table, &snapshot->timeline, as_of, &snapshot->view, err);
+    hl_status status = read_instants(snapshot, err);
+    while (status == HL_NOT_FOUND && has_lost_commits(snapshot))
+        status = read_instants(snapshot, err);
     if (status == HL_OK && snapshot->is_incremental)
-        status = hl_changes_locate(&snapshot->changes, table, &snapshot->timeline, as_of, err);
+        status = hl_changes_locate(&snapshot->changes, table, &snapshot->timeline, hl_snapshot_as_of(snapshot), err);
     return status;
 }
 

@@ -17,8 +17,13 @@ bool hl_compaction_is_automatic(const hl_options *options)
 static int64_t commits_since_compaction(const hl_timeline *timeline)
 {
     int64_t count = 0;
-    for (size_t i = timeline->count; i-- > 0 && timeline->items[i].action != HL_ACTION_COMPACTION;)
-        count += timeline->items[i].action == HL_ACTION_DELTACOMMIT && timeline->items[i].state == HL_STATE_COMPLETED;
+    for (size_t i = 0; i < timeline->count; i++) {
+        const hl_instant *instant = &timeline->items[i];
+        if (instant->action == HL_ACTION_COMPACTION)
+            count = 0;
+        else if (instant->action == HL_ACTION_DELTACOMMIT && instant->state == HL_STATE_COMPLETED)
+            count++;
+    }
     return count;
 }
 

@@ -196,7 +196,8 @@ static hl_status check_rollback(hl_journal *journal, const hl_time *time, const 
                        hl_time_is_set(&last_change) ? last_change.text : "none");
     if (!hl_time_is_set(previous))
         return check_may_empty(journal, err);
-    if ((status = check_target(journal, previous, err)) != HL_OK)
+    status = check_target(journal, previous, err);
+    if (status != HL_OK)
         hl_error_add_context(err, "that is a restore to %s", previous->text);
     return status;
 }

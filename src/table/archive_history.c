@@ -126,9 +126,11 @@ hl_status hl_history_file_read(hl_table *table, const char *name, const hl_field
         status = hl_parquet_reader_open(file, &reader, err);
     for (size_t group = 0; status == HL_OK && group < hl_parquet_reader_groups(reader); group++) {
         status = hl_parquet_reader_start(reader, group, wanted, err);
-        while (status == HL_OK && (status = hl_parquet_reader_next(reader, &rows, err)) == HL_OK && rows.length > 0)
-            if ((status = take(context, &rows, err)) != HL_OK)
+        while (status == HL_OK && (status = hl_parquet_reader_next(reader, &rows, err)) == HL_OK && rows.length > 0) {
+            status = take(context, &rows, err);
+            if (status != HL_OK)
                 hl_error_add_context(err, "%s", file->location);
+        }
     }
     hl_column_free(&rows);
     hl_parquet_reader_free(reader);

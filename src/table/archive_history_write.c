@@ -129,7 +129,9 @@ static hl_status add_entries(history *self, const hl_archive_entry *entries, siz
             append_entry(self->table, entry, &rows);
             widen(&span, &entry->instant.time, &entry->instant.time);
         }
-    if (status == HL_OK && rows.length && (status = write_file(self, &span, (contents){.rows = &rows}, err)) == HL_OK)
+    if (status == HL_OK && rows.length)
+        status = write_file(self, &span, (contents){.rows = &rows}, err);
+    if (status == HL_OK && rows.length)
         *bytes += self->files.items[self->files.count - 1].size;
     hl_column_free(&rows);
     hl_vec_free(&archived);

@@ -170,22 +170,26 @@ static bool has_later_commit(const hl_timeline *timeline, const hl_instant *inst
     return false;
 }
 
+hl_status hl_timeline_drop_archived(hl_table *table, hl_timeline *timeline, hl_error *err)
+{
+    for (;;) {
+        const hl_instant *first = hl_timeline_first_write(timeline);
+        if (!first || !has_later_commit(timeline, first))
+            return HL_OK;
+        hl_status status = probe(table, first, first->state, err);
+        if (status == HL_NOT_FOUND && first->state == HL_STATE_INFLIGHT)
+            status = probe(table, first, HL_STATE_REQUESTED, err);
+        if (status != HL_NOT_FOUND)
+            return status;
+        size_t at = (size_t)(first - timeline->items);
+        memmove(timeline->items + at, timeline->items + at + 1, (--timeline->count - at) * sizeof *first);
+    }
+}
+
 /* A listing takes time, so it may hold a commit that was then archived and lack a later one, which would pass for
  * rolled back. Archiving goes oldest first, so the listing is true from the first write that is still there. */
 hl_status hl_timeline_load(hl_table *table, hl_timeline *out, hl_error *err)
 {
     hl_status status = hl_timeline_list(table, out, err);
-    for (const hl_instant *first; status == HL_OK && (first = hl_timeline_first_write(out));) {
-        if (!has_later_commit(out, first))
-            break;
-        status = probe(table, first, first->state, err);
-        if (status == HL_NOT_FOUND && first->state == HL_STATE_INFLIGHT)
-            status = probe(table, first, HL_STATE_REQUESTED, err);
-        if (status != HL_NOT_FOUND)
-            break;
-        size_t at = (size_t)(first - out->items);
-        memmove(out->items + at, out->items + at + 1, (--out->count - at) * sizeof *first);
-        status = HL_OK;
-    }
-    return status;
+    return status == HL_OK ? hl_timeline_drop_archived(table, out, err) : status;
 }

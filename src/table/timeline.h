@@ -84,6 +84,9 @@ HL_MUST_USE hl_status hl_timeline_load(hl_table *table, hl_timeline *out, hl_err
 
 /* The same without making sure that no archiver removed files during the listing: for the holder of the lock. */
 HL_MUST_USE hl_status hl_timeline_list(hl_table *table, hl_timeline *out, hl_error *err);
+
+/* Drops the oldest writes, if they have been archived since the listing. */
+HL_MUST_USE hl_status hl_timeline_drop_archived(hl_table *table, hl_timeline *timeline, hl_error *err);
 hl_timeline hl_timeline_copy(const hl_timeline *timeline);
 
 /* The instant that writes data at this time, else any other of this time, else NULL. */

@@ -8,8 +8,9 @@
 static hl_status undo(hl_journal *journal, const hl_time *time, hl_error *err)
 {
     hl_status status = HL_OK;
-    for (const hl_instant *instant; status == HL_OK && (instant = hl_timeline_find(&journal->timeline, time)) &&
-                                    hl_action_writes_data(instant->action);)
+    for (const hl_instant *instant = hl_timeline_find(&journal->timeline, time);
+         status == HL_OK && instant && hl_action_writes_data(instant->action);
+         instant = hl_timeline_find(&journal->timeline, time))
         status = instant->state == HL_STATE_REQUESTED ? hl_journal_retract(journal, instant, HL_STATE_REQUESTED, err)
                                                       : hl_rollback(journal, instant, err);
     return status;
@@ -45,7 +46,10 @@ hl_status hl_restore_writes(hl_journal *journal, const hl_time *target, const hl
     json_t *plan = json_pack("{s:o,s:s}", "instantsToRollback", infos, "savepointToRestoreTimestamp", target->text);
     hl_instant restore;
     hl_status status = hl_journal_request(journal, HL_ACTION_RESTORE, plan, &restore, err);
-    if (status == HL_OK && (status = carry_out(journal, &restore, plan, err)) != HL_OK)
+    bool has_begun = status == HL_OK;
+    if (has_begun)
+        status = carry_out(journal, &restore, plan, err);
+    if (has_begun && status != HL_OK)
         hl_error_add_context(err, "the restore to %s is unfinished, and goes on when the table is next written",
                              target->text);
     json_decref(plan);

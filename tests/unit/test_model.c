@@ -111,6 +111,9 @@ static void draw_services(run *self)
     if (!self->runs_services)
         return;
     set(self, "compact-every", draw_from(self, "2", "5"));
+    set(self, draw_from(self, "retain-commits", "retain-commits", "retain-versions"), draw_from(self, "1", "2", "3"));
+    set(self, "keep-min-commits", "4");
+    set(self, "keep-max-commits", draw_from(self, "5", "7"));
 }
 
 /* With a sort and so small a size, a clustering makes several files. */
@@ -199,12 +202,29 @@ static void check_base_files(run *self)
     free(counts);
 }
 
+/* File versions promise only the present. */
+static bool is_retained(const run *self, const hl_time *commit)
+{
+    const hl_timeline *timeline = hl_writer_timeline(self->writer);
+    const bool counts_commits = hl_options_get(self->options, "retain-commits") != NULL;
+    int64_t later = 0;
+    for (size_t i = 0; i < timeline->count; i++)
+        later += hl_instant_is_completed_write(&timeline->items[i]) &&
+                 hl_time_compare(&timeline->items[i].time, commit) > 0;
+    return !self->runs_services || later < (counts_commits ? hl_options_number(self->options, "retain-commits") : 1);
+}
+
+/* A commit that is not retained may be refused, but never read wrongly. */
 static void check_the_past(run *self)
 {
     const past_commit *past = &self->history.items[draw(self, (int)self->history.count)];
     model_rows rows = {0};
     hl_buf_printf(&self->story, " [as of %d]", (int)(past - self->history.items) + 1);
     hl_status status = model_read(self->storage, &self->runtime, &past->instant, &rows);
+    if (status == HL_NOT_FOUND && !is_retained(self, &past->instant)) {
+        hl_vec_free(&rows);
+        return;
+    }
     expect_ok(self, status);
     if (rows.count != past->rows.count ||
         (rows.count && memcmp(rows.items, past->rows.items, rows.count * sizeof *rows.items) != 0)) {

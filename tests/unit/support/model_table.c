@@ -160,8 +160,13 @@ model_base_files model_read_base_files(hl_storage *storage, const hl_field *sche
     hl_names partitions = {0};
     hl_file_slices slices = {0};
     assert_ok(hl_table_load(storage, &table, &test_err));
-    assert_ok(hl_timeline_load(table, &timeline, &test_err));
-    assert_ok(hl_file_view_open(table, &timeline, NULL, &view, &test_err));
+    /* A replace commit may be archived between these two. */
+    hl_status status = HL_NOT_FOUND;
+    for (int tries = 0; status == HL_NOT_FOUND && tries < 5; tries++) {
+        assert_ok(hl_timeline_load(table, &timeline, &test_err));
+        status = hl_file_view_open(table, &timeline, NULL, &view, &test_err);
+    }
+    assert_ok(status);
     assert_ok(hl_file_view_partitions(view, &partitions, &test_err));
     for (size_t i = 0; i < partitions.count; i++)
         assert_ok(hl_file_view_latest(view, partitions.items[i], &slices, &test_err));
