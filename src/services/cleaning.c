@@ -1,8 +1,8 @@
 /* Removing the files that no retained commit needs. Plans are Java's, so either side can finish the other's. */
 
-#include "base/requests.h"
 #include "services/clean_policy.h"
 #include "services/inventory.h"
+#include "storage/overlap.h"
 #include "table/clean_plan.h"
 
 typedef struct cleaning {
@@ -33,7 +33,7 @@ static hl_status run(hl_job *job, hl_error *err)
 {
     cleaning *self = (cleaning *)job;
     int64_t start_us = hl_monotonic_us();
-    hl_status status = hl_requests_run(self->files.count, remove_file, self, err);
+    hl_status status = hl_storage_each(self->storage, self->files.count, remove_file, self, err);
     self->duration_ms = (hl_monotonic_us() - start_us) / 1000;
     return status;
 }
@@ -155,8 +155,9 @@ static hl_status take_up(cleaning *self, const hl_service_request *request, hl_e
     hl_status status = hl_instant_read(self->journal->table, &self->instant, HL_STATE_REQUESTED, &self->plan, err);
     hl_clean_plan_list_files(self->plan, &self->files);
     self->job.units = count_groups(&self->files);
-    return status == HL_OK && request->is_by_hand ? hl_requests_run(self->files.count, measure_file, self, err)
-                                                  : status;
+    return status == HL_OK && request->is_by_hand
+               ? hl_storage_each(self->storage, self->files.count, measure_file, self, err)
+               : status;
 }
 
 static hl_status plan(const hl_service_request *request, hl_job **out, hl_error *err)

@@ -1,7 +1,7 @@
 #include "services/inventory.h"
 
-#include "base/requests.h"
 #include "services/backlog.h"
+#include "storage/overlap.h"
 #include "table/archive.h"
 #include "table/commit.h"
 #include "table/file_name.h"
@@ -190,7 +190,7 @@ static hl_status note_new_commits(hl_inventory *inventory, const hl_journal *jou
             if (hl_instant_is_completed_write(&timeline->items[next]) &&
                 !hl_timeline_find(&inventory->noted, &timeline->items[next].time))
                 self.writes[count++] = &timeline->items[next];
-        status = hl_requests_run(count, read_commit, &self, err);
+        status = hl_storage_each(journal->table->storage, count, read_commit, &self, err);
         for (size_t i = 0; i < count; i++) {
             if (status == HL_OK)
                 note_commit(inventory, self.writes[i], self.commits[i]);
@@ -303,7 +303,7 @@ hl_status hl_inventory_list(hl_inventory *inventory, hl_journal *journal, const 
         for (; next < inventory->unlisted.count && self.count < AT_ONCE; next++)
             if (!time || hl_time_compare(&inventory->unlisted.items[next]->superseded, time) < 0)
                 self.partitions[self.count++] = inventory->unlisted.items[next];
-        status = hl_requests_run(self.count, list_partition, &self, err);
+        status = hl_storage_each(journal->table->storage, self.count, list_partition, &self, err);
         if (status == HL_OK)
             status = load_completion_times(&self, err);
         for (size_t i = 0; i < self.count; i++) {

@@ -1,6 +1,6 @@
 #include "table/archive_write.h"
 
-#include "base/requests.h"
+#include "storage/overlap.h"
 #include "table/archive_forms.h"
 #include "table/instant_name.h"
 
@@ -36,7 +36,7 @@ hl_status hl_archive_add(hl_table *table, const hl_instant *instants, size_t cou
     gathering self = {table, hl_alloc(count, sizeof(hl_archive_entry))};
     for (size_t i = 0; i < count; i++)
         self.entries[i].instant = instants[i];
-    hl_status status = hl_requests_run(count, read_entry, &self, err);
+    hl_status status = hl_storage_each(table->storage, count, read_entry, &self, err);
     if (status == HL_OK)
         status = table->dialect.has_completion_times ? hl_archive_add_history(table, self.entries, count, bytes, err)
                                                      : hl_archive_add_log(table, self.entries, count, bytes, err);
@@ -95,9 +95,9 @@ hl_status hl_timeline_erase(hl_table *table, const hl_timeline *instants, hl_err
             hl_vec_push(&pending.paths, hl_path_join(".hoodie/.aux", files.items[i].name));
     }
     if (status == HL_OK)
-        status = hl_requests_run(pending.paths.count, remove_one, &pending, err);
+        status = hl_storage_each(table->storage, pending.paths.count, remove_one, &pending, err);
     if (status == HL_OK)
-        status = hl_requests_run(others.paths.count, remove_one, &others, err);
+        status = hl_storage_each(table->storage, others.paths.count, remove_one, &others, err);
     for (size_t i = 0; status == HL_OK && i < writes.paths.count; i++)
         status = remove_one(&writes, i, err);
     hl_names_free(&pending.paths);

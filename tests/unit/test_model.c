@@ -209,8 +209,8 @@ static bool is_retained(const run *self, const hl_time *commit)
     const bool counts_commits = hl_options_get(self->options, "retain-commits") != NULL;
     int64_t later = 0;
     for (size_t i = 0; i < timeline->count; i++)
-        later += hl_instant_is_completed_write(&timeline->items[i]) &&
-                 hl_time_compare(&timeline->items[i].time, commit) > 0;
+        later +=
+            hl_instant_is_completed_write(&timeline->items[i]) && hl_time_compare(&timeline->items[i].time, commit) > 0;
     return !self->runs_services || later < (counts_commits ? hl_options_number(self->options, "retain-commits") : 1);
 }
 
