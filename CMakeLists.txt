@@ -59,8 +59,11 @@ target_link_libraries(hoodlet_core PUBLIC ${libraries} Threads::Threads ${CMAKE_
 # Only src/storage/ sees these two.
 find_package(aws-c-s3 CONFIG REQUIRED QUIET)
 file(GLOB_RECURSE storage_sources src/storage/*.c)
-set_property(SOURCE ${storage_sources} PROPERTY INCLUDE_DIRECTORIES ${libxml-2.0_INCLUDE_DIRS}
-             $<TARGET_PROPERTY:AWS::aws-c-s3,INTERFACE_INCLUDE_DIRECTORIES>)
+get_target_property(aws_headers AWS::aws-c-s3 INTERFACE_INCLUDE_DIRECTORIES)
+set(storage_headers ${aws_headers} ${libxml-2.0_INCLUDE_DIRS})
+list(REMOVE_ITEM storage_headers /usr/include)
+list(TRANSFORM storage_headers PREPEND -isystem)
+set_property(SOURCE ${storage_sources} PROPERTY COMPILE_OPTIONS ${storage_headers})
 target_link_libraries(hoodlet_core PUBLIC $<LINK_ONLY:AWS::aws-c-s3> $<LINK_ONLY:PkgConfig::libxml-2.0>)
 
 # It has no include path into src/, so it can use only the public headers.

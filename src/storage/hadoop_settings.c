@@ -82,8 +82,10 @@ static char *substitute(const hl_properties *settings, const char *value)
 static void fill_variables(hl_properties *settings)
 {
     for (size_t i = 0; i < settings->count; i++) {
-        char *filled;
-        for (int n = 0; n < MAX_SUBSTITUTIONS && (filled = substitute(settings, settings->items[i].value)); n++) {
+        for (int n = 0; n < MAX_SUBSTITUTIONS; n++) {
+            char *filled = substitute(settings, settings->items[i].value);
+            if (!filled)
+                break;
             free(settings->items[i].value);
             settings->items[i].value = filled;
         }

@@ -133,7 +133,10 @@ static hl_status confirm(lease *self, hl_error *err)
 static hl_status update(lease *self, bool is_expired, hl_error *err)
 {
     hl_status status = self->successor ? fail_as_lost(self, err) : store(self, is_expired, err);
-    if (status == HL_EXISTS && (status = confirm(self, err)) == HL_OK)
+    if (status != HL_EXISTS)
+        return status;
+    status = confirm(self, err);
+    if (status == HL_OK)
         status = store(self, is_expired, err);
     return status == HL_EXISTS ? confirm(self, err) : status;
 }

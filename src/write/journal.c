@@ -115,7 +115,9 @@ hl_status hl_journal_check_alone(hl_journal *journal, hl_error *err)
     leave_out(&stored, &journal->retired);
     const hl_instant *changed = status == HL_OK ? first_difference(&journal->timeline, &stored) : NULL;
     /* Where the lock has been lost, its new holder is the one to name. */
-    if (changed && (status = journal->lock->check(journal->lock, err)) == HL_OK)
+    if (changed)
+        status = journal->lock->check(journal->lock, err);
+    if (changed && status == HL_OK)
         status = hl_fail(err, HL_CONFLICT,
                          "another engine is writing to %s (%s %s changed under this run), so nothing more "
                          "was committed; run again once it has finished",

@@ -34,7 +34,7 @@ def test_a_second_run_is_refused_until_the_first_is_dead(store, stream_on, kafka
     assert stream.rows() == rows("a/1/x b/1/x")
 
 
-@pytest.mark.parametrize("moment", ["data", "last look"])
+@pytest.mark.parametrize("moment", [pytest.param("data", marks=pytest.mark.soak), "last look"])
 def test_a_frozen_run_commits_nothing_once_another_has_taken_over(
     hoodlet, store, stream_on, proxy_of, kafka, topic, moment
 ):

@@ -1,5 +1,6 @@
 """Commands on S3 and HDFS give what they give on a disk, in few requests."""
 
+import itertools
 import subprocess
 import threading
 
@@ -19,7 +20,7 @@ def test_the_storage_contract_holds(store):
     assert result.returncode == 0, (result.stdout + result.stderr).decode()
 
 
-@pytest.mark.parametrize(("kind", "version"), [("mor", 9), ("mor", 6), ("cow", 9)])
+@pytest.mark.parametrize(("kind", "version"), [("mor", 6), ("cow", 9), pytest.param("mor", 9, marks=pytest.mark.soak)])
 def test_commands_give_what_they_give_on_a_disk(hoodlet, store, table, kind, version):
     def story(location):
         hoodlet.write(
@@ -90,14 +91,36 @@ def test_services_run_beside_ingestion(hoodlet, store, kafka, topic):
     assert {entry["state"] for entry in hoodlet.timeline(table)} == {"completed"}
 
 
+@pytest.mark.parametrize("version", [9, pytest.param(6, marks=pytest.mark.soak)])
+def test_each_service_by_hand(hoodlet, store, version):
+    table = store.new_table()
+    hoodlet.write(table, rows("a/1/x"), *TABLE_FLAGS, "--table-version", version)
+    hoodlet.write(table, rows("b/1/x"), "--op", "bulk_insert")
+    hoodlet.run("cluster", table)
+    assert len(hoodlet.jsonl("files", table)) == 1
+    saved = hoodlet.commits(table)[-1]
+    hoodlet.run("savepoint", table, saved)
+    hoodlet.write(table, rows("a/2/lost"))
+    hoodlet.run("restore", table, saved)
+    hoodlet.run("savepoint", table, saved, "--delete")
+    for ts in (3, 4, 5):
+        hoodlet.write(table, rows(f"b/{ts}/y"))
+
+    hoodlet.run("clean", table, "--retain-commits", 1)
+    hoodlet.run("archive", table, "--retain-commits", 1, "--keep-min-commits", 2, "--keep-max-commits", 3)
+    timeline = hoodlet.timeline(table, "--all")
+    assert "clean" in {entry["action"] for entry in timeline}
+    assert timeline[0]["archived"]
+    assert hoodlet.read(table) == rows("a/1/x b/5/y")
+    assert "no damage" in hoodlet.run("verify", table).stderr
+
+
 def changes_table(request):
     return request.method != "GET" and "writer.lock" not in str(request)
 
 
-@pytest.mark.parametrize("stride", [5, pytest.param(1, marks=pytest.mark.soak)])
-def test_a_restart_after_a_kill_at_any_request_applies_each_message_once(
-    hoodlet, store, proxy_of, kafka, topic, stride
-):
+@pytest.mark.parametrize("kills", [3, pytest.param(99, marks=pytest.mark.soak)])
+def test_a_restart_after_a_kill_at_any_request_applies_each_message_once(hoodlet, store, proxy_of, kafka, topic, kills):
     messages = rows("a/1/x b/1/y c/1/x d/1/y")
     kafka.produce(topic, messages)
     flags = (*TABLE_FLAGS, *BY_V, "--topic", topic, "--op", "insert", "--max-offsets-per-trigger", 2)
@@ -105,7 +128,7 @@ def test_a_restart_after_a_kill_at_any_request_applies_each_message_once(
     Stream(hoodlet, store.new_table(), kafka.brokers, *flags).catch_up()
     steps = sum(map(changes_table, proxy.requests))
 
-    for step in range(steps, 0, -(stride if stride == 1 else steps // stride)):
+    for step in range(steps, 0, -(steps // kills + 1)):
         stream = Stream(hoodlet, store.new_table(), kafka.brokers, *flags)
         proxy = proxy_of(store)
         reached = threading.Event()
@@ -141,7 +164,7 @@ def test_a_commit_lists_no_data_folder_and_does_not_grow(hoodlet, s3, proxy_of, 
 
     sent = [str(request) for request in proxy.requests]
     starts = [at for at, request in enumerate(sent) if request.endswith(".deltacommit.requested")]
-    commits = [sent[start:end] for start, end in zip(starts[1:], starts[2:], strict=False)]
+    commits = [sent[start:end] for start, end in itertools.pairwise(starts[1:])]
     assert len(commits) == 4
     assert {len(commit) for commit in commits} == {12}
     assert all("/.hoodie/" in request for commit in commits for request in commit if "list-type" in request)

@@ -56,7 +56,7 @@ def test_throttling_and_a_lost_reply_neither_repeat_nor_undo_a_commit(hoodlet, s
     ] * 2
 
 
-@pytest.mark.parametrize("is_stored", [True, False])
+@pytest.mark.parametrize("is_stored", [True, pytest.param(False, marks=pytest.mark.soak)])
 def test_a_store_that_falls_silent_at_the_commit_leaves_it_to_the_next_run(
     hoodlet, store, proxy_of, kafka, topic, is_stored
 ):

@@ -54,8 +54,11 @@ static hl_status publish_draft(hl_hdfs *hdfs, const hl_hdfs_file *file, hl_error
     bool is_uploaded = status == HL_OK;
     if (is_uploaded)
         status = put_in_place(hdfs, draft, file, err);
-    if (is_uploaded && status == HL_NOT_FOUND && (status = make_parent(hdfs, file->path, err)) == HL_OK)
-        status = put_in_place(hdfs, draft, file, err);
+    if (is_uploaded && status == HL_NOT_FOUND) {
+        status = make_parent(hdfs, file->path, err);
+        if (status == HL_OK)
+            status = put_in_place(hdfs, draft, file, err);
+    }
     hl_error left_for_the_sweep;
     if (is_uploaded && status != HL_OK)
         send_and_forget(hdfs, &(hl_hdfs_request){"remove", "DELETE", draft, "DELETE"}, &left_for_the_sweep);
