@@ -43,7 +43,7 @@ def fill_topic(rig: Rig, records: int, keys: int | None, *more_flags: str) -> To
 def load(table: Path, records: int, *flags: str) -> None:
     """Writes this many trips, each with a key of its own, in one commit."""
     progress(f"Loading {records:,} trips")
-    generate = command_line("generate", "trips", "--seed", "1", "-n", records)
+    generate = command_line("generate", "trips", "--seed", "1", "-n", records, "--keys", records)
     with subprocess.Popen(generate, stdout=subprocess.PIPE, env=environment()) as generator:
         write = command_line("write", table, "-", "--quiet", "--schema", SCHEMA, *KEYS, *flags)
         subprocess.run(write, stdin=generator.stdout, env=environment(), check=True)
