@@ -245,12 +245,16 @@ static hl_status local_make_folder(hl_storage *self, const char *dir, hl_error *
 
 static bool read_entries(DIR *dir, hl_entries *out)
 {
-    const struct dirent *child;
-    while ((errno = 0, child = readdir(dir))) {
+    int fd = dirfd(dir);
+    while (fd >= 0) {
+        errno = 0;
+        const struct dirent *child = readdir(dir);
+        if (!child)
+            break;
         struct stat info;
         if (strcmp(child->d_name, ".") == 0 || strcmp(child->d_name, "..") == 0)
             continue;
-        if (fstatat(dirfd(dir), child->d_name, &info, 0) == 0)
+        if (fstatat(fd, child->d_name, &info, 0) == 0)
             hl_vec_push(out,
                         (hl_entry){hl_text_copy(child->d_name), (uint64_t)info.st_size,
                                    info.st_mtim.tv_sec * 1000 + info.st_mtim.tv_nsec / 1000000, S_ISDIR(info.st_mode)});
