@@ -99,8 +99,13 @@ class Worker:
     def hive_sql(self, statements: list[str]) -> None:
         """Through Hive's own parser and driver, which Spark carries."""
         client = self.spark._jsparkSession.sharedState().externalCatalog().unwrapped().client()
-        for statement in statements:
-            client.runSqlHive(statement)
+        system = self.spark.sparkContext._jvm.System
+        system.setProperty("spark.testing", "true")  # Spark offers this call to tests only.
+        try:
+            for statement in statements:
+                client.runSqlHive(statement)
+        finally:
+            system.clearProperty("spark.testing")
 
     def _load(self, table: str, options: dict[str, str]) -> DataFrame:
         return self.spark.read.format("hudi").options(**options).load(table)

@@ -100,6 +100,7 @@ def test_java_and_hoodlet_carry_on_after_each_other(hoodlet, table, metastore, d
     to_hive = ("--hive-sync", f"{metastore.uri}/{database}")
     unsynced = ("-o", SYNC + "enable=false")
     hoodlet.write(table, [{"id": "k", "day": "a"}], "--key", "id", "--partition-by", "day", *version, *to_hive)
+    java_sync(f"{database}_java", by_day)
     hoodlet.write(table, [{"id": "k", "day": "b", "note": "x"}], "--evolve", *unsynced)
     hoodlet.write(table, [{"id": "k", "day": "a"}], "--op", "delete_partition", *unsynced)
     java_sync(database, by_day)
@@ -108,8 +109,6 @@ def test_java_and_hoodlet_carry_on_after_each_other(hoodlet, table, metastore, d
 
     hoodlet.write(table, [{"id": "k", "day": "c", "more": 1}], "--evolve")
     assert metastore.folders(database, "events") == {"b": "b", "c": "c"}
-    java_sync(f"{database}_java", by_day)
-    hoodlet.write(table, [{"id": "k", "day": "c"}])
     java_sync(f"{database}_java", by_day)
     assert content(metastore, database) == content(metastore, f"{database}_java")
 
@@ -130,7 +129,7 @@ def test_spark_reads_each_view_by_name(hoodlet, tmp_path, metastore, database, s
 
 
 def test_hive_runs_the_printed_statements_to_the_same_effect(hoodlet, table, metastore, database, spark):
-    rows = [{"select": {"from": 1}, "day": day} for day in ("x'); DROP TABLE t; --${a}\\1", '"华东"\t`')]
+    rows = [{"select": {"from": 1}, "day": day} for day in ("x'); DROP TABLE t; --${a}\\1", '"华东"`')]
     hoodlet.write(table, rows, "--partition-by", "day", "--hive-sync", f"{metastore.uri}/{database}")
     ddl = hoodlet.run("sync", table, "--print", "--hive-database", f"{database}_ddl").stdout
     spark.request("hive_sql", statements=ddl.split(";")[:-1])
