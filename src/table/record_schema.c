@@ -85,6 +85,7 @@ static const struct {
 
 typedef struct builder {
     bool is_defined[HL_COUNT(records)]; /* Avro defines a record once, and then refers to it by name. */
+    bool has_java_strings; /* Java casts the strings of archived entries, which it reads as their schema says. */
 } builder;
 
 static json_t *record_type(builder *self, hl_view name);
@@ -96,10 +97,13 @@ static json_t *read_type(builder *self, const char **at)
         ++*at;
         json_t *inner = read_type(self, at);
         ++*at;
-        return json_pack("{ss so}", "type", first == '[' ? "array" : "map", first == '[' ? "items" : "values", inner);
+        return json_pack("{ss so ss*}", "type", first == '[' ? "array" : "map", first == '[' ? "items" : "values",
+                         inner, "avro.java.string", first == '{' && self->has_java_strings ? "String" : NULL);
     }
     hl_view name = hl_view_at(*at, strcspn(*at, "]}?|="));
     *at += name.size;
+    if (self->has_java_strings && hl_view_equal(name, hl_view_of("string")))
+        return json_pack("{ss ss}", "type", "string", "avro.java.string", "String");
     return isupper((unsigned char)first) ? record_type(self, name) : json_stringn(name.data, name.size);
 }
 
@@ -144,7 +148,7 @@ static json_t *record_type(builder *self, hl_view name)
 
 char *hl_record_schema(const char *record)
 {
-    builder self = {0};
+    builder self = {.has_java_strings = strcmp(record, "ArchivedMetaEntry") == 0};
     json_t *schema = record_type(&self, hl_view_of(record));
     char *text = json_dumps(schema, JSON_COMPACT);
     HL_ASSERT(text);
