@@ -38,6 +38,7 @@ struct hl_remote {
     struct hl_leases *leases;
     size_t read_ahead_bytes; /* For each open file. */
     int64_t timeout_ms;
+    bool cuts_times;   /* Its modification times are in whole seconds. The store sets it. */
     atomic_bool is_up; /* It has answered, and no request has given up on it since. The store's client sets it. */
 };
 

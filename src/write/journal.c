@@ -1,7 +1,12 @@
 #include "write/journal.h"
 
 #include "base/log.h"
+#include "storage/remote.h"
 #include "write/markers.h"
+
+enum {
+    STORE_CLOCK_SLACK_MS = 100 /* How far behind ours it may be. */
+};
 
 hl_status hl_journal_lock(hl_journal *journal, hl_storage *storage, hl_error *err)
 {
@@ -31,10 +36,32 @@ hl_status hl_journal_start(hl_journal *journal, hl_instant *instant, const json_
     return record(journal, instant, content, err);
 }
 
+/* In the older layout, Hudi 1.x gives a log to the slice in which its base commit ended, going by the completed file's
+ * time. Cut to seconds, that of a quick commit lies before the commit began, and Java would lose the slice's logs. */
+static void outlast_start_second(const hl_journal *journal, const hl_instant *instant)
+{
+    const hl_table *table = journal->table;
+    const hl_remote *remote = table->storage->remote;
+    if (!remote || !remote->cuts_times || table->dialect.has_completion_times || !table->config.is_merge_on_read ||
+        !hl_action_writes_data(instant->action))
+        return;
+    int64_t store_ms = journal->clock->now_ms(journal->clock) - STORE_CLOCK_SLACK_MS;
+    int64_t second_ms = store_ms - store_ms % 1000;
+    for (int tries = 0; tries < 2; tries++, second_ms += 1000) {
+        hl_time second = hl_time_from_ms(table, second_ms);
+        if (hl_time_compare(&second, &instant->time) > 0)
+            break;
+    }
+    /* A signal cuts a sleep short. */
+    for (int64_t end_us = hl_monotonic_us() + (second_ms - store_ms) * 1000; hl_monotonic_us() < end_us;)
+        hl_sleep_ms(10);
+}
+
 hl_status hl_journal_complete(hl_journal *journal, hl_instant *instant, const json_t *metadata, hl_error *err)
 {
     instant->state = HL_STATE_COMPLETED;
     instant->is_completion_stored = journal->table->dialect.has_completion_times;
+    outlast_start_second(journal, instant);
     hl_status status = journal->lock->check(journal->lock, err);
     if (status == HL_OK)
         status = hl_timeline_next_time(journal->table, &journal->timeline, journal->clock, &instant->completed, err);

@@ -36,7 +36,11 @@ def test_commands_give_what_they_give_on_a_disk(hoodlet, store, table, kind, ver
         hoodlet.run("sql", "-t", location, "update events set ts = 7 where id = 'b'")
         seen.append(hoodlet.sql("select v, sum(ts) as total from t group by v order by v", t=location))
         timeline = hoodlet.timeline(location)
-        assert all(entry["completed"][:14] >= entry["instant"][:14] for entry in timeline)
+        if location != table:
+            # On version 6 these are the files' times, and Java loses logs unless they are in this order.
+            assert all(
+                entry["completed"] > entry["instant"] for entry in timeline if entry["action"].endswith("commit")
+            )
         seen.append([(entry["action"], entry["state"]) for entry in timeline])
         seen.append(sorted(group["partition"] for group in hoodlet.jsonl("files", location)))
         assert str(location) in hoodlet.run("describe", location).stdout

@@ -15,7 +15,7 @@ def spark_on_stores(s3, tmp_path_factory):
         yield spark
 
 
-@pytest.mark.parametrize("version", [9, pytest.param(6, marks=pytest.mark.soak)])
+@pytest.mark.parametrize("version", [9, 6])
 def test_spark_reads_our_table(spark_on_stores, hoodlet, store, version):
     table = store.new_table()
     flags = (*TABLE_FLAGS, "--partition-by", "v", "--type", "mor", "--table-version", version)
@@ -30,6 +30,7 @@ def test_spark_reads_our_table(spark_on_stores, hoodlet, store, version):
 @pytest.mark.soak
 def test_each_writes_on_top_of_the_other(spark_on_stores, hoodlet, store):
     table = store.new_table()
+    hoodlet.env.pop("HADOOP_USER_NAME", None)  # Both write under the login's name.
     hoodlet.write(table, rows("a/1/x b/1/x"), *TABLE_FLAGS, "--type", "mor")
     options = {"hoodie.datasource.write.table.type": "MERGE_ON_READ", "hoodie.datasource.write.operation": "upsert"}
     spark_on_stores.write(table, rows("a/2/y c/1/y"), "id string, ts long, v string", options)
