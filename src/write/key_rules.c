@@ -159,7 +159,10 @@ static hl_status route_known(hl_index *index, hl_key_entry *entry, const hl_rout
     hl_status status = HL_OK;
     if (obeys_order && !is_live && !is_stale)
         status = hl_graves_outrank(&index->graves, entry->hash, row->ordering, &is_stale, err);
-    if (is_stale && !is_duplicate && is_live && !is_delete && rule->fill != HL_FILL_NOTHING) {
+    /* A replayed Debezium event has nothing to add to a whole row, and would fill a placeholder with an old value. */
+    bool may_fill =
+        rule->fill == HL_FILL_NULLS || (rule->fill == HL_FILL_UNAVAILABLE && !index->settings->deletes_everywhere);
+    if (is_stale && !is_duplicate && is_live && !is_delete && may_fill) {
         send(index, group_of(index, entry), row, HL_RECORD_ROW); /* It loses, but may fill the winner's gaps. */
         index->applied++;
         return status;
