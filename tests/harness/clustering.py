@@ -42,6 +42,12 @@ def leave_pending(hoodlet: Hoodlet, table: Path, state: str, *flags: Argument) -
     undone = list(table.glob(f".hoodie/**/{instant}*.replacecommit"))
     if state == "requested":
         undone += [*table.glob(f".hoodie/**/{instant}.*.inflight"), *table.glob(f"*/*_{instant}.parquet")]
+    else:
+        markers = table / ".hoodie/.temp" / instant
+        markers.mkdir(parents=True)
+        (markers / "MARKERS.type").write_text("TIMELINE_SERVER_BASED")
+        made = table.glob(f"*/*_{instant}.parquet")
+        (markers / "MARKERS0").write_text("".join(f"{path.relative_to(table)}.marker.CREATE\n" for path in made))
     for path in undone:
         path.unlink()
     assert [(entry["instant"], entry["state"]) for entry in pending(hoodlet, table)] == [(instant, state)]

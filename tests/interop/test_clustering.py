@@ -81,6 +81,7 @@ def test_we_run_javas_plan_or_withdraw_it_for_an_update(hoodlet, table, java, ro
     schedule = {
         "hoodie.clustering.schedule.inline": True,
         "hoodie.clustering.inline.max.commits": 1,
+        "hoodie.clustering.async.max.commits": 1,
         "hoodie.clustering.plan.strategy.sort.columns": "v,id",
     }
     upsert_with_java(row("a02", 3, "java"), schedule)
