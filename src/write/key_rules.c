@@ -4,6 +4,7 @@
 
 static void send(hl_index *index, hl_file_group *group, const hl_routed_row *row, hl_record_kind kind)
 {
+    HL_ASSERT(group); /* A live key has one. */
     if (group->picked.count == 0)
         hl_vec_push(&index->receiving, group);
     hl_vec_push(&group->picked, row->position);
@@ -107,6 +108,12 @@ static void apply_delete(hl_index *index, hl_key_entry *entry, const hl_routed_r
     entry->stamp = index->stamp;
 }
 
+/* Hudi 1.0 fails to read a log record that follows a delete without an ordering value. */
+static bool may_follow_delete_in_log(const hl_index *index)
+{
+    return !index->files || index->files->table->dialect.has_ordered_deletes || !index->config->merge.orders_logs;
+}
+
 static void apply_row(hl_index *index, hl_key_entry *entry, const hl_routed_row *row, bool is_lower)
 {
     const hl_merge_rule *rule = &index->config->merge;
@@ -130,7 +137,7 @@ static void apply_row(hl_index *index, hl_key_entry *entry, const hl_routed_row 
     else if (is_live)
         group->needs_base_file |= is_forced && (is_lower || fills || rule->orders_logs != rule->orders_base);
     else
-        group->needs_base_file |= is_lower || fills || group->has_unsure_deletes;
+        group->needs_base_file |= is_lower || fills || group->has_unsure_deletes || !may_follow_delete_in_log(index);
 
     bool leaves_it_to_merge = is_live && !is_forced && (fills || !rule->orders_base);
     send(index, group, row, leaves_it_to_merge ? HL_RECORD_ROW : HL_RECORD_REPLACEMENT);

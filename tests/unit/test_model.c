@@ -176,7 +176,7 @@ static void check_snapshot(run *self, model_rows *rows)
     expect_ok(self, model_read(self->storage, &self->runtime, NULL, rows));
     for (size_t i = 0; i < rows->count; i++) {
         model_state *state = &seen[model_of(self, &rows->items[i]) - self->models];
-        assert_true(state->count < MODEL_MAX_COPIES);
+        HL_ASSERT(state->count < MODEL_MAX_COPIES);
         state->copies[state->count++] = rows->items[i];
     }
     for (int i = 0; i < model_count(self); i++) {
