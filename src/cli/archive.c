@@ -13,7 +13,7 @@ const cli_command cli_archive_command = {
     .operands = "TABLE",
     .min_operands = 1,
     .max_operands = 1,
-    .flags = "dry-run keep-min-commits keep-max-commits retain-commits",
+    .flags = "dry-run keep-min-commits keep-max-commits retain-commits drop-metadata-indexes",
     .summary = "Move the oldest instants out of the active timeline",
     .details = "Writers do this by themselves. It stops before a savepoint, a pending write, replaced files that are "
                "not yet cleaned, and the newest Kafka offsets.",

@@ -13,7 +13,7 @@ const cli_command cli_clean_command = {
     .operands = "TABLE",
     .min_operands = 1,
     .max_operands = 1,
-    .flags = "dry-run clean-policy retain-commits retain-versions retain-hours",
+    .flags = "dry-run clean-policy retain-commits retain-versions retain-hours drop-metadata-indexes",
     .summary = "Remove the files that no retained commit needs",
     .details = "Writers do this by themselves. What savepoints and pending plans need is spared. A retention that is "
                "given here holds for this run only.",

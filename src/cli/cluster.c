@@ -17,7 +17,8 @@ const cli_command cli_cluster_command = {
     .operands = "TABLE",
     .min_operands = 1,
     .max_operands = 1,
-    .flags = "dry-run sort-by cluster-file-size cluster-below cluster-partitions max-file-size compression",
+    .flags = "dry-run sort-by cluster-file-size cluster-below cluster-partitions max-file-size compression "
+             "drop-metadata-indexes",
     .summary = "Merge small files into large ones, sorted if you like",
     .details = "With --sort-by it rewrites files of any size, so that queries which filter on those fields skip most "
                "of them. Rows keep their commit times.",

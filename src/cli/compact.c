@@ -13,7 +13,7 @@ const cli_command cli_compact_command = {
     .operands = "TABLE",
     .min_operands = 1,
     .max_operands = 1,
-    .flags = "dry-run compression",
+    .flags = "dry-run compression drop-metadata-indexes",
     .summary = "Merge a merge-on-read table's logs into new base files",
     .examples = "hoodlet compact trips\n"
                 "hoodlet compact trips --dry-run",

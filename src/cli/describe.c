@@ -90,6 +90,7 @@ static void show(void *context, cli_row *row)
            cli_row_has(row, "last_commit") ? cli_row_text(row, "last_commit") : "none yet");
     print_count_if_any(row, "Pending", "pending_instants");
     print_if_set(row, "Kafka offsets", "kafka_offsets");
+    print_if_set(row, "startingOffsets", "starting_offsets");
 
     if (cli_row_has(row, "schema")) {
         puts("\nColumns");

@@ -21,7 +21,7 @@ const cli_command cli_restore_command = {
     .operands = "TABLE INSTANT",
     .min_operands = 2,
     .max_operands = 2,
-    .flags = "",
+    .flags = "drop-metadata-indexes",
     .summary = "Take a table and its Kafka offsets back to an earlier commit",
     .details = "All later commits are undone for good. The commit must have a savepoint, or be one that cleaning still "
                "retains. A restore that is interrupted is finished by the next command that writes.",

@@ -24,7 +24,7 @@ const cli_command cli_rollback_command = {
     .operands = "TABLE INSTANT",
     .min_operands = 2,
     .max_operands = 2,
-    .flags = "",
+    .flags = "drop-metadata-indexes",
     .summary = "Undo the newest commit, or an unfinished write",
     .details = "Compactions and clusterings that followed the commit are undone with it, and the Kafka offsets go back "
                "too.",

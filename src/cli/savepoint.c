@@ -35,7 +35,7 @@ const cli_command cli_savepoint_command = {
     .operands = "TABLE [INSTANT]",
     .min_operands = 1,
     .max_operands = 2,
-    .flags = "savepoint output",
+    .flags = "savepoint output drop-metadata-indexes",
     .summary = "Keep a commit's files, so that the table can be restored to it",
     .details = "Without an instant, the newest commit is saved. Archiving stops at the oldest savepoint, so delete one "
                "that has served its purpose.",

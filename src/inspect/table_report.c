@@ -1,4 +1,5 @@
 #include "inspect/inspect.h"
+#include "output/json.h"
 #include "table/commit.h"
 #include "table/schema.h"
 
@@ -23,6 +24,7 @@ static const hl_result_column columns[] = {
     {"last_commit", HL_TYPE_STRING},
     {"pending_instants", HL_TYPE_LONG},
     {"kafka_offsets", HL_TYPE_STRING},
+    {"starting_offsets", HL_TYPE_STRING},
 };
 
 static void add_names(hl_result *out, const hl_names *names)
@@ -121,6 +123,43 @@ static void append_other_topics(const char *all_topics, hl_buf *position)
     json_decref(topics);
 }
 
+/* From `a,0:15,1:17 b,0:2` to Spark's {"a":{"0":15,"1":17},"b":{"0":2}}. */
+static void append_for_spark(const char *position, hl_buf *out)
+{
+    hl_names topics = {0};
+    hl_names_split(position, ' ', &topics);
+    for (size_t t = 0; t < topics.count; t++) {
+        hl_names parts = {0};
+        hl_names_split(topics.items[t], ',', &parts);
+        hl_buf_append_byte(out, t ? ',' : '{');
+        hl_json_append_string(hl_view_of(parts.count ? parts.items[0] : ""), out);
+        hl_buf_append_text(out, ":{");
+        for (size_t i = 1; i < parts.count; i++) {
+            int digits = (int)strcspn(parts.items[i], ":");
+            hl_buf_printf(out, "%s\"%.*s\"%s", i > 1 ? "," : "", digits, parts.items[i], parts.items[i] + digits);
+        }
+        hl_buf_append_text(out, t + 1 < topics.count ? "}" : "}}");
+        hl_names_free(&parts);
+    }
+    hl_names_free(&topics);
+}
+
+/* None once Spark's sink has read on from there. */
+static hl_status add_starting_offsets(const hl_subject *subject, const char *position, hl_result *out, hl_error *err)
+{
+    static const char *const keys[] = {HL_CHECKPOINT_KEY_V2, HL_CHECKPOINT_KEY, HL_SPARK_SINK_KEY, NULL};
+    hl_properties newest = {0};
+    hl_buf json = {0};
+    hl_status status =
+        *position ? hl_timeline_find_extra(subject->table, subject->timeline, keys, &newest, err) : HL_OK;
+    if (!hl_properties_get(&newest, HL_SPARK_SINK_KEY))
+        append_for_spark(position, &json);
+    hl_result_add_unless_empty(out, hl_buf_text(&json));
+    hl_buf_free(&json);
+    hl_properties_free(&newest);
+    return status;
+}
+
 static hl_status add_offsets(const hl_subject *subject, hl_result *out, hl_error *err)
 {
     static const char *const keys[] = {HL_CHECKPOINT_KEY_V2, HL_CHECKPOINT_KEY, NULL};
@@ -135,6 +174,8 @@ static hl_status add_offsets(const hl_subject *subject, hl_result *out, hl_error
         append_other_topics(hl_properties_get(&extra, HL_TOPIC_OFFSETS_KEY), &offsets);
     }
     hl_result_add_unless_empty(out, hl_buf_text(&offsets));
+    if (status == HL_OK)
+        status = add_starting_offsets(subject, hl_buf_text(&offsets), out, err);
     hl_buf_free(&offsets);
     hl_properties_free(&extra);
     return status;

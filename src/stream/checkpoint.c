@@ -3,7 +3,6 @@
 #include "table/commit.h"
 
 #define LOST_KEY "hoodlet.kafka.lost"
-#define SPARK_SINK_KEY "_hudi_streaming_sink_checkpoint"
 #define RESET_KEY "deltastreamer.checkpoint.reset_key"
 #define RESET_KEY_V2 "streamer.checkpoint.reset.key.v2"
 #define IGNORE_KEY "deltastreamer.checkpoint.ignore_key"
@@ -43,7 +42,7 @@ hl_status hl_checkpoint_load(hl_table *table, const hl_timeline *timeline, bool 
 {
     static const char *const own_keys[] = {HL_TOPIC_OFFSETS_KEY, NULL};
     static const char *const streamer_keys[] = {HL_CHECKPOINT_KEY, HL_CHECKPOINT_KEY_V2, NULL};
-    static const char *const stream_keys[] = {HL_CHECKPOINT_KEY, HL_CHECKPOINT_KEY_V2, SPARK_SINK_KEY, NULL};
+    static const char *const stream_keys[] = {HL_CHECKPOINT_KEY, HL_CHECKPOINT_KEY_V2, HL_SPARK_SINK_KEY, NULL};
     *out = (hl_checkpoint){0};
     if (!table)
         return HL_OK;
@@ -63,13 +62,7 @@ hl_status hl_checkpoint_load(hl_table *table, const hl_timeline *timeline, bool 
     status = parse(&own, &streamer, &out->offsets, err);
     if (is_reset)
         status = HL_OK;
-    else if (status == HL_OK && hl_properties_get(&newest, SPARK_SINK_KEY))
-        status =
-            hl_fail(err, HL_BAD_OPTION,
-                    "%s was last fed by Spark Structured Streaming, which keeps its Kafka offsets in its checkpoint "
-                    "folder and not in the table; say once where to go on, with --reset-offsets and "
-                    "--starting-offsets",
-                    table->storage->location);
+    out->spark_batch = hl_text_copy(hl_properties_get(&newest, HL_SPARK_SINK_KEY));
 
 done:
     hl_properties_free(&newest);
@@ -103,6 +96,7 @@ void hl_checkpoint_free(hl_checkpoint *checkpoint)
 {
     hl_offsets_free(&checkpoint->offsets);
     free(checkpoint->main_topic);
+    free(checkpoint->spark_batch);
     hl_properties_free(&checkpoint->carried);
     hl_buf_free(&checkpoint->lost);
     *checkpoint = (hl_checkpoint){0};

@@ -2,11 +2,14 @@
 
 #include <stdio.h>
 
+#include "base/log.h"
 #include "base/options.h"
 #include "services/services.h"
+#include "stream/checkpoint.h"
 #include "stream/job.h"
 #include "stream/stream.h"
 #include "stream/trigger.h"
+#include "table/metadata_table.h"
 
 /* The longest wait between two reports, and so before a stop is noticed. */
 #define WAIT_MS 100
@@ -48,7 +51,7 @@ static void set_count(hl_properties *extra, const char *key, size_t count)
 /* The writer adds its own two, of the rows that it got. */
 static void save_outcomes(const hl_outcomes *outcomes, hl_properties *extra)
 {
-    set_count(extra, "hoodlet.messages.read", outcomes->read);
+    set_count(extra, HL_MESSAGES_READ_KEY, outcomes->read);
     set_count(extra, "hoodlet.messages.filtered", outcomes->filtered);
     set_count(extra, "hoodlet.messages.tombstones", outcomes->tombstones);
     set_count(extra, "hoodlet.messages.dead", outcomes->dead);
@@ -205,12 +208,35 @@ static hl_status run_job(const char *location, const hl_options *options, hl_con
     return status;
 }
 
+/* Opening the writer drops the metadata table, which is costly to rebuild, before the offsets have been looked at. */
+static hl_status rehearse_if_dropping(const char *location, const hl_options *options, hl_error *err)
+{
+    hl_storage *storage = NULL;
+    hl_table *table = NULL;
+    hl_error ignored;
+    bool drops = hl_options_boolean(options, "drop-metadata-indexes") &&
+                 hl_storage_open(location, options, &storage, &ignored) == HL_OK &&
+                 hl_table_load(storage, &table, &ignored) == HL_OK &&
+                 hl_metadata_table_check_absent(table, &ignored) == HL_UNSUPPORTED;
+    hl_table_free(table);
+    hl_storage_free(storage);
+    if (!drops)
+        return HL_OK;
+    hl_log(HL_LOG_INFO, "checking the job by a dry run, before the metadata table is dropped");
+    struct ArrowArrayStream plan;
+    hl_status status = hl_stream_dry_run(location, options, &plan, err);
+    if (status == HL_OK)
+        plan.release(&plan);
+    return status;
+}
+
 hl_status hl_stream_ingest(const char *location, const hl_options *options, hl_ingest_observer observer, void *context,
                            hl_error *err)
 {
     if (hl_options_boolean(options, "console") || hl_options_boolean(options, "dry-run"))
         return hl_fail(err, HL_BAD_OPTION, "for console and dry-run, call hl_ingest_console or hl_ingest_dry_run");
-    return run_job(location, options, NULL, observer, context, err);
+    hl_status status = rehearse_if_dropping(location, options, err);
+    return status == HL_OK ? run_job(location, options, NULL, observer, context, err) : status;
 }
 
 hl_status hl_stream_to_console(const hl_options *options, int fd, hl_ingest_observer observer, void *context,

@@ -12,6 +12,9 @@
 /* Ours, for every topic of a stream: {"topic":{"id":"...","offsets":{"0":1500}}}. Streamer's form holds only one. */
 #define HL_TOPIC_OFFSETS_KEY "hoodlet.kafka.offsets"
 
+/* Spark's streaming sink keeps only a batch id in the table. Its key says that the offsets there have been outrun. */
+#define HL_SPARK_SINK_KEY "_hudi_streaming_sink_checkpoint"
+
 /* One written file. It borrows everything. */
 typedef struct hl_write_stat {
     const char *partition;

@@ -1,12 +1,11 @@
 #include "table/config_file.h"
-#include "table/table.h"
+#include "table/metadata_table.h"
 
 /* Folders in which a feature keeps state that every writer must maintain. Empty ones are normal. */
 static const struct {
     const char *dir;
     const char *feature;
 } state_dirs[] = {
-    {".hoodie/metadata/files", "a metadata table"},
     {".hoodie/.schema", "schema on read (hoodie.schema.on.read.enable=true)"},
     {".hoodie/.bucket_index/consistent_hashing_metadata",
      "a consistent-hashing bucket index (hoodie.index.bucket.engine=CONSISTENT_HASHING)"},
@@ -15,17 +14,9 @@ static const struct {
 
 static hl_status check_properties(const hl_table_config *config, hl_error *err)
 {
-    static const char *const metadata_keys[] = {"hoodie.table.metadata.partitions",
-                                                "hoodie.table.metadata.partitions.inflight"};
     if (!hl_version_is_writable(config->version))
         return hl_fail(err, HL_UNSUPPORTED, "hoodie.table.version=%d is only read; versions 5, 6, 8 and 9 are written",
                        config->version);
-    for (size_t i = 0; i < HL_COUNT(metadata_keys); i++) {
-        const char *indexes = hl_config_text(config, metadata_keys[i]);
-        if (indexes)
-            return hl_fail(err, HL_UNSUPPORTED, "it has a metadata table (%s=%s), which would go stale",
-                           metadata_keys[i], indexes);
-    }
     if (hl_config_boolean(config, "hoodie.table.cdc.enabled", false))
         return hl_fail(err, HL_UNSUPPORTED, "it keeps change data capture files (hoodie.table.cdc.enabled=true)");
     if (config->merge.unsupported)
@@ -33,7 +24,7 @@ static hl_status check_properties(const hl_table_config *config, hl_error *err)
     return HL_OK;
 }
 
-hl_status hl_table_check_writable(hl_table *table, hl_error *err)
+hl_status hl_table_check_writable_once_dropped(hl_table *table, hl_error *err)
 {
     hl_storage *storage = table->storage;
     hl_status status = check_properties(&table->config, err);
@@ -47,5 +38,14 @@ hl_status hl_table_check_writable(hl_table *table, hl_error *err)
     }
     if (status != HL_OK)
         hl_error_add_context(err, "cannot write to %s", storage->location);
+    return status;
+}
+
+/* The metadata table comes last, so that nobody is advised to drop it in vain. */
+hl_status hl_table_check_writable(hl_table *table, hl_error *err)
+{
+    hl_status status = hl_table_check_writable_once_dropped(table, err);
+    if (status == HL_OK && (status = hl_metadata_table_check_absent(table, err)) != HL_OK)
+        hl_error_add_context(err, "cannot write to %s", table->storage->location);
     return status;
 }

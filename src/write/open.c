@@ -1,5 +1,6 @@
 /* Opening a table for writing, or planning a new one and then making it. */
 
+#include "table/metadata_table.h"
 #include "write/markers.h"
 #include "write/overwrite.h"
 #include "write/rollback.h"
@@ -55,6 +56,15 @@ static hl_status check_and_remember(hl_writer *writer, hl_error *err)
     return status;
 }
 
+/* Even a rollback would leave a metadata table stale. */
+static hl_status recover(hl_writer *writer, hl_error *err)
+{
+    hl_status status = HL_OK;
+    if (hl_options_boolean(writer->options, "drop-metadata-indexes"))
+        status = hl_metadata_table_drop(writer->journal.table, &writer->journal.timeline, err);
+    return status == HL_OK ? hl_recover(&writer->journal, err) : status;
+}
+
 /* Nothing is written until every check has passed. */
 static hl_status open_existing(hl_writer *writer, bool writes_rows, hl_error *err)
 {
@@ -64,7 +74,9 @@ static hl_status open_existing(hl_writer *writer, bool writes_rows, hl_error *er
     writer->names_lone_key_field =
         writer->dialect.names_lone_key_field && table->config.key_generator == HL_KEYS_COMPLEX;
     bool only_looks = hl_options_boolean(writer->options, "dry-run");
-    hl_status status = hl_table_check_writable(table, err);
+    hl_status status = hl_options_boolean(writer->options, "drop-metadata-indexes")
+                           ? hl_table_check_writable_once_dropped(table, err)
+                           : hl_table_check_writable(table, err);
     if (status == HL_OK)
         status = hl_table_options_recall(table, false, writer->options, err);
     if (status == HL_OK)
@@ -77,13 +89,13 @@ static hl_status open_existing(hl_writer *writer, bool writes_rows, hl_error *er
         status = hl_timeline_load(table, &writer->journal.timeline, err);
     /* It decides which schema the table has. */
     if (status == HL_OK && !only_looks && hl_timeline_oldest_pending(&writer->journal.timeline, HL_ACTION_RESTORE))
-        status = hl_recover(&writer->journal, err);
+        status = recover(writer, err);
     if (status == HL_OK)
         status = hl_writer_load_schema(writer, err);
     if (status == HL_OK && writes_rows)
         status = check_and_remember(writer, err);
     if (status == HL_OK && !only_looks)
-        status = hl_recover(&writer->journal, err);
+        status = recover(writer, err);
     hl_writer_refresh_files(writer);
     return status;
 }

@@ -2,9 +2,6 @@
 
 #include "table/commit.h"
 
-/* Spark's sink keeps no offsets in the table. Its key says that the offsets there have been outrun. */
-#define SPARK_SINK_KEY "_hudi_streaming_sink_checkpoint"
-
 static const char *const streamer_keys[] = {
     HL_CHECKPOINT_KEY,
     HL_CHECKPOINT_KEY_V2,
@@ -48,7 +45,7 @@ static hl_status find(hl_journal *journal, hl_properties *out, hl_error *err)
         status = hl_journal_read_commit(journal, &journal->timeline.items[i], &commit, err);
         take(commit, HL_TOPIC_OFFSETS_KEY, out);
         if (!has_streamer) {
-            take(commit, SPARK_SINK_KEY, out);
+            take(commit, HL_SPARK_SINK_KEY, out);
             has_streamer = has_streamer_offsets(commit);
             for (size_t key = 0; has_streamer && key < HL_COUNT(streamer_keys); key++)
                 take(commit, streamer_keys[key], out);

@@ -16,6 +16,7 @@ static const char *const generator_names[] = {
 
 /* Hudi's properties hold these, or they are for one run only. */
 static const char *const not_remembered[] = {
+    "drop-metadata-indexes",
     "type",
     "key",
     "partition-by",

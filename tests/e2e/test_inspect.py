@@ -41,6 +41,7 @@ def test_describe_gives_settings_and_sizes(hoodlet, table):
         "last_commit": "20261225191838313",
         "pending_instants": 1,
         "kafka_offsets": None,
+        "starting_offsets": None,
     }
 
 

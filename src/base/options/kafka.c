@@ -31,6 +31,10 @@ const hl_option_spec hl_kafka_options[] = {
     {{"ending-offsets", "stream", "latest|JSON", NULL, "endingOffsets", "Read up to just before these, then exit"}},
     {{"reset-offsets", "stream", NULL, "false", NULL, "Use the starting offsets, whatever the table holds"},
      .kind = HL_OPTION_BOOLEAN},
+    {{"from-spark-checkpoint", "stream", "DIR", NULL, NULL,
+      "Go on where the Spark Structured Streaming job with this checkpoint folder stopped"}},
+    {{"checkpointLocation", "stream", "DIR", NULL, NULL,
+      "As --from-spark-checkpoint, but the folder need not exist; nothing is written to it"}},
     {{"fail-on-data-loss", "stream", "true|false", "true",
       "failOnDataLoss hoodie.streamer.source.kafka.enable.failOnDataLoss "
       "hoodie.deltastreamer.source.kafka.enable.failOnDataLoss",

@@ -24,7 +24,7 @@ const hl_key_rule hl_unneeded_keys[] = {
     {"hoodie.bloom.index.prune.by.ranges hoodie.bloom.index.use.* hoodie.bucket.index.query.pruning "
      "hoodie.enable.data.skipping hoodie.merge.use.record.positions hoodie.optimized.log.blocks.scan.enable",
      "Hoodlet chooses how to find rows"},
-    {"checkpointLocation enable.auto.commit hoodie.datasource.write.streaming.checkpoint.identifier",
+    {"enable.auto.commit hoodie.datasource.write.streaming.checkpoint.identifier",
      "Kafka offsets are kept in the table's commits"},
     {"fetchOffset.* groupIdPrefix key.deserializer value.deserializer "
      "hoodie.*.fetch_partition.time.out hoodie.datasource.write.streaming.retry.*",

@@ -11,6 +11,7 @@
 #include "stream/kafka/mirror.h"
 #include "stream/kafka/position.h"
 #include "stream/kafka/settings.h"
+#include "stream/kafka/spark_resume.h"
 
 #define FIRST_LOOK_TIMEOUT_MS 10000
 #define LOOK_TIMEOUT_MS 2000
@@ -206,11 +207,13 @@ static void kafka_list_ranges(const hl_source *self, hl_offset_ranges *out)
     }
 }
 
-static void log_start(const kafka_source *source, bool had_offsets)
+static void log_start(const kafka_source *source, bool had_offsets, bool follows_spark)
 {
     const hl_offsets *topics = &source->topics;
     size_t count = source->position.partitions.count;
-    const char *from = had_offsets && !source->subscription.is_reset ? "the table's offsets" : "the starting offsets";
+    const char *from = follows_spark                                   ? "Spark's offsets"
+                       : had_offsets && !source->subscription.is_reset ? "the table's offsets"
+                                                                       : "the starting offsets";
     char *names =
         topics->count == 1 ? hl_format("topic %s", topics->items[0].name) : hl_format("%zu topics", topics->count);
     hl_log(HL_LOG_INFO, "reading %s (%zu partition%s) from %s, %" PRIu64 " behind", names, count, count == 1 ? "" : "s",
@@ -225,6 +228,11 @@ static hl_status kafka_start(hl_source *self, hl_table *table, const hl_timeline
     kafka_source *source = (kafka_source *)self;
     hl_checkpoint *checkpoint = &source->position.checkpoint;
     hl_status status = hl_checkpoint_load(table, timeline, source->subscription.is_reset, checkpoint, err);
+    bool follows_spark = false;
+    if (status == HL_OK)
+        status =
+            hl_spark_resume(source->options, &source->subscription, table, timeline, checkpoint, &follows_spark, err);
+    source->position.is_unsaved |= follows_spark;
     bool had_offsets = false;
     for (size_t i = 0; i < source->topics.count; i++)
         had_offsets |= hl_offsets_find(&checkpoint->offsets, source->topics.items[i].name) != NULL;
@@ -236,7 +244,7 @@ static hl_status kafka_start(hl_source *self, hl_table *table, const hl_timeline
     source->intake = hl_intake_make(source->runtime, hl_kafka_broker_count(source->cluster),
                                     source->position.partitions.count, limit);
     schedule_look(source);
-    log_start(source, had_offsets);
+    log_start(source, had_offsets, follows_spark);
     if (source->mirror && had_offsets && !source->position.is_unsaved)
         hl_mirror_show(source->mirror, &source->position.partitions);
     return HL_OK;
