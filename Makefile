@@ -13,6 +13,7 @@
 PYTHON ?= python3
 INSTALL := $(PYTHON) scripts/install.py
 VENV := .deps/venv/bin
+PYTEST := $(VENV)/pytest --numprocesses 2 --dist loadgroup
 
 TOOLCHAIN := $(or $(realpath .deps),$(CURDIR)/.deps)/build
 WITH_TOOLCHAIN := PATH="$(TOOLCHAIN)/bin:$$PATH" CC=x86_64-conda-linux-gnu-gcc CXX=x86_64-conda-linux-gnu-g++
@@ -34,11 +35,11 @@ demo: all
 
 test: all unit-test
 	@$(INSTALL) peers
-	$(VENV)/pytest $(PYTEST_FLAGS)
+	$(PYTEST) $(PYTEST_FLAGS)
 
 soak: all
 	@$(INSTALL) peers
-	$(VENV)/pytest -m soak $(PYTEST_FLAGS)
+	$(PYTEST) -m soak $(PYTEST_FLAGS)
 
 unit-test:
 	@$(INSTALL) build

@@ -11,6 +11,14 @@ from harness.model import History
 BUCKETS = 3
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Keeps these tests in one process, so that each Spark starts only once."""
+    for item in items:
+        if item.path.is_relative_to(Path(__file__).parent):
+            item.add_marker(pytest.mark.xdist_group("spark"))
+
+
 @dataclass
 class Subject:
     """A table of every type that Hoodlet and Java Hudi take turns to write, beside the model of its rows."""

@@ -20,7 +20,7 @@ def incremental(begin, end):
     return [part for key, value in keys.items() for part in ("-o", f"hoodie.datasource.{key}={value}")]
 
 
-@pytest.mark.parametrize("table_type", ["COPY_ON_WRITE", "MERGE_ON_READ"])
+@pytest.mark.parametrize("table_type", [pytest.param("COPY_ON_WRITE", marks=pytest.mark.soak), "MERGE_ON_READ"])
 @pytest.mark.parametrize("release", ["0.15.0", "1.0.2", "1.2.0"])
 def test_a_seeded_history_answers_as_in_java(hoodlet, table, spark_with_hudi, release, table_type):
     spark = spark_with_hudi(release)

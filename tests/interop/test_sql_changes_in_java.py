@@ -10,7 +10,7 @@ def row(key, ts, n):
 
 
 @pytest.mark.parametrize("kind", ["COPY_ON_WRITE", "MERGE_ON_READ"])
-@pytest.mark.parametrize("release", ["0.15.0", "1.2.0"])
+@pytest.mark.parametrize("release", [pytest.param("0.15.0", marks=pytest.mark.soak), "1.2.0"])
 def test_java_reads_the_changes(hoodlet, spark_with_hudi, table, release, kind):
     spark = spark_with_hudi(release)
     options = {
