@@ -20,28 +20,13 @@ typedef struct visit {
     hl_time time;
 } visit;
 
-static hl_status open_visit(const char *location, const hl_options *options, visit *out, hl_error *err)
+static hl_status open_visit(const char *location, const hl_options *options, unsigned manner, visit *out, hl_error *err)
 {
     *out = (visit){0};
     hl_runtime_init(&out->runtime, options);
     hl_status status = hl_storage_open(location, options, &out->storage, err);
-    return status == HL_OK ? hl_writer_open_for_upkeep(out->storage, options, &out->runtime, &out->writer, err)
+    return status == HL_OK ? hl_writer_open_for_upkeep(out->storage, options, &out->runtime, manner, &out->writer, err)
                            : status;
-}
-
-/* For what has no dry run. `instant` may be NULL. */
-static hl_status open_visit_at(const char *location, const hl_options *options, const char *instant, visit *out,
-                               hl_error *err)
-{
-    hl_time time = {0};
-    *out = (visit){0};
-    if (instant && !hl_time_parse(hl_view_of(instant), &time))
-        return hl_fail(err, HL_BAD_OPTION, "'%.100s' is not an instant; hoodlet timeline lists them", instant);
-    if (hl_options_boolean(options, "dry-run"))
-        return hl_fail(err, HL_BAD_OPTION, "savepoint, rollback and restore have no dry run");
-    hl_status status = open_visit(location, options, out, err);
-    out->time = time;
-    return status;
 }
 
 static void close_visit(visit *self)
@@ -51,15 +36,40 @@ static void close_visit(visit *self)
     hl_runtime_free(&self->runtime);
 }
 
+/* For what has no dry run, and needs the table to hold still. `instant` may be NULL. */
+static hl_status open_visit_at(const char *location, const hl_options *options, const char *instant, unsigned manner, visit *out,
+                               hl_error *err)
+{
+    hl_time time = {0};
+    *out = (visit){0};
+    if (instant && !hl_time_parse(hl_view_of(instant), &time))
+        return hl_fail(err, HL_BAD_OPTION, "'%.100s' is not an instant; hoodlet timeline lists them", instant);
+    if (hl_options_boolean(options, "dry-run"))
+        return hl_fail(err, HL_BAD_OPTION, "savepoint, rollback and restore have no dry run");
+    hl_status status;
+    do {
+        close_visit(out);
+        status = open_visit(location, options, manner, out, err);
+        if (status == HL_OK)
+            status = hl_writer_hold_still(out->writer, err);
+    } while (hl_writer_should_retry(out->writer, status, err));
+    out->time = time;
+    return status;
+}
+
 hl_status hl_upkeep_run(const char *location, const hl_options *options, hl_upkeep_service service,
                         const hl_upkeep_observer *observer, hl_error *err)
 {
     if ((size_t)service >= HL_COUNT(services))
         return hl_fail(err, HL_BAD_OPTION, "there is no table service with the number %d", (int)service);
-    visit table;
-    hl_status status = open_visit(location, options, &table, err);
-    if (status == HL_OK)
-        status = hl_service_run_by_hand(table.writer, services[service], observer, err);
+    visit table = {0};
+    hl_status status;
+    do {
+        close_visit(&table);
+        status = open_visit(location, options, 0, &table, err);
+        if (status == HL_OK)
+            status = hl_service_run_by_hand(table.writer, services[service], observer, err);
+    } while (status == HL_CONFLICT && hl_writer_should_retry(table.writer, status, err));
     close_visit(&table);
     return status;
 }
@@ -73,7 +83,7 @@ hl_status hl_savepoint_create(const char *location, const hl_options *options, c
                               char saved[HL_INSTANT_SIZE], hl_error *err)
 {
     visit table;
-    hl_status status = open_visit_at(location, options, instant, &table, err);
+    hl_status status = open_visit_at(location, options, instant, 0, &table, err);
     if (status == HL_OK)
         status = hl_savepoint_add(&table.writer->journal, &table.time, hl_options_get(options, "comment"), err);
     _Static_assert(sizeof table.time.text == HL_INSTANT_SIZE, "an instant must fit");
@@ -85,7 +95,7 @@ hl_status hl_savepoint_create(const char *location, const hl_options *options, c
 hl_status hl_savepoint_delete(const char *location, const hl_options *options, const char *instant, hl_error *err)
 {
     visit table;
-    hl_status status = open_visit_at(location, options, instant, &table, err);
+    hl_status status = open_visit_at(location, options, instant, 0, &table, err);
     if (status == HL_OK)
         status = hl_savepoint_remove(&table.writer->journal, &table.time, err);
     close_visit(&table);
@@ -121,7 +131,7 @@ static hl_status go_back(hl_status (*how)(hl_journal *, const hl_time *, size_t 
 {
     visit table;
     size_t count = 0;
-    hl_status status = open_visit_at(location, options, instant, &table, err);
+    hl_status status = open_visit_at(location, options, instant, HL_WRITER_EXCLUSIVE, &table, err);
     if (status == HL_OK)
         status = how(&table.writer->journal, &table.time, &count, err);
     *undone = status == HL_OK ? count : 0;

@@ -45,16 +45,15 @@ static void cancel(hl_job *job)
 
 static hl_status complete(hl_job *job, hl_error *err)
 {
+    (void)err;
     archiving *self = (archiving *)job;
     if (self->is_copied) {
         hl_vec_free(&self->journal->retired);
         return HL_OK;
     }
-    hl_status status = hl_journal_check_alone(self->journal, err);
-    if (status == HL_OK)
-        hl_journal_retire(self->journal, &self->instants);
-    self->is_copied = job->runs_again = status == HL_OK;
-    return status;
+    hl_journal_retire(self->journal, &self->instants);
+    self->is_copied = job->runs_again = true;
+    return HL_OK;
 }
 
 static void destroy(hl_job *job)
@@ -183,4 +182,4 @@ static hl_status plan(const hl_service_request *request, hl_job **out, hl_error 
     return request->is_by_hand ? measure(self, request, err) : HL_OK;
 }
 
-const hl_service hl_archiving_service = {"archiving", plan};
+const hl_service hl_archiving_service = {"archiving", plan, HL_CLAIM_ARCHIVING};

@@ -117,8 +117,6 @@ static hl_status plan_anew(cleaning *self, const hl_service_request *request, hl
     status = raise_to_last_boundary(self, last, &boundary, err);
     self->plan = hl_clean_plan_encode(journal->table, &journal->timeline,
                                       hl_clean_policy_name(writer->lifetimes.policy), &boundary, &self->files);
-    if (status == HL_OK)
-        status = hl_journal_check_alone(journal, err);
     return status == HL_OK ? hl_journal_request(journal, HL_ACTION_CLEAN, self->plan, &self->instant, err) : status;
 }
 
@@ -189,4 +187,4 @@ static hl_status plan(const hl_service_request *request, hl_job **out, hl_error 
                                : hl_journal_start(journal, &self->instant, self->files.count ? self->plan : NULL, err);
 }
 
-const hl_service hl_cleaning_service = {"clean", plan};
+const hl_service hl_cleaning_service = {"clean", plan, HL_CLAIM_CLEANING};

@@ -158,8 +158,6 @@ static hl_status complete(hl_job *job, hl_error *err)
         return HL_OK;
     hl_file_groups inputs = {0};
     hl_status status = find_inputs(self, &inputs, err);
-    if (status == HL_OK)
-        status = hl_journal_check_alone(journal, err);
     if (status == HL_OK && !is_current(&self->plan, &inputs))
         status = hl_fail(err, HL_CONFLICT, "its file groups changed while it ran, so it was not committed");
     if (status == HL_OK) {
@@ -278,7 +276,9 @@ static hl_status make_job(const hl_service_request *request, hl_clustering_plan 
     if (status == HL_OK && !is_current(&self->plan, &inputs))
         status = hl_fail(err, HL_BAD_OPTION, "its file groups have changed since it was planned");
 
-    if (status == HL_BAD_OPTION && pending) {
+    if (status == HL_BAD_OPTION && pending && request->is_dry_run && !request->is_by_hand) {
+        status = HL_OK; /* Giving it up is work too. */
+    } else if (status == HL_BAD_OPTION && pending) {
         hl_log(HL_LOG_WARNING, "the pending clustering %s is given up: %s", pending->time.text, err->message);
         status = request->is_dry_run ? HL_OK : hl_clustering_withdraw(writer, pending, &self->plan, err);
         hl_job_free(*out);
@@ -321,4 +321,4 @@ static hl_status plan_job(const hl_service_request *request, hl_job **out, hl_er
     return status;
 }
 
-const hl_service hl_clustering_service = {"clustering", plan_job};
+const hl_service hl_clustering_service = {"clustering", plan_job, HL_CLAIM_CLUSTERING};

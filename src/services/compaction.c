@@ -165,8 +165,6 @@ static hl_status complete(hl_job *job, hl_error *err)
     hl_file_groups groups = {0};
     hl_status status = find_groups(self, &groups, err);
     if (status == HL_OK)
-        status = hl_journal_check_alone(&writer->journal, err);
-    if (status == HL_OK)
         status = hl_journal_complete(&writer->journal, &self->instant, metadata, err);
     for (size_t i = 0; status == HL_OK && i < groups.count; i++) {
         hl_file_group *group = groups.items[i];
@@ -235,4 +233,4 @@ static hl_status plan(const hl_service_request *request, hl_job **out, hl_error 
     return status;
 }
 
-const hl_service hl_compaction_service = {"compaction", plan};
+const hl_service hl_compaction_service = {"compaction", plan, HL_CLAIM_COMPACTION};

@@ -10,6 +10,8 @@
 /* A zeroed one with `service` set is idle. */
 typedef struct hl_runner {
     const hl_service *service;
+    hl_writer *writer;
+    hl_lock *claim; /* Held from before a job is planned until it is cleared. */
     hl_job *job;
     bool is_running; /* While it is, `thread` runs the job, and then sets the rest. */
     pthread_t thread;

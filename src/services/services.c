@@ -77,12 +77,23 @@ hl_status hl_services_step(hl_services *services, hl_error *err)
     return status;
 }
 
-hl_status hl_services_stop(hl_services *services, hl_error *err)
+/* A run that is ending leaves its upkeep to the writer that has outdated it. */
+static hl_status unless_outdated(const hl_services *services, hl_status status)
+{
+    return status == HL_CONFLICT && services->request.writer->turn.is_outdated ? HL_OK : status;
+}
+
+static hl_status collect_all(hl_services *services, hl_error *err)
 {
     hl_status status = HL_OK;
     for (lane *at = services->lanes; status == HL_OK && at != services->lanes + HL_COUNT(all_services); at++)
         status = forgive(at, collect(&at->runner, true, err), err);
     return status;
+}
+
+hl_status hl_services_stop(hl_services *services, hl_error *err)
+{
+    return unless_outdated(services, collect_all(services, err));
 }
 
 static hl_status exhaust(hl_runner *runner, const hl_service_request *request, hl_error *err)
@@ -97,13 +108,13 @@ static hl_status exhaust(hl_runner *runner, const hl_service_request *request, h
 hl_status hl_services_finish(hl_services *services, hl_error *err)
 {
     hl_hive_follower_step(services->catalog);
-    hl_status status = hl_services_stop(services, err);
+    hl_status status = collect_all(services, err);
     services->request.is_finishing = true;
     for (size_t i = 0; status == HL_OK && i < HL_COUNT(all_services); i++)
         status = exhaust(&services->lanes[i].runner, &services->request, err);
     services->request.is_finishing = false;
     hl_hive_follower_finish(services->catalog);
-    return status;
+    return unless_outdated(services, status);
 }
 
 void hl_services_free(hl_services *services)

@@ -114,7 +114,7 @@ static uint64_t count_waiting_files(const hl_checkup *checkup, const hl_service 
     hl_service_request request = {.inventory = &inventory, .is_by_hand = true, .is_dry_run = true};
     hl_job *job = NULL;
     hl_error ignored;
-    bool is_planned = hl_writer_open_for_upkeep(checkup->table->storage, options, checkup->runtime, &request.writer,
+    bool is_planned = hl_writer_open_for_upkeep(checkup->table->storage, options, checkup->runtime, 0, &request.writer,
                                                 &ignored) == HL_OK &&
                       hl_writer_schema(request.writer) && service->plan(&request, &job, &ignored) == HL_OK;
     uint64_t files = is_planned && job ? job->inputs.files : 0;

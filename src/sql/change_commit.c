@@ -42,7 +42,7 @@ static hl_status check_reads_latest(const hl_options *options, hl_error *err)
     return HL_OK;
 }
 
-static hl_status open_writer(hl_sql *session, const hl_table_view *view, hl_change_kind kind, hl_writer **out,
+static hl_status open_writer(hl_sql *session, const hl_table_view *view, hl_change_kind kind, unsigned manner, hl_writer **out,
                              hl_error *err)
 {
     hl_options *options = hl_options_copy(session->options);
@@ -50,7 +50,7 @@ static hl_status open_writer(hl_sql *session, const hl_table_view *view, hl_chan
     if (status == HL_OK)
         status = choose_operation(kind, options, err);
     if (status == HL_OK)
-        status = hl_writer_open(view->storage, options, &session->runtime, out, err);
+        status = hl_writer_open_in_manner(view->storage, options, &session->runtime, manner, out, err);
     hl_options_free(options);
     if (status != HL_OK)
         return status;
@@ -137,6 +137,7 @@ static hl_status publish(hl_writer *writer, hl_error *err)
     hl_status status = hl_writer_commit(writer, NULL, &summary, err);
     if (status != HL_OK)
         return status;
+    hl_writer_end_turn(writer);
     hl_services *services = hl_services_new(writer);
     status = hl_services_finish(services, err);
     hl_services_free(services);
@@ -145,13 +146,13 @@ static hl_status publish(hl_writer *writer, hl_error *err)
     return status;
 }
 
-hl_status hl_change_commit(hl_sql *session, hl_table_view *view, const hl_change *change, size_t *row_count,
+static hl_status try_change(hl_sql *session, hl_table_view *view, const hl_change *change, bool *is_retried, size_t *row_count,
                            hl_error *err)
 {
     transfer state = {.change = change};
     hl_buf query = {0};
-    /* The lock comes before the snapshot, so that no commit can land between what is read and what is written. */
-    hl_status status = open_writer(session, view, change->kind, &state.writer, err);
+    /* The turn comes before the snapshot, so that no commit can land between what is read and what is written. */
+    hl_status status = open_writer(session, view, change->kind, HL_WRITER_KEEPS_TURN | (*is_retried ? HL_WRITER_RETRY : 0), &state.writer, err);
     if (status == HL_OK)
         status = hl_change_query(change, hl_writer_schema(state.writer), &hl_writer_table(state.writer)->config, &query,
                                  err);
@@ -169,8 +170,20 @@ hl_status hl_change_commit(hl_sql *session, hl_table_view *view, const hl_change
     if (status == HL_OK && state.row_count)
         status = publish(state.writer, err);
     *row_count = state.row_count;
+    *is_retried = hl_writer_should_retry(state.writer, status, err);
     hl_writer_free(state.writer);
     hl_zone_free(state.zone);
     hl_buf_free(&query);
+    return status;
+}
+
+hl_status hl_change_commit(hl_sql *session, hl_table_view *view, const hl_change *change, size_t *row_count,
+                           hl_error *err)
+{
+    bool is_retried = false;
+    hl_status status;
+    do
+        status = try_change(session, view, change, &is_retried, row_count, err);
+    while (is_retried);
     return status;
 }

@@ -20,6 +20,7 @@ typedef struct lease {
     char *path;
     char owner[HL_UUID_LENGTH + 1];
     int64_t duration_ms;
+    bool watches_holder;
     pthread_t renewer;
     _Atomic int64_t valid_until_ms; /* 0 once it is lost. */
 
@@ -231,7 +232,7 @@ static hl_status wait_out(const lease *self, stored_lease *stored, hl_error *err
         if (state == HL_HOLDER_DEAD)
             break;
         char *name = describe_holder(stored);
-        if (state == HL_HOLDER_RUNNING || (watched && strcmp(watched, stored->version) != 0)) {
+        if (!self->watches_holder || state == HL_HOLDER_RUNNING || (watched && strcmp(watched, stored->version) != 0)) {
             status = hl_fail(err, HL_CONFLICT, "the table %s is being written by %s", location, name);
         } else {
             if (!watched) {
@@ -268,7 +269,7 @@ static hl_status acquire(lease *self, hl_error *err)
     return status;
 }
 
-hl_status hl_lease_take(hl_storage *storage, const char *path, hl_lock **out, hl_error *err)
+static hl_status take(hl_storage *storage, const char *path, bool watches_holder, hl_lock **out, hl_error *err)
 {
     hl_leases *leases = storage->remote->leases;
     lease *self = hl_new(lease);
@@ -276,6 +277,7 @@ hl_status hl_lease_take(hl_storage *storage, const char *path, hl_lock **out, hl
     self->remote = storage->remote;
     self->path = hl_text_copy(path);
     self->duration_ms = leases->duration_ms;
+    self->watches_holder = watches_holder;
     hl_uuid_new(self->owner);
     pthread_mutex_init(&self->mutex, NULL);
     pthread_cond_init(&self->released, NULL);
@@ -293,6 +295,16 @@ hl_status hl_lease_take(hl_storage *storage, const char *path, hl_lock **out, hl
     pthread_mutex_unlock(&leases->mutex);
     *out = &self->lock;
     return HL_OK;
+}
+
+hl_status hl_lease_take(hl_storage *storage, const char *path, hl_lock **out, hl_error *err)
+{
+    return take(storage, path, true, out, err);
+}
+
+hl_status hl_lease_try(hl_storage *storage, const char *path, hl_lock **out, hl_error *err)
+{
+    return take(storage, path, false, out, err);
 }
 
 hl_leases *hl_leases_new(int64_t duration_ms)

@@ -22,4 +22,7 @@ HL_MUST_USE hl_status hl_leases_fence(hl_leases *leases, hl_error *err);
 /* The `lock` of a remote storage. */
 HL_MUST_USE hl_status hl_lease_take(hl_storage *storage, const char *path, hl_lock **out, hl_error *err);
 
+/* The same, but HL_CONFLICT at once while the lease has time left and its holder is not known to be dead. */
+HL_MUST_USE hl_status hl_lease_try(hl_storage *storage, const char *path, hl_lock **out, hl_error *err);
+
 #endif

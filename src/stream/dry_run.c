@@ -144,7 +144,7 @@ hl_status hl_stream_dry_run(const char *location, const hl_options *options, str
     hl_status status = hl_options_set(looking, "dry-run", "true", err);
     if (status == HL_OK) {
         hl_stream_job job;
-        status = hl_stream_job_open(location, looking, NULL, &job, err);
+        status = hl_stream_job_open(location, looking, NULL, false, &job, err);
         if (status == HL_OK)
             status = fill_report(&job, options, &report, err);
         hl_stream_job_free(&job);

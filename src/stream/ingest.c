@@ -24,7 +24,9 @@ typedef struct ingestion {
     hl_ingest_observer observer;
     void *context;
     hl_ingest_progress progress;
+    uint64_t committed_messages;
     bool is_stopping;
+    bool is_retry; /* This batch has its turn from its first row, so it does not wait for the trigger. */
 } ingestion;
 
 static hl_source_state source_state(const ingestion *run)
@@ -79,6 +81,11 @@ static hl_status commit_if_moved(ingestion *run, hl_error *err)
 
     source->ops->confirm(source);
     run->progress.commits++;
+    run->committed_messages = run->progress.messages;
+    if (run->is_retry && outcomes.read) {
+        run->is_retry = false;
+        hl_writer_reserve(run->job.writer, false);
+    }
     report(run, &(hl_ingest_commit){.instant = summary.instant.text,
                                     .messages = outcomes.read,
                                     .applied = summary.applied,
@@ -98,6 +105,21 @@ static hl_status step_services(ingestion *run, hl_error *err)
 {
     run->next_service_us = hl_monotonic_us() + IDLE_SERVICE_PERIOD_US;
     return run->is_stopping || !run->services ? HL_OK : hl_services_step(run->services, err);
+}
+
+/* In one turn, which on remote storage costs several requests. A new table is made only once its first batch has passed
+ * the pipeline's checks. */
+static hl_status commit_and_step(ingestion *run, hl_error *err)
+{
+    hl_writer *writer = run->job.writer && hl_writer_table(run->job.writer) ? run->job.writer : NULL;
+    hl_status status = writer ? hl_writer_take_turn(writer, err) : HL_OK;
+    if (status == HL_OK)
+        status = commit_if_moved(run, err);
+    if (status == HL_OK)
+        status = step_services(run, err);
+    if (writer)
+        hl_writer_end_turn(writer);
+    return status;
 }
 
 static bool has_pending_rows(const ingestion *run)
@@ -149,6 +171,8 @@ static bool is_batch_over(ingestion *run)
         return true;
     if (has_pending_rows(run) && !hl_feed_has_schema(run->job.feed))
         return true;
+    if (run->is_retry && state.has_moved && state.lag == 0)
+        return true;
     if (run->trigger.limit == UINT64_MAX && has_pending_rows(run) && hl_pipeline_is_full(&run->job.pipeline))
         return true;
     return !state.has_end && hl_trigger_is_due(&run->trigger, state.lag, hl_monotonic_us());
@@ -178,11 +202,8 @@ static hl_status run_batches(ingestion *run, const hl_options *options, hl_error
     while (status == HL_OK && !run->is_stopping && !source_state(run).is_finished) {
         status = read_batch(run, err);
         int64_t ended_us = hl_monotonic_us();
-        if (status == HL_OK && source_state(run).has_moved) {
-            status = commit_if_moved(run, err);
-            if (status == HL_OK)
-                status = step_services(run, err);
-        }
+        if (status == HL_OK && source_state(run).has_moved)
+            status = commit_and_step(run, err);
         hl_trigger_advance(&run->trigger, ended_us, hl_monotonic_us());
     }
     if (status != HL_OK || !run->services)
@@ -190,22 +211,41 @@ static hl_status run_batches(ingestion *run, const hl_options *options, hl_error
     return run->is_stopping ? hl_services_stop(run->services, err) : hl_services_finish(run->services, err);
 }
 
-static hl_status run_job(const char *location, const hl_options *options, hl_console *console,
+/* Sets `is_retry` if another writer's commit has outdated the batch. */
+static hl_status try_job(ingestion *run, const char *location, const hl_options *options, hl_console *console,
+                         hl_error *err)
+{
+    hl_status status = hl_stream_job_open(location, options, console, run->is_retry, &run->job, err);
+    if (status == HL_OK)
+        status = hl_pipeline_start(&run->job.pipeline, err);
+    if (status == HL_OK)
+        status = hl_stream_job_seek(&run->job, err);
+    if (status == HL_OK) {
+        run->services = run->job.writer ? hl_services_new(run->job.writer) : NULL;
+        status = run_batches(run, options, err);
+    }
+    hl_services_free(run->services);
+    run->services = NULL;
+    run->is_retry = !hl_options_get(options, "socket") && hl_writer_should_retry(run->job.writer, status, err);
+    hl_stream_job_free(&run->job);
+    return status;
+}
+
+/* A retry is a restart: it goes on from the offsets that the table holds. */
+static hl_status run_job(const char *location, const hl_options *given, hl_console *console,
                          hl_ingest_observer observer, void *context, hl_error *err)
 {
     ingestion run = {.observer = observer, .context = context};
-    hl_status status = hl_stream_job_open(location, options, console, &run.job, err);
-    if (status == HL_OK)
-        status = hl_pipeline_start(&run.job.pipeline, err);
-    if (status == HL_OK)
-        status = hl_stream_job_seek(&run.job, err);
-    if (status == HL_OK) {
-        run.services = run.job.writer ? hl_services_new(run.job.writer) : NULL;
-        status = run_batches(&run, options, err);
+    hl_options *options = hl_options_copy(given);
+    hl_status status = try_job(&run, location, options, console, err);
+    while (run.is_retry && !run.is_stopping) {
+        if (run.progress.commits)
+            hl_properties_set(&options->values, "reset-offsets", NULL);
+        run.progress.messages = run.committed_messages;
+        status = try_job(&run, location, options, console, err);
     }
-    hl_services_free(run.services);
-    hl_stream_job_free(&run.job);
-    return status;
+    hl_options_free(options);
+    return run.is_retry ? HL_OK : status;
 }
 
 /* Opening the writer drops the metadata table, which is costly to rebuild, before the offsets have been looked at. */

@@ -14,7 +14,7 @@ static hl_status open_source(hl_stream_job *job, hl_error *err)
                                 err);
 }
 
-hl_status hl_stream_job_open(const char *location, const hl_options *options, hl_console *console, hl_stream_job *out,
+hl_status hl_stream_job_open(const char *location, const hl_options *options, hl_console *console, bool is_retry, hl_stream_job *out,
                              hl_error *err)
 {
     *out = (hl_stream_job){.options = options};
@@ -30,7 +30,10 @@ hl_status hl_stream_job_open(const char *location, const hl_options *options, hl
     if (status == HL_OK)
         status = open_source(out, err);
     if (status == HL_OK && location)
-        status = hl_writer_open(out->storage, options, &out->runtime, &out->writer, err);
+        status = hl_writer_open_in_manner(out->storage, options, &out->runtime, HL_WRITER_EXCLUSIVE | (is_retry ? HL_WRITER_RETRY : 0), &out->writer, err);
+    /* What a socket has given cannot be read again. */
+    if (out->writer && hl_options_get(options, "socket"))
+        hl_writer_reserve(out->writer, true);
     if (status == HL_OK && location)
         status = hl_pipeline_attach(&out->pipeline, out->writer, err);
     if (status != HL_OK)

@@ -235,7 +235,7 @@ static hl_status publish(commit *self, json_t *metadata, hl_error *err)
     if (status == HL_OK)
         status = hl_graves_write(&writer->index.graves, journal->table, &self->instant.time, err);
     if (status == HL_OK)
-        status = hl_journal_check_alone(journal, err);
+        status = hl_turn_confirm(writer, &self->instant.time, err);
     for (size_t i = 0; status == HL_OK && i < self->tasks.count; i++)
         if (self->tasks.items[i].is_written)
             hl_commit_add_stat(journal->table, metadata, &self->instant.time, &self->tasks.items[i].stat);
@@ -300,7 +300,7 @@ hl_status hl_writer_commit(hl_writer *writer, const hl_properties *extra, hl_com
     bool replaces = hl_operation_replaces(writer->settings.operation);
     bool has_moved_keys = false;
     json_t *metadata = new_metadata(writer, extra);
-    hl_status status = hl_writer_make_table(writer, err);
+    hl_status status = hl_writer_take_turn(writer, err);
     if (status == HL_OK)
         status = hl_position_carry(&writer->position, &writer->journal, metadata, err);
     if (status == HL_OK && writer->rewrites_all)
@@ -314,6 +314,7 @@ hl_status hl_writer_commit(hl_writer *writer, const hl_properties *extra, hl_com
     if (status == HL_OK)
         status = publish(&self, metadata, err);
 
+    hl_turn_end_batch(writer, status == HL_OK);
     if (status == HL_OK)
         warn_of_idle_deletes(writer);
 
@@ -329,8 +330,9 @@ hl_status hl_writer_commit(hl_writer *writer, const hl_properties *extra, hl_com
         free(task->name);
     }
     hl_index_end_commit(&writer->index);
-    if (replaces || has_moved_keys)
+    if (replaces || has_moved_keys || writer->turn.must_forget)
         hl_index_forget(&writer->index);
+    writer->turn.must_forget = false;
     hl_sort_order_free(&self.order);
     hl_spill_free(&writer->spill);
     hl_vec_free(&self.tasks);

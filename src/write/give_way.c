@@ -41,10 +41,7 @@ hl_status hl_clustering_withdraw(hl_writer *writer, const hl_instant *instant, c
     const hl_instant withdrawn = *instant; /* A copy, as `instant` may lie in the timeline. */
     if (hl_time_compare(&writer->clustering.time, &withdrawn.time) == 0)
         writer->clustering.stop(writer->clustering.context);
-    /* If another engine has taken the plan up, its files are not ours to remove. */
-    hl_status status = hl_journal_check_alone(&writer->journal, err);
-    if (status == HL_OK)
-        status = hl_clustering_remove_files(writer->journal.table, &withdrawn, err);
+    hl_status status = hl_clustering_remove_files(writer->journal.table, &withdrawn, err);
     if (status == HL_OK)
         status = hl_journal_retract(&writer->journal, &withdrawn, HL_STATE_REQUESTED, err);
     for (size_t i = 0; status == HL_OK && i < plan->groups.count; i++)
@@ -73,7 +70,10 @@ hl_status hl_give_way_to_change(hl_writer *writer, const hl_file_slice *changed,
             continue;
         hl_clustering_plan plan;
         status = hl_clustering_plan_read(writer->journal.table, &instant, &plan, err);
-        if (status == HL_OK && holds(&plan, changed)) {
+        bool is_in_the_way = status == HL_OK && holds(&plan, changed);
+        if (is_in_the_way)
+            status = hl_turn_yield_to(writer, HL_CLAIM_CLUSTERING, &instant.time, err);
+        if (is_in_the_way && status == HL_OK) {
             hl_log(HL_LOG_INFO, "clustering %s gives way to a change of the file group %s", instant.time.text,
                    changed->file_id);
             status = hl_clustering_withdraw(writer, &instant, &plan, err);

@@ -2,7 +2,8 @@
 #define HL_WRITE_GIVE_WAY_H
 
 /* A clustering replaces file groups by what they held when it was planned, so it would undo any later change to them.
- * The change has the right of way: the clustering leaves the timeline before that commit begins. */
+ * The change has the right of way: the clustering leaves the timeline before that commit begins. Only
+ * one that another process is running, which could go on making files, is waited for. */
 
 #include "table/clustering_plan.h"
 #include "write/writer.h"

@@ -118,10 +118,15 @@ static hl_status load(hl_graves *graves, hl_journal *journal, const hl_entries *
     return status;
 }
 
+bool hl_graves_are_due(const hl_graves *graves, int64_t now_ms)
+{
+    return graves->period_ms && (!graves->is_loaded || now_ms - graves->loaded_ms >= HOUR_MS);
+}
+
 hl_status hl_graves_refresh(hl_graves *graves, hl_journal *journal, hl_error *err)
 {
     graves->now_ms = journal->clock->now_ms(journal->clock);
-    if (!graves->period_ms || (graves->is_loaded && graves->now_ms - graves->loaded_ms < HOUR_MS))
+    if (!hl_graves_are_due(graves, graves->now_ms) || (graves->is_loaded && !journal->turn))
         return HL_OK;
     hl_directory_free(&graves->known);
     graves->known = hl_directory_make(graves->memory_bytes);

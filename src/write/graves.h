@@ -20,6 +20,9 @@ typedef struct hl_graves {
     hl_spill spilled;
 } hl_graves;
 
+/* Whether the next refresh reads the files, for which it needs a turn. */
+bool hl_graves_are_due(const hl_graves *graves, int64_t now_ms);
+
 /* Call it before each commit's first row. Reads the files if that has not been done for a while, and then removes
  * those that have expired and joins old ones. */
 HL_MUST_USE hl_status hl_graves_refresh(hl_graves *graves, hl_journal *journal, hl_error *err);

@@ -151,8 +151,7 @@ hl_status hl_index_route(hl_index *index, const hl_batch *rows, const hl_row_key
     hl_status status = HL_OK;
     if (!index->has_begun) {
         index->has_begun = true;
-        status = hl_graves_refresh(&index->graves, index->layout->journal, err);
-        if (status == HL_OK && index->settings->is_global && index->settings->merges_by_key)
+        if (index->settings->is_global && index->settings->merges_by_key)
             status = examine_all(index, err);
     }
     if (status == HL_OK)

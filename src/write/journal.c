@@ -25,6 +25,8 @@ hl_status hl_journal_request(hl_journal *journal, hl_action action, const json_t
 {
     *out = (hl_instant){.action = action, .state = HL_STATE_REQUESTED};
     hl_status status = hl_timeline_next_time(journal->table, &journal->timeline, journal->clock, &out->time, err);
+    if (status == HL_OK && action <= HL_ACTION_REPLACECOMMIT)
+        status = hl_heartbeat_start(journal->table->storage, &out->time, &journal->heartbeat, err);
     return status == HL_OK ? record(journal, out, plan, err) : status;
 }
 
@@ -57,18 +59,30 @@ static void outlast_start_second(const hl_journal *journal, const hl_instant *in
         hl_sleep_ms(10);
 }
 
+static bool is_inflight(const hl_timeline *timeline, const hl_instant *instant)
+{
+    for (const hl_instant *known = timeline->items; known != timeline->items + timeline->count; known++)
+        if (known->action == instant->action && hl_time_compare(&known->time, &instant->time) == 0)
+            return known->state == HL_STATE_INFLIGHT;
+    return false;
+}
+
 hl_status hl_journal_complete(hl_journal *journal, hl_instant *instant, const json_t *metadata, hl_error *err)
 {
+    if (!is_inflight(&journal->timeline, instant))
+        return hl_fail(err, HL_CONFLICT, "another engine has finished or undone the instant %s of %s",
+                       instant->time.text, journal->table->storage->location);
     instant->state = HL_STATE_COMPLETED;
     instant->is_completion_stored = journal->table->dialect.has_completion_times;
     outlast_start_second(journal, instant);
-    hl_status status = journal->lock->check(journal->lock, err);
+    hl_status status = journal->turn ? journal->turn->check(journal->turn, err) : HL_OK;
     if (status == HL_OK)
         status = hl_timeline_next_time(journal->table, &journal->timeline, journal->clock, &instant->completed, err);
     if (status == HL_OK)
         status = record(journal, instant, metadata, err);
     if (status != HL_OK || !hl_action_writes_data(instant->action))
         return status;
+    hl_pulse_stop(&journal->heartbeat, true);
     json_decref(journal->last_commit);
     journal->last_commit = json_incref((json_t *)metadata);
     journal->last_commit_time = instant->time;
@@ -122,35 +136,27 @@ hl_status hl_journal_read_commit(const hl_journal *journal, const hl_instant *in
     return is_at_hand ? HL_OK : hl_instant_read(journal->table, instant, HL_STATE_COMPLETED, out, err);
 }
 
-/* The first instant of either that the other does not have in the same state; NULL if they agree. */
-static const hl_instant *first_difference(const hl_timeline *ours, const hl_timeline *stored)
+bool hl_timelines_agree(const hl_timeline *a, const hl_timeline *b)
 {
-    for (size_t i = 0; i < ours->count || i < stored->count; i++) {
-        if (i == ours->count || i == stored->count)
-            return i == ours->count ? &stored->items[i] : &ours->items[i];
-        int order = hl_time_compare(&ours->items[i].time, &stored->items[i].time);
-        if (order != 0 || ours->items[i].state != stored->items[i].state)
-            return order < 0 ? &ours->items[i] : &stored->items[i];
-    }
-    return NULL;
+    if (a->count != b->count)
+        return false;
+    for (size_t i = 0; i < a->count; i++)
+        if (hl_time_compare(&a->items[i].time, &b->items[i].time) != 0 || a->items[i].state != b->items[i].state)
+            return false;
+    return true;
 }
 
-hl_status hl_journal_check_alone(hl_journal *journal, hl_error *err)
+hl_status hl_journal_list(const hl_journal *journal, hl_timeline *out, hl_error *err)
 {
-    hl_timeline stored = {0};
-    hl_status status = hl_timeline_list(journal->table, &stored, err);
-    leave_out(&stored, &journal->retired);
-    const hl_instant *changed = status == HL_OK ? first_difference(&journal->timeline, &stored) : NULL;
-    /* Where the lock has been lost, its new holder is the one to name. */
-    if (changed)
-        status = journal->lock->check(journal->lock, err);
-    if (changed && status == HL_OK)
-        status = hl_fail(err, HL_CONFLICT,
-                         "another engine is writing to %s (%s %s changed under this run), so nothing more "
-                         "was committed; run again once it has finished",
-                         journal->table->storage->location,
-                         hl_action_name(journal->table, changed->action, changed->state), changed->time.text);
-    hl_vec_free(&stored);
+    if (journal->timeline.count) {
+        hl_status status = hl_timeline_list(journal->table, out, err);
+        leave_out(out, &journal->retired);
+        if (status != HL_OK || hl_timelines_agree(&journal->timeline, out))
+            return status;
+    }
+    /* Another process may be archiving. */
+    hl_status status = hl_timeline_load(journal->table, out, err);
+    leave_out(out, &journal->retired);
     return status;
 }
 
@@ -160,7 +166,6 @@ void hl_journal_free(hl_journal *journal)
     hl_vec_free(&journal->retired);
     json_decref(journal->last_commit);
     hl_table_free(journal->table);
-    if (journal->lock)
-        journal->lock->release(journal->lock);
+    hl_lock_release(&journal->lock);
     *journal = (hl_journal){0};
 }

@@ -1,17 +1,18 @@
 #ifndef HL_WRITE_JOURNAL_H
 #define HL_WRITE_JOURNAL_H
 
-/* The timeline of a table whose lock we hold. Every change to it goes through here, on the coordinator's thread, so the
- * copy in memory stays true without listing. */
+/* The timeline as this writer knows it. Every change to it goes through here, on the coordinator's thread and during a
+ * turn (turn.h), so the copy in memory stays true until the turn ends. */
 
-#include "table/timeline.h"
-
-#define HL_WRITER_LOCK HL_OWN_DIR "/writer.lock"
+#include "write/locks.h"
+#include "write/pulse.h"
 
 /* A zeroed one is safe to free. */
 typedef struct hl_journal {
     hl_table *table; /* Owned; NULL until the table exists. */
-    hl_lock *lock;
+    hl_lock *lock; /* HL_WRITER_LOCK, if this writer needs it. */
+    hl_lock *turn;
+    hl_pulse *heartbeat; /* Of the write in progress. */
     hl_timeline timeline;
     hl_clock *clock;
     hl_timeline retired; /* Instants that the archive holds, and whose active files may still be there. */
@@ -19,7 +20,7 @@ typedef struct hl_journal {
     hl_time last_commit_time;
 } hl_journal;
 
-/* Takes the lock, unless it is held already. */
+/* Takes HL_WRITER_LOCK, unless it is held already. */
 HL_MUST_USE hl_status hl_journal_lock(hl_journal *journal, hl_storage *storage, hl_error *err);
 
 /* Draws a new time and writes the requested file; `plan` may be NULL. */
@@ -45,8 +46,11 @@ void hl_journal_retire(hl_journal *journal, const hl_timeline *instants);
 HL_MUST_USE hl_status hl_journal_read_commit(const hl_journal *journal, const hl_instant *instant, json_t **out,
                                              hl_error *err);
 
-/* Our lock binds only Hoodlet. HL_CONFLICT, naming the instant, if another engine has changed the timeline. */
-HL_MUST_USE hl_status hl_journal_check_alone(hl_journal *journal, hl_error *err);
+/* Replaces *out by the timeline as it is stored, less what has been retired. */
+HL_MUST_USE hl_status hl_journal_list(const hl_journal *journal, hl_timeline *out, hl_error *err);
+
+/* Whether they hold the same instants in the same states. */
+bool hl_timelines_agree(const hl_timeline *a, const hl_timeline *b);
 
 void hl_journal_free(hl_journal *journal);
 

@@ -102,9 +102,7 @@ hl_status hl_markers_sweep(hl_table *table, const hl_timeline *timeline, hl_erro
 {
     hl_storage *storage = table->storage;
     hl_entries entries = {0};
-    hl_status status = storage->ops->remove_tree(storage, HL_DRAFTS_DIR, err);
-    if (status == HL_OK)
-        status = storage->ops->list(storage, TEMP_DIR, &entries, err);
+    hl_status status = storage->ops->list(storage, TEMP_DIR, &entries, err);
     for (size_t i = 0; status == HL_OK && i < entries.count; i++) {
         hl_time time;
         if (!hl_time_parse(hl_view_of(entries.items[i].name), &time))

@@ -3,7 +3,6 @@
 #include "table/metadata_table.h"
 #include "write/markers.h"
 #include "write/overwrite.h"
-#include "write/rollback.h"
 #include "write/state.h"
 #include "write/table_options.h"
 #include "write/takeover.h"
@@ -56,13 +55,32 @@ static hl_status check_and_remember(hl_writer *writer, hl_error *err)
     return status;
 }
 
-/* Even a rollback would leave a metadata table stale. */
+/* The options were checked before the wait for a turn, so that a refusal leaves not even a lock behind. */
+static hl_status check_unchanged(hl_writer *writer, hl_error *err)
+{
+    const hl_properties *known = &writer->journal.table->config.properties;
+    hl_table *now = NULL;
+    hl_status status = hl_table_load(writer->storage, &now, err);
+    bool is_same = status == HL_OK && now->config.properties.count == known->count;
+    for (size_t i = 0; is_same && i < known->count; i++) {
+        const char *value = hl_properties_get(&now->config.properties, known->items[i].key);
+        is_same = value && strcmp(value, known->items[i].value) == 0;
+    }
+    hl_table_free(now);
+    writer->turn.is_outdated = status == HL_OK && !is_same;
+    return writer->turn.is_outdated ? hl_fail(err, HL_CONFLICT, "the table's properties have changed") : status;
+}
+
+/* Even a rollback would leave a metadata table stale. Neither a drop nor a restore can go beside a live engine. */
 static hl_status recover(hl_writer *writer, hl_error *err)
 {
-    hl_status status = HL_OK;
-    if (hl_options_boolean(writer->options, "drop-metadata-indexes"))
+    bool drops = hl_options_boolean(writer->options, "drop-metadata-indexes");
+    bool has_metadata = drops && hl_metadata_table_check_absent(writer->journal.table, err) != HL_OK;
+    bool restores = hl_timeline_oldest_pending(&writer->journal.timeline, HL_ACTION_RESTORE) != NULL;
+    hl_status status = has_metadata || restores ? hl_turn_check_no_java(writer, err) : HL_OK;
+    if (status == HL_OK && drops)
         status = hl_metadata_table_drop(writer->journal.table, &writer->journal.timeline, err);
-    return status == HL_OK ? hl_recover(&writer->journal, err) : status;
+    return status == HL_OK ? hl_turn_recover(writer, err) : status;
 }
 
 /* Nothing is written until every check has passed. */
@@ -84,9 +102,11 @@ static hl_status open_existing(hl_writer *writer, bool writes_rows, hl_error *er
     if (status == HL_OK)
         status = hl_lifetimes_read(writer->options, &writer->lifetimes, err);
     if (status == HL_OK && !only_looks)
-        status = hl_journal_lock(&writer->journal, writer->storage, err);
+        status = hl_turn_begin_first(writer, err);
+    if (status == HL_OK && !only_looks)
+        status = check_unchanged(writer, err);
     if (status == HL_OK)
-        status = hl_timeline_load(table, &writer->journal.timeline, err);
+        status = only_looks ? hl_timeline_load(table, &writer->journal.timeline, err) : hl_turn_first_look(writer, err);
     /* It decides which schema the table has. */
     if (status == HL_OK && !only_looks && hl_timeline_oldest_pending(&writer->journal.timeline, HL_ACTION_RESTORE))
         status = recover(writer, err);
@@ -96,6 +116,8 @@ static hl_status open_existing(hl_writer *writer, bool writes_rows, hl_error *er
         status = check_and_remember(writer, err);
     if (status == HL_OK && !only_looks)
         status = recover(writer, err);
+    if (status == HL_OK && !only_looks)
+        status = hl_turn_sweep_drafts(writer, err);
     hl_writer_refresh_files(writer);
     return status;
 }
@@ -144,12 +166,15 @@ static hl_status open_table(hl_writer *writer, bool writes_rows, hl_error *err)
     return status == HL_OK ? plan_new(writer, err) : status;
 }
 
-static hl_status open_writer(hl_storage *storage, const hl_options *options, const hl_runtime *runtime,
-                             bool writes_rows, hl_writer **out, hl_error *err)
+static hl_writer *new_writer(hl_storage *storage, const hl_options *options, const hl_runtime *runtime, unsigned manner)
 {
     hl_writer *writer = hl_new(hl_writer);
-    *writer = (hl_writer){
-        .storage = storage, .runtime = runtime, .options = hl_options_copy(options), .journal.clock = runtime->clock};
+    *writer = (hl_writer){.storage = storage,
+                          .runtime = runtime,
+                          .options = hl_options_copy(options),
+                          .manner = manner,
+                          .turn.reserves = manner & HL_WRITER_RETRY,
+                          .journal.clock = runtime->clock};
     writer->index = (hl_index){.settings = &writer->settings,
                                .config = &writer->config,
                                .keying = &writer->keying,
@@ -157,10 +182,23 @@ static hl_status open_writer(hl_storage *storage, const hl_options *options, con
                                .spill = &writer->spill,
                                .sizing.settings = &writer->settings,
                                .stamp = HL_FIRST_STAMP};
-    *out = NULL;
-    hl_status status = hl_table_options_normalize(writer->options, err);
-    if (status == HL_OK)
-        status = open_table(writer, writes_rows, err);
+    return writer;
+}
+
+static hl_status open_writer(hl_storage *storage, const hl_options *options, const hl_runtime *runtime, unsigned manner,
+                             bool writes_rows, hl_writer **out, hl_error *err)
+{
+    hl_writer *writer = *out = NULL;
+    hl_status status;
+    do {
+        hl_writer_free(writer);
+        writer = new_writer(storage, options, runtime, manner);
+        status = hl_table_options_normalize(writer->options, err);
+        if (status == HL_OK)
+            status = open_table(writer, writes_rows, err);
+    } while (status == HL_CONFLICT && writer->turn.is_outdated);
+    if (!(manner & HL_WRITER_KEEPS_TURN))
+        hl_writer_end_turn(writer);
     if (status != HL_OK) {
         hl_writer_free(writer);
         return status;
@@ -181,22 +219,23 @@ static hl_status open_writer(hl_storage *storage, const hl_options *options, con
 hl_status hl_writer_open(hl_storage *storage, const hl_options *options, const hl_runtime *runtime, hl_writer **out,
                          hl_error *err)
 {
-    return open_writer(storage, options, runtime, true, out, err);
+    return open_writer(storage, options, runtime, 0, true, out, err);
+}
+
+hl_status hl_writer_open_in_manner(hl_storage *storage, const hl_options *options, const hl_runtime *runtime,
+                                   unsigned manner, hl_writer **out, hl_error *err)
+{
+    return open_writer(storage, options, runtime, manner, true, out, err);
 }
 
 hl_status hl_writer_open_for_upkeep(hl_storage *storage, const hl_options *options, const hl_runtime *runtime,
-                                    hl_writer **out, hl_error *err)
+                                    unsigned manner, hl_writer **out, hl_error *err)
 {
-    return open_writer(storage, options, runtime, false, out, err);
+    return open_writer(storage, options, runtime, manner, false, out, err);
 }
 
 hl_status hl_writer_make_table(hl_writer *writer, hl_error *err)
 {
-    /* Such a writer has no lock. */
-    if (hl_options_boolean(writer->options, "dry-run"))
-        return hl_fail(err, HL_BAD_OPTION, "this command has no dry run; nothing is written");
-    if (writer->journal.table)
-        return HL_OK;
     hl_table_config config = writer->config;
     config.properties = (hl_properties){0};
     hl_table_options_remember(writer->options, &writer->config.properties, &config.properties);
@@ -205,17 +244,21 @@ hl_status hl_writer_make_table(hl_writer *writer, hl_error *err)
     hl_properties_set(&config.properties, "hoodlet.index", hl_options_text(writer->options, "index"));
     hl_properties_set(&config.properties, CHECKED_PROPERTY, "true");
 
-    hl_status status = hl_journal_lock(&writer->journal, writer->storage, err);
+    hl_status status = hl_turn_begin_first(writer, err);
     if (status == HL_OK && writer->erases_first)
         status = hl_overwrite_erase(writer->storage, err);
+    hl_turn_release_claims(writer);
     if (status == HL_OK)
         status = hl_table_create(writer->storage, &config, &writer->journal.table, err);
+    writer->turn.is_outdated = status == HL_EXISTS;
     if (status == HL_EXISTS)
         status = hl_fail(err, HL_CONFLICT,
-                         "another writer made the table %s while this one was reading its input; run again",
+                         "another writer made the table %s while this one was reading its input",
                          writer->storage->location);
     hl_properties_free(&config.properties);
     if (status == HL_OK)
         status = hl_markers_sweep(writer->journal.table, &writer->journal.timeline, err);
+    if (status == HL_OK)
+        status = hl_turn_sweep_drafts(writer, err);
     return status == HL_OK ? hl_writer_bind_files(writer, err) : status;
 }

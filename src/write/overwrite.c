@@ -8,7 +8,7 @@
 static bool is_spared(const char *path)
 {
     return strcmp(path, ".hoodie") == 0 || strcmp(path, HL_OWN_DIR) == 0 || hl_text_starts_with(path, HL_WRITER_LOCK) ||
-           strcmp(path, PROPERTIES) == 0;
+           strcmp(path, HL_LOCKS_DIR) == 0 || strcmp(path, HL_JAVA_LEASE_DIR) == 0 || strcmp(path, PROPERTIES) == 0;
 }
 
 hl_status hl_overwrite_check_empty(hl_storage *storage, hl_error *err)

@@ -11,6 +11,10 @@ static hl_status add_replaced(hl_writer *writer, hl_file_view *view, const char 
     hl_status status = hl_file_view_latest(view, partition, &slices, err);
     for (size_t i = 0; status == HL_OK && i < slices.count; i++) {
         if (slices.items[i].is_compacting)
+            status = hl_turn_yield_to(writer, HL_CLAIM_COMPACTION, &slices.items[i].base_instant, err);
+        if (status != HL_OK)
+            break;
+        if (slices.items[i].is_compacting)
             status = hl_fail(err, HL_CONFLICT,
                              "partition '%s' of %s has a pending compaction; run it first, with hoodlet compact",
                              partition, writer->storage->location);

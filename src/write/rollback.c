@@ -8,13 +8,6 @@
 #include "write/markers.h"
 #include "write/restore.h"
 
-#define HEARTBEAT_DIR ".hoodie/.heartbeat"
-
-/* Java's default: a beat a minute, and two may be missed. */
-enum {
-    HEARTBEAT_LIFE_MS = 120000
-};
-
 static hl_status cancel_blocks(hl_table *table, const hl_time *target, const hl_time *by, const hl_instant_file *file,
                                hl_error *err)
 {
@@ -173,26 +166,6 @@ static hl_status resume(hl_journal *journal, hl_instant rollback, hl_error *err)
     return status;
 }
 
-static hl_status check_heartbeats(hl_journal *journal, hl_error *err)
-{
-    hl_storage *storage = journal->table->storage;
-    hl_entries beats = {0};
-    hl_status status = storage->ops->list(storage, HEARTBEAT_DIR, &beats, err);
-    int64_t now_ms = journal->clock->now_ms(journal->clock);
-    for (size_t i = 0; status == HL_OK && i < beats.count; i++) {
-        hl_time time;
-        const hl_instant *instant =
-            hl_time_parse(hl_view_of(beats.items[i].name), &time) ? hl_timeline_find(&journal->timeline, &time) : NULL;
-        if (instant && instant->state != HL_STATE_COMPLETED && now_ms - beats.items[i].modified_ms < HEARTBEAT_LIFE_MS)
-            status =
-                hl_fail(err, HL_CONFLICT,
-                        "another engine is writing %s to %s; if it has died, its heartbeat expires within two minutes",
-                        time.text, storage->location);
-    }
-    hl_entries_free(&beats);
-    return status;
-}
-
 static const hl_instant *newest_pending(const hl_timeline *timeline, hl_action first, hl_action last)
 {
     for (size_t i = timeline->count; i-- > 0;)
@@ -204,7 +177,7 @@ static const hl_instant *newest_pending(const hl_timeline *timeline, hl_action f
 
 hl_status hl_recover(hl_journal *journal, hl_error *err)
 {
-    hl_status status = check_heartbeats(journal, err);
+    hl_status status = HL_OK;
     while (status == HL_OK) {
         const hl_instant *pending = newest_pending(&journal->timeline, HL_ACTION_ROLLBACK, HL_ACTION_ROLLBACK);
         if (!pending)

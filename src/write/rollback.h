@@ -14,7 +14,7 @@ HL_MUST_USE hl_status hl_undo_files(hl_table *table, const hl_time *target, cons
                                     const hl_instant_files *files, hl_error *err);
 
 /* Finishes pending rollbacks and restores, and rolls back the writes that a dead writer left. Pending services stay,
- * for their plans to be run again. HL_CONFLICT if a write's heartbeat shows that another engine is still at it. */
+ * for their plans to be run again. Only during a turn in which no other engine is live. */
 HL_MUST_USE hl_status hl_recover(hl_journal *journal, hl_error *err);
 
 #endif

@@ -7,7 +7,7 @@
 #include "write/index.h"
 #include "write/lifetimes.h"
 #include "write/position.h"
-#include "write/writer.h"
+#include "write/turn.h"
 
 struct hl_writer {
     hl_storage *storage;
@@ -24,6 +24,8 @@ struct hl_writer {
     hl_keying keying;
     bool names_lone_key_field;
 
+    unsigned manner;
+    hl_turn turn;
     hl_journal journal;
     hl_carried_position position;
     hl_layout layout;
@@ -37,9 +39,9 @@ struct hl_writer {
 
 /* As hl_writer_open, for running services by hand: the table must exist, and the options given are not remembered. */
 HL_MUST_USE hl_status hl_writer_open_for_upkeep(hl_storage *storage, const hl_options *options,
-                                                const hl_runtime *runtime, hl_writer **out, hl_error *err);
+                                                const hl_runtime *runtime, unsigned manner, hl_writer **out, hl_error *err);
 
-/* Takes the lock and makes the table, unless it exists. */
+/* Takes the first turn, and makes the table. */
 HL_MUST_USE hl_status hl_writer_make_table(hl_writer *writer, hl_error *err);
 
 /* Takes the schema of the table's newest commit, if there is one. */

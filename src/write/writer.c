@@ -65,8 +65,10 @@ hl_status hl_writer_add(hl_writer *writer, const hl_batch *rows, hl_row_keys *ke
                        writer->storage->location);
     hl_status status =
         writer->index.pending_bytes > hl_runtime_share(writer->runtime, HL_SHARE_PENDING) ? spill(writer, err) : HL_OK;
-    if (!writer->index.has_begun)
+    if (status == HL_OK && !writer->index.has_begun) {
+        status = hl_turn_begin_batch(writer, err);
         hl_writer_refresh_files(writer);
+    }
     return status == HL_OK ? hl_index_route(&writer->index, rows, keys, handler, err) : status;
 }
 
@@ -88,6 +90,7 @@ void hl_writer_free(hl_writer *writer)
     hl_keying_free(&writer->keying);
     hl_table_schema_free(&writer->schema);
     hl_properties_free(&writer->position.keys);
+    hl_turn_free(writer);
     hl_journal_free(&writer->journal);
     hl_table_config_free(&writer->config);
     hl_options_free(writer->options);

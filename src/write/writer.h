@@ -10,10 +10,35 @@
 
 typedef struct hl_writer hl_writer;
 
-/* If the table exists: takes its lock, checks the options of group `table` against it, and rolls back what a dead
+/* If the table exists: checks the options of group `table` against it, and rolls back what a dead
  * writer left. If not, nothing is made until the first commit. Borrows `storage` and `runtime`; copies `options`. */
 HL_MUST_USE hl_status hl_writer_open(hl_storage *storage, const hl_options *options, const hl_runtime *runtime,
                                      hl_writer **out, hl_error *err);
+
+/* Any of these make a manner. */
+enum {
+    HL_WRITER_EXCLUSIVE = 1,  /* A stream, or what undoes commits: a second such writer is refused. */
+    HL_WRITER_KEEPS_TURN = 2, /* It is opened with a turn taken, for the caller to end. */
+    HL_WRITER_RETRY = 4,      /* After hl_writer_should_retry. It begins by reserving. */
+};
+
+HL_MUST_USE hl_status hl_writer_open_in_manner(hl_storage *storage, const hl_options *options,
+                                               const hl_runtime *runtime, unsigned manner, hl_writer **out,
+                                               hl_error *err);
+
+/* Waits until no other writer is changing the timeline, keeps them from it, and catches up; makes the table if there is
+ * none. Turns nest, and a commit takes one itself. HL_CONFLICT if the pending rows or the schema are out of date. */
+HL_MUST_USE hl_status hl_writer_take_turn(hl_writer *writer, hl_error *err);
+
+/* Does nothing if a failure has ended the turn. */
+void hl_writer_end_turn(hl_writer *writer);
+
+/* Whether each commit takes its turn at its first row, so that no other writer can get in its way. */
+void hl_writer_reserve(hl_writer *writer, bool reserves);
+
+/* Whether the failure came of another writer's commit, so that a new writer can be given the same rows. If so, it logs
+ * the failure and waits for whatever was in the way. No job of a service may be running. Accepts NULL. */
+bool hl_writer_should_retry(hl_writer *writer, hl_status status, const hl_error *err);
 
 /* The options given, completed by those that the table remembers. Borrowed. */
 const hl_options *hl_writer_options(const hl_writer *writer);
@@ -92,7 +117,7 @@ typedef struct hl_commit_summary {
 HL_MUST_USE hl_status hl_writer_commit(hl_writer *writer, const hl_properties *extra, hl_commit_summary *out,
                                        hl_error *err);
 
-/* Drops uncommitted rows and releases the lock. Accepts NULL. */
+/* Drops uncommitted rows and releases the locks. Accepts NULL. */
 void hl_writer_free(hl_writer *writer);
 
 #endif

@@ -67,6 +67,7 @@ hl_status hl_writer_load_schema(hl_writer *writer, hl_error *err)
 {
     hl_table_schema *schema = &writer->schema;
     hl_status status = hl_table_schema_load(writer->journal.table, &writer->journal.timeline, NULL, schema, err);
+    writer->turn.stored_schema = hl_text_copy(schema->avro_json);
     if (status != HL_OK || schema->fields.child_count == 0) {
         hl_table_schema_free(schema);
         return status;

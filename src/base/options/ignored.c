@@ -20,7 +20,7 @@ const hl_key_rule hl_ignored_keys[] = {
     {"hoodie.payload.ordering.field hoodie.payload.event.time.field", "--order-by alone decides which row wins"},
     {"hoodie.merge.allow.duplicate.on.inserts", "an insert keeps every row, unless --drop-duplicates is given"},
     {"hoodie.write.lock.* hoodie.write.concurrency.* hoodie.client.heartbeat.*",
-     "Hoodlet takes a lock of its own, which Hudi's writers do not see"},
+     "conflicts are looked for once, before each commit, and locks and heartbeats keep Hudi's default times"},
     {"hoodie.compact.* hoodie.datasource.compaction.* hoodie.compaction.strategy",
      "compaction runs by itself, or as --compact-every says"},
     {"hoodie.layout.optimize.*", "clustering sorts by one field after the other, and along no curve"},

@@ -60,9 +60,6 @@ const hl_key_rule hl_refused_keys[] = {
     {"hoodie.index.bucket.engine", "consistent hashing is not supported", "SIMPLE"},
     {"hoodie.bucket.index.partition.expressions", "every partition has the same number of buckets"},
     {"hoodie.bootstrap.base.path", "bootstrapped tables are not supported"},
-    {"hoodie.write.concurrency.mode", "a table has one writer at a time", "SINGLE_WRITER"},
-    {"hoodie.write.lock.provider", "Hoodlet cannot take Hudi's locks, so it could not exclude another writer",
-     "*.InProcessLockProvider"},
 
     /* Which rows a query sees. */
     {"hoodie.datasource.merge.type", "logs are always merged", "payload_combine"},

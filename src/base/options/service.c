@@ -8,6 +8,23 @@ const hl_option_spec hl_service_options[] = {
       "Compact, cluster, clean and archive beside writing"},
      SWITCH},
 
+    {{"hoodie.write.concurrency.mode", "service", "single|optimistic", NULL, NULL,
+      "With optimistic, every commit takes Hudi's lock; otherwise, only once another engine's heartbeat is seen"},
+     .kind = HL_OPTION_CHOICE,
+     .synonyms = "SINGLE_WRITER=single OPTIMISTIC_CONCURRENCY_CONTROL=optimistic"},
+    {{"hoodie.write.lock.provider", "service", "file-system|storage|in-process", NULL, NULL,
+      "Hudi's lock, by this name or its class: storage on S3, and file-system elsewhere"},
+     .kind = HL_OPTION_CHOICE,
+     .synonyms = "org.apache.hudi.client.transaction.lock.FileSystemBasedLockProvider=file-system "
+                 "org.apache.hudi.client.transaction.lock.StorageBasedLockProvider=storage "
+                 "org.apache.hudi.client.transaction.lock.InProcessLockProvider=in-process"},
+    {{"hoodie.write.lock.filesystem.path", "service", "FOLDER", NULL, NULL,
+      "The folder of Hudi's file-system lock; by default the table's .hoodie"},
+     .kind = HL_OPTION_TEXT},
+    {{"hoodie.write.lock.wait_time_ms", "service", "N", "60000", NULL,
+      "How long to wait for another engine to release that lock"},
+     AT_LEAST(0)},
+
     {{"auto-compact", "service", NULL, "true", NULL, "Compact beside writing"}, SWITCH},
     {{"compact-every", "service", "N", NULL, "hoodie.compact.inline.max.delta.commits",
       "Compact after this many commits; by default, each file group when its logs are large, many or old"},
