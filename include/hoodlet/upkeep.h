@@ -1,7 +1,7 @@
 #ifndef HOODLET_UPKEEP_H
 #define HOODLET_UPKEEP_H
 
-/* Table services, run by hand, and going back. Each takes the table's lock, unless the option `dry-run` is on. */
+/* Table services, run by hand, and going back. Only going back is refused beside a running stream. */
 
 #include <stdint.h>
 

@@ -346,7 +346,9 @@ static hl_status local_lock_path(hl_storage *self, const char *path, hl_lock **o
         (void)gethostname(host, sizeof host - 1);
         (void)snprintf(holder, sizeof holder, "process %ld on %s", (long)getpid(), host);
         /* On a full disk the lock must still be had, to roll back and free some space. */
-        (void)(ftruncate(fd, 0) == 0 && hl_fd_write(fd, hl_view_of(holder)));
+        char last[sizeof holder] = {0};
+        if (pread(fd, last, sizeof last - 1, 0) < 0 || strcmp(last, holder) != 0)
+            (void)(ftruncate(fd, 0) == 0 && hl_fd_write(fd, hl_view_of(holder)));
         local_lock *held = hl_new(local_lock);
         *held = (local_lock){{check_lock, release_lock}, fd};
         *out = &held->lock;

@@ -11,6 +11,7 @@ from harness.proxy import s3_error
 from harness.streaming import TABLE_FLAGS, Stream, rows
 
 LEASE = ".hoodie/.hoodlet/writer.lock"
+TURNS = (".hoodie/.locks/table_lock.json", ".hoodie/.hoodlet/locks/turn.lock")
 
 
 @pytest.fixture
@@ -48,7 +49,7 @@ def test_a_frozen_run_commits_nothing_once_another_has_taken_over(
     def freeze(request, pass_on):
         reply = pass_on()
         has_data = any(each.body.startswith(b"PAR1") for each in proxy.requests)
-        is_last_look = request.method == "GET" and LEASE in request.target and reply.status == 200
+        is_last_look = request.method == "GET" and any(map(request.target.__contains__, TURNS)) and reply.status == 200
         if has_data and (moment == "data" or is_last_look) and not frozen.is_set():
             spawned.wait()
             first.process.send_signal(signal.SIGSTOP)
@@ -76,17 +77,20 @@ def javas_lease(seconds):
     ).encode()
 
 
-def test_a_holder_elsewhere_is_watched_until_it_renews_or_lets_go(hoodlet, s3, tmp_path):
+def test_a_holder_elsewhere_is_watched_until_it_renews_or_lets_go(hoodlet, s3, stream_on, kafka, topic):
     hoodlet.env = s3.env()
-    table = s3.new_table()
-    hoodlet.write(table, rows("a/1/x"), *TABLE_FLAGS)
-    ours = json.loads(s3.get(f"{table}/{LEASE}"))
-    assert (ours["expired"], type(ours["validUntil"]), type(ours["owner"])) == (True, int, str)
-    (tmp_path / "b.json").write_text(json.dumps(rows("b/1/x")[0]))
+    stream = stream_on(s3)
+    table = stream.table
+    kafka.produce(topic, rows("a/1/x"))
+    stream.catch_up()
+    for path in (LEASE, TURNS[0]):
+        ours = json.loads(s3.get(f"{table}/{path}"))
+        assert (ours["expired"], type(ours["validUntil"]), type(ours["owner"])) == (True, int, str)
+    kafka.produce(topic, rows("b/1/x"))
 
     def contend():
         s3.put(f"{table}/{LEASE}", javas_lease(3600))
-        running = hoodlet.spawn("write", table, "b.json")
+        running = hoodlet.spawn(*stream.command, "--until-caught-up")
         running.wait_for_log("is held by another writer, far-away; waiting up to ")
         return running
 
@@ -116,17 +120,15 @@ def test_an_idle_run_keeps_renewing(hoodlet, store, stream_on, proxy_of, kafka, 
     assert first.terminate() == 0
 
 
-def test_writers_that_start_together_never_overlap(hoodlet, store, tmp_path):
+def test_writers_that_start_together_all_succeed(hoodlet, store, tmp_path):
     table = store.new_table()
     hoodlet.write(table, rows("first/1/x"), *TABLE_FLAGS)
     candidates = rows("a/1/x b/1/x c/1/x d/1/x")
     for row in candidates:
         (tmp_path / f"{row['id']}.json").write_text(json.dumps(row))
     writers = [hoodlet.spawn("write", table, f"{row['id']}.json") for row in candidates]
-    written = [row for row, writer in zip(candidates, writers, strict=True) if writer.wait() == 0]
-    assert written
-    assert all("is being written by" in writer.log for writer in writers if writer.wait() != 0)
-    assert hoodlet.read(table) == [*written, *rows("first/1/x")]
+    assert [writer.wait() for writer in writers] == [0] * 4, [writer.log for writer in writers]
+    assert hoodlet.read(table) == [*candidates, *rows("first/1/x")]
 
 
 @pytest.mark.parametrize("kind", ["ignores", "rejects"])
@@ -138,7 +140,7 @@ def test_a_store_without_conditional_writes_is_found_out_before_the_table_is_tou
     def lack_conditions(request, pass_on):
         if not {"if-match", "if-none-match"} & set(request.headers):
             return pass_on()
-        assert LEASE in request.target
+        assert b"validUntil" in request.body
         return s3.send("PUT", request.target, request.body) if kind == "ignores" else s3_error(501, "NotImplemented")
 
     proxy.rule = lack_conditions

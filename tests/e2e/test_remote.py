@@ -120,7 +120,7 @@ def test_each_service_by_hand(hoodlet, store, version):
 
 
 def changes_table(request):
-    return request.method != "GET" and "writer.lock" not in str(request)
+    return request.method != "GET" and "lock" not in request.target and b"validUntil" not in request.body
 
 
 @pytest.mark.parametrize("kills", [3, pytest.param(99, marks=pytest.mark.soak)])

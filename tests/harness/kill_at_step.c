@@ -1,6 +1,8 @@
 /* For LD_PRELOAD. Counts the calls that change something under the folder KILL_UNDER, and ends the process with SIGKILL
  * at number KILL_AT_STEP: just before the call or, for a write, half-way through it. With FILL_DISK set, that step and
- * all later ones find no space instead, unless they remove something. */
+ * all later ones find no space instead, unless they remove something.
+ *
+ * Apart from that, it freezes the process before the STOP_AT_COUNT-th opening for writing of a path with STOP_AT in it. */
 
 #undef _FORTIFY_SOURCE
 
@@ -35,6 +37,15 @@ static int fail(void)
     return -1;
 }
 
+static void stop_if_due(const char *path)
+{
+    static _Atomic long matches;
+    const char *part = getenv("STOP_AT");
+    const char *count = getenv("STOP_AT_COUNT");
+    if (part && count && strstr(path, part) && ++matches == strtol(count, NULL, 10))
+        raise(SIGSTOP);
+}
+
 static bool exists(const char *path)
 {
     return access(path, F_OK) == 0;
@@ -48,6 +59,8 @@ int open(const char *path, int flags, ...)
     va_start(arguments, flags);
     mode_t mode = (flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(arguments, mode_t) : 0;
     va_end(arguments);
+    if (flags & O_CREAT)
+        stop_if_due(path);
     if ((flags & O_CREAT) && !exists(path) && is_fatal_step(path))
         return fail();
     return REAL(open)(path, flags, mode);

@@ -1,4 +1,4 @@
-"""Sweeps a run over every step at which it changes a file, with the `killer` fixture."""
+"""Kills or freezes a run at the steps at which it changes a file, with the `killer` fixture."""
 
 import itertools
 import shutil
@@ -7,6 +7,8 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
+from harness.hoodlet import Argument, Hoodlet
+from harness.process import Background
 from harness.streaming import Stream
 
 
@@ -35,3 +37,21 @@ def fail_at_each_step(
             return
         assert result.returncode == (1 if fills_disk else -signal.SIGKILL), result.stderr
         yield result
+
+
+def is_frozen(pid: int) -> bool:
+    return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].startswith("T")
+
+
+def freeze_at(hoodlet: Hoodlet, killer: Path, part: str, count: int, *arguments: Argument) -> Background:
+    """Runs a command until it is about to open a path with `part` in it for writing, for the `count`-th time."""
+    env = {"LD_PRELOAD": str(killer), "STOP_AT": part, "STOP_AT_COUNT": str(count)}
+    running = hoodlet.spawn(*arguments, env=env | {"ASAN_OPTIONS": "verify_asan_link_order=0"})
+    running.wait_until(lambda: is_frozen(running.process.pid), f"opening {part}")
+    return running
+
+
+def thaw(running: Background) -> int:
+    """Lets it run to its end, and returns its status."""
+    running.process.send_signal(signal.SIGCONT)
+    return running.wait()
