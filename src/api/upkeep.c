@@ -37,8 +37,8 @@ static void close_visit(visit *self)
 }
 
 /* For what has no dry run, and needs the table to hold still. `instant` may be NULL. */
-static hl_status open_visit_at(const char *location, const hl_options *options, const char *instant, unsigned manner, visit *out,
-                               hl_error *err)
+static hl_status open_visit_at(const char *location, const hl_options *options, const char *instant, unsigned manner,
+                               visit *out, hl_error *err)
 {
     hl_time time = {0};
     *out = (visit){0};

@@ -42,8 +42,8 @@ static hl_status check_reads_latest(const hl_options *options, hl_error *err)
     return HL_OK;
 }
 
-static hl_status open_writer(hl_sql *session, const hl_table_view *view, hl_change_kind kind, unsigned manner, hl_writer **out,
-                             hl_error *err)
+static hl_status open_writer(hl_sql *session, const hl_table_view *view, hl_change_kind kind, unsigned manner,
+                             hl_writer **out, hl_error *err)
 {
     hl_options *options = hl_options_copy(session->options);
     hl_status status = check_reads_latest(options, err);
@@ -146,13 +146,14 @@ static hl_status publish(hl_writer *writer, hl_error *err)
     return status;
 }
 
-static hl_status try_change(hl_sql *session, hl_table_view *view, const hl_change *change, bool *is_retried, size_t *row_count,
-                           hl_error *err)
+static hl_status try_change(hl_sql *session, hl_table_view *view, const hl_change *change, bool *is_retried,
+                            size_t *row_count, hl_error *err)
 {
     transfer state = {.change = change};
     hl_buf query = {0};
     /* The turn comes before the snapshot, so that no commit can land between what is read and what is written. */
-    hl_status status = open_writer(session, view, change->kind, HL_WRITER_KEEPS_TURN | (*is_retried ? HL_WRITER_RETRY : 0), &state.writer, err);
+    hl_status status = open_writer(session, view, change->kind,
+                                   HL_WRITER_KEEPS_TURN | (*is_retried ? HL_WRITER_RETRY : 0), &state.writer, err);
     if (status == HL_OK)
         status = hl_change_query(change, hl_writer_schema(state.writer), &hl_writer_table(state.writer)->config, &query,
                                  err);

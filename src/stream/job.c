@@ -14,8 +14,8 @@ static hl_status open_source(hl_stream_job *job, hl_error *err)
                                 err);
 }
 
-hl_status hl_stream_job_open(const char *location, const hl_options *options, hl_console *console, bool is_retry, hl_stream_job *out,
-                             hl_error *err)
+hl_status hl_stream_job_open(const char *location, const hl_options *options, hl_console *console, bool is_retry,
+                             hl_stream_job *out, hl_error *err)
 {
     *out = (hl_stream_job){.options = options};
     hl_runtime_init(&out->runtime, options);
@@ -30,7 +30,8 @@ hl_status hl_stream_job_open(const char *location, const hl_options *options, hl
     if (status == HL_OK)
         status = open_source(out, err);
     if (status == HL_OK && location)
-        status = hl_writer_open_in_manner(out->storage, options, &out->runtime, HL_WRITER_EXCLUSIVE | (is_retry ? HL_WRITER_RETRY : 0), &out->writer, err);
+        status = hl_writer_open_in_manner(out->storage, options, &out->runtime,
+                                          HL_WRITER_EXCLUSIVE | (is_retry ? HL_WRITER_RETRY : 0), &out->writer, err);
     /* What a socket has given cannot be read again. */
     if (out->writer && hl_options_get(options, "socket"))
         hl_writer_reserve(out->writer, true);

@@ -18,8 +18,8 @@ typedef struct hl_stream_job {
 
 /* Reads no message. `location` is NULL for a run without a table, whose rows go to `console` if there is one. Borrows
  * the first three. The caller frees `out`, even on failure. */
-HL_MUST_USE hl_status hl_stream_job_open(const char *location, const hl_options *options, hl_console *console, bool is_retry,
-                                         hl_stream_job *out, hl_error *err);
+HL_MUST_USE hl_status hl_stream_job_open(const char *location, const hl_options *options, hl_console *console,
+                                         bool is_retry, hl_stream_job *out, hl_error *err);
 
 /* Puts the source where the run is to begin. */
 HL_MUST_USE hl_status hl_stream_job_seek(hl_stream_job *job, hl_error *err);

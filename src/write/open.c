@@ -252,8 +252,7 @@ hl_status hl_writer_make_table(hl_writer *writer, hl_error *err)
         status = hl_table_create(writer->storage, &config, &writer->journal.table, err);
     writer->turn.is_outdated = status == HL_EXISTS;
     if (status == HL_EXISTS)
-        status = hl_fail(err, HL_CONFLICT,
-                         "another writer made the table %s while this one was reading its input",
+        status = hl_fail(err, HL_CONFLICT, "another writer made the table %s while this one was reading its input",
                          writer->storage->location);
     hl_properties_free(&config.properties);
     if (status == HL_OK)

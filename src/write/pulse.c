@@ -76,7 +76,8 @@ void hl_pulse_stop(hl_pulse **pulse, bool removes_file)
     /* On a disk, only removing a tree goes without a sync. */
     const hl_storage_ops *ops = self->storage->ops;
     hl_error err;
-    if (removes_file && (self->storage->remote ? ops->remove : ops->remove_tree)(self->storage, self->path, &err) != HL_OK)
+    if (removes_file &&
+        (self->storage->remote ? ops->remove : ops->remove_tree)(self->storage, self->path, &err) != HL_OK)
         hl_log(HL_LOG_WARNING, "%s", err.message);
     free_pulse(self);
     *pulse = NULL;

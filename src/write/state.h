@@ -39,7 +39,8 @@ struct hl_writer {
 
 /* As hl_writer_open, for running services by hand: the table must exist, and the options given are not remembered. */
 HL_MUST_USE hl_status hl_writer_open_for_upkeep(hl_storage *storage, const hl_options *options,
-                                                const hl_runtime *runtime, unsigned manner, hl_writer **out, hl_error *err);
+                                                const hl_runtime *runtime, unsigned manner, hl_writer **out,
+                                                hl_error *err);
 
 /* Takes the first turn, and makes the table. */
 HL_MUST_USE hl_status hl_writer_make_table(hl_writer *writer, hl_error *err);

@@ -122,7 +122,8 @@ hl_status hl_turn_recover(hl_writer *writer, hl_error *err)
         return HL_OK;
     hl_status status = hl_recover(journal, err);
     if (status == HL_OK)
-        status = hl_heartbeats_sweep(writer->storage, &writer->turn.heartbeats, &journal->timeline, now_ms(writer), err);
+        status =
+            hl_heartbeats_sweep(writer->storage, &writer->turn.heartbeats, &journal->timeline, now_ms(writer), err);
     return status;
 }
 
@@ -291,7 +292,8 @@ static hl_status lock_dead_letters(hl_writer *writer, hl_error *err)
     hl_status status = hl_storage_open(location, writer->options, &folder, err);
     if (status != HL_OK)
         return status;
-    char *path = hl_format(HL_LOCKS_DIR "/letters-%08x.lock", (unsigned)hl_key_hash_of(hl_view_of(folder->location)).low);
+    char *path =
+        hl_format(HL_LOCKS_DIR "/letters-%08x.lock", (unsigned)hl_key_hash_of(hl_view_of(folder->location)).low);
     status = writer->storage->ops->lock(writer->storage, path, &writer->turn.letters_lock, err);
     if (status == HL_CONFLICT)
         hl_error_add_context(err, "give each run a folder of its own for --dead-letters");
@@ -352,8 +354,9 @@ hl_status hl_turn_begin_batch(hl_writer *writer, hl_error *err)
     hl_turn *turn = &writer->turn;
     if (!writer->journal.table || hl_options_boolean(writer->options, "dry-run"))
         return hl_graves_refresh(&writer->index.graves, &writer->journal, err);
-    bool needs_turn = turn->reserves || hl_graves_are_due(&writer->index.graves, now_ms(writer)) ||
-                      (!turn->depth && hl_monotonic_us() - turn->looked_us > FRESH_LOOK_US && has_missed_changes(writer));
+    bool needs_turn =
+        turn->reserves || hl_graves_are_due(&writer->index.graves, now_ms(writer)) ||
+        (!turn->depth && hl_monotonic_us() - turn->looked_us > FRESH_LOOK_US && has_missed_changes(writer));
     hl_status status = needs_turn ? hl_writer_take_turn(writer, err) : HL_OK;
     if (status != HL_OK)
         return status;
@@ -392,7 +395,8 @@ hl_status hl_turn_confirm(hl_writer *writer, const hl_time *own, hl_error *err)
             status = check_for_strangers(writer, &stored, own, err);
         if (status == HL_OK)
             status = hl_news_gather(journal->table, &journal->timeline, &stored, &news, err);
-        if (status == HL_OK && (hl_time_is_set(&news.instant) || hl_timeline_oldest_pending(&stored, HL_ACTION_ROLLBACK)))
+        if (status == HL_OK &&
+            (hl_time_is_set(&news.instant) || hl_timeline_oldest_pending(&stored, HL_ACTION_ROLLBACK)))
             status = fail_as_outdated(writer, hl_time_is_set(&news.instant) ? &news.instant : own, err);
         if (status == HL_OK) {
             hl_vec_free(&journal->timeline);

@@ -107,7 +107,9 @@ def test_a_write_that_sleeps_through_cleaning_and_archiving_loses_nothing(hoodle
     slow = frozen(BEFORE_COMMIT, "write", table, file_of(rows("a/1/p")))
     hoodlet.write(table, rows("a/2/p"))
     for number in range(5):
-        hoodlet.write(table, rows(f"b/{number}/q"), "--retain-commits", 1, "--keep-min-commits", 2, "--keep-max-commits", 3)
+        hoodlet.write(
+            table, rows(f"b/{number}/q"), "--retain-commits", 1, "--keep-min-commits", 2, "--keep-max-commits", 3
+        )
     assert hoodlet.timeline(table, "--all")[1]["archived"]
     assert thaw(slow) == 0
     assert hoodlet.read(table) == rows("a/2/p b/4/q z/1/p")
@@ -125,9 +127,7 @@ def test_an_overtaken_ingest_applies_each_message_once(hoodlet, stream, kafka, t
     assert stream.rows() == rows("a/1/x b/1/x c/1/x")
 
 
-def test_a_write_repeats_the_offsets_of_its_commit_and_not_of_its_start(
-    hoodlet, stream, kafka, topic, file_of, frozen
-):
+def test_a_write_repeats_the_offsets_of_its_commit_and_not_of_its_start(hoodlet, stream, kafka, topic, file_of, frozen):
     kafka.produce(topic, rows("a/1/p"))
     stream.catch_up("--op", "insert", "--partition-by", "v")
     slow = frozen(BEFORE_COMMIT, "write", stream.table, file_of(rows("c/1/q")))
@@ -142,7 +142,7 @@ def test_every_command_beside_a_live_ingest(hoodlet, stream, kafka, topic):
     table = stream.table
     kafka.produce(topic, rows("a/1/x"))
     running = stream.start("--type", "mor")
-    running.wait_for_log("committed")
+    running.wait_for_log("; lag 0")
     expected = {"a": "x"}
     commands = [("compact",), ("cluster",), ("clean",), ("archive",), ("savepoint",)]
     for number, command in enumerate(commands, 2):
@@ -168,7 +168,7 @@ def test_every_command_beside_a_live_ingest(hoodlet, stream, kafka, topic):
 def test_a_live_ingest_rolls_back_a_write_that_died_beside_it(hoodlet, stream, kafka, topic, file_of, frozen, kind):
     kafka.produce(topic, rows("a/1/x"))
     running = stream.start(*KINDS[kind])
-    running.wait_for_log("committed")
+    running.wait_for_log("; lag 0")
     doomed = frozen((".log.", 1), "write", stream.table, file_of(rows("a/5/lost")))
     kafka.produce(topic, rows("a/2/y"))
     running.wait_for_log(f"by process {doomed.process.pid} on ")
@@ -206,7 +206,7 @@ def test_a_change_waits_for_a_clustering_in_another_process(hoodlet, table, file
 def test_two_runs_cannot_share_a_folder_of_dead_letters(hoodlet, stream, kafka, topic, file_of, tmp_path):
     kafka.produce(topic, rows("a/1/x"))
     running = stream.start("--dead-letters", tmp_path / "dead")
-    running.wait_for_log("committed")
+    running.wait_for_log("; lag 0")
     write = ("write", stream.table, file_of(rows("b/1/x")), "--dead-letters")
     assert "a folder of its own" in hoodlet.run(*write, tmp_path / "dead", status=1).stderr
     hoodlet.run(*write, tmp_path / "other")

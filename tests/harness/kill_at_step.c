@@ -2,7 +2,8 @@
  * at number KILL_AT_STEP: just before the call or, for a write, half-way through it. With FILL_DISK set, that step and
  * all later ones find no space instead, unless they remove something.
  *
- * Apart from that, it freezes the process before the STOP_AT_COUNT-th opening for writing of a path with STOP_AT in it. */
+ * Apart from that, it freezes the process before the STOP_AT_COUNT-th opening for writing of a path with STOP_AT in it.
+ */
 
 #undef _FORTIFY_SOURCE
 
