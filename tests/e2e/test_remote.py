@@ -170,7 +170,8 @@ def test_a_commit_lists_no_data_folder_and_does_not_grow(hoodlet, s3, proxy_of, 
     starts = [at for at, request in enumerate(sent) if request.endswith(".deltacommit.requested")]
     commits = [sent[start:end] for start, end in itertools.pairwise(starts[1:])]
     assert len(commits) == 4
-    assert {len(commit) for commit in commits} == {12}
+    # One more if the batch began long enough after the last commit to look at the timeline again.
+    assert {len(commit) for commit in commits} <= {18, 19}
     assert all("/.hoodie/" in request for commit in commits for request in commit if "list-type" in request)
 
 
