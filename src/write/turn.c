@@ -250,7 +250,9 @@ hl_status hl_writer_take_turn(hl_writer *writer, hl_error *err)
 
 void hl_writer_end_turn(hl_writer *writer)
 {
-    if (writer->turn.depth && --writer->turn.depth == 0)
+    if (writer->turn.depth > 1)
+        writer->turn.depth--;
+    else if (writer->turn.depth)
         release(writer);
 }
 

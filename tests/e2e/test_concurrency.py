@@ -144,13 +144,17 @@ def test_every_command_beside_a_live_ingest(hoodlet, stream, kafka, topic):
     running = stream.start("--type", "mor")
     running.wait_for_log("; lag 0")
     expected = {"a": "x"}
-    commands = [("compact",), ("cluster",), ("clean",), ("archive",), ("savepoint",)]
+
+    def is_as_expected():
+        return {row["id"]: row["v"] for row in stream.rows()} == expected
+
+    commands = ("compact", "cluster", "clean", "archive", "savepoint")
     for number, command in enumerate(commands, 2):
         hoodlet.write(table, rows(f"a/{number}/w k{number}/1/w"))
-        hoodlet.run(*command, table)
+        hoodlet.run(command, table)
         kafka.produce(topic, rows(f"k{number}/2/s a/1/stale"))
         expected |= {"a": "w", f"k{number}": "s"}
-        running.wait_until(lambda: {row["id"]: row["v"] for row in stream.rows()} == expected, "the messages")
+        running.wait_until(is_as_expected, "the messages")
     hoodlet.sql("DELETE FROM t WHERE id = 'k2'", t=table)
     kafka.produce(topic, rows("z/1/s"))
     running.wait_until(lambda: stream.rows()[-1]["id"] == "z", "the last message")

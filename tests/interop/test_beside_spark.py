@@ -73,7 +73,7 @@ def test_overlapping_upserts_lose_nothing(hoodlet, spark_with_hudi, killer, tmp_
 
     # Spark cannot commit while Hoodlet holds the lock.
     holder = frozen_write(".parquet", 1, "d/1/hoodlet")
-    with pytest.raises(SparkError, match="Unable to acquire (the )?lock"):
+    with pytest.raises(SparkError, match=r"Unable to acquire (the )?lock"):
         backfill("d/2/spark")
     assert thaw(holder) == 0, holder.log
 
