@@ -3,6 +3,7 @@
 import base64
 import json
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +35,11 @@ def read_extra(commit: Path) -> dict[str, str]:
 
 def commit_extras(table: Path) -> list[dict[str, str]]:
     """That of each active commit, oldest first."""
-    return [read_extra(path) for path in sorted((table / ".hoodie/timeline").glob("*_*.*commit"))]
+    extras = []
+    for path in sorted((table / ".hoodie/timeline").glob("*_*.*commit")):
+        with suppress(FileNotFoundError):  # A live run has archived it.
+            extras.append(read_extra(path))
+    return extras
 
 
 class Stream:
