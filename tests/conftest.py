@@ -1,5 +1,6 @@
 """Fixtures for end-to-end and interop tests. A peer starts when a test first asks for it, and lasts the session."""
 
+import signal
 import subprocess
 from contextlib import ExitStack, closing
 from functools import cache, partial
@@ -15,6 +16,12 @@ from harness.proxy import Proxy
 from harness.s3 import S3
 from harness.spark import Spark
 from harness.streaming import TABLE_FLAGS, Stream
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _interruptible():
+    """A shell's background job ignores SIGINT, and children would inherit that."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture
