@@ -24,6 +24,8 @@ TABLE_OPTIONS = {
     "hoodie.parquet.compression.codec": "zstd",
     # No workload has a bloom index.
     "hoodie.parquet.bloom.filter.enabled": False,
+    # Spark does not cluster unasked, and Hoodlet does.
+    "hoodie.clustering.inline": False,
 }
 
 # Spark is spared all work that the result does not need.
