@@ -35,7 +35,7 @@ function(hoodlet_find name)
 endfunction()
 
 set(libraries rdkafka parquet arrow simdjson jansson libxxhash libutf8proc zlib libzstd libcrypto libcurl)
-foreach(library IN LISTS libraries ITEMS libxml-2.0 libedit cmocka)
+foreach(library IN LISTS libraries ITEMS libxml-2.0 libedit mimalloc cmocka)
   hoodlet_find(${library})
 endforeach()
 list(TRANSFORM libraries PREPEND PkgConfig::)
@@ -69,7 +69,7 @@ target_link_libraries(hoodlet_core PUBLIC $<LINK_ONLY:AWS::aws-c-s3> $<LINK_ONLY
 # It has no include path into src/, so it can use only the public headers.
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(hoodlet ${cli_sources})
-target_link_libraries(hoodlet PRIVATE hoodlet_core PkgConfig::libedit)
+target_link_libraries(hoodlet PRIVATE hoodlet_core PkgConfig::libedit PkgConfig::mimalloc)
 
 add_executable(bench_consume EXCLUDE_FROM_ALL bench/consume.c)
 target_link_libraries(bench_consume PRIVATE PkgConfig::rdkafka)

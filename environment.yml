@@ -16,6 +16,7 @@ dependencies:
   - libduckdb=1.5.1
   - jansson=2.15.0
   - xxhash=0.8.3
+  - mimalloc=3.4.1
   - libedit=3.1.20260512
   - cmocka=2.0.1
   - zlib=1.3.2
