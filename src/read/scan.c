@@ -40,14 +40,15 @@ struct hl_scan_cursor {
     HL_VEC(uint32_t) selected;
 };
 
-/* No part should be more than half of a thread's fair share, so that the threads finish together. */
+/* No part should be more than half of a thread's fair share, so that the threads finish together. Under
+ * predicates most parts may turn out to be no work, so they are smaller. */
 static void divide(hl_scan *scan)
 {
     size_t threads = scan->snapshot->runtime->threads;
     uint64_t total = 0;
     for (size_t i = 0; i < scan->slices.count; i++)
         total += scan->slices.items[i].base.size + hl_file_slice_log_bytes(&scan->slices.items[i]);
-    uint64_t part_bytes = HL_MAX(total / (2 * threads), MIN_PART_BYTES);
+    uint64_t part_bytes = HL_MAX(total / ((scan->predicates.count ? 5 : 2) * threads), MIN_PART_BYTES);
     for (size_t i = 0; i < scan->slices.count; i++) {
         const hl_file_slice *slice = &scan->slices.items[i];
         size_t count = threads > 1 && slice->logs.count == 0 ? HL_MAX(slice->base.size / part_bytes, 1) : 1;

@@ -8,6 +8,8 @@ enum {
     BYTES_BETWEEN_TRIALS = 2 * 1024 * 1024,
     /* A cheaper effort is taken if its result is at most this much larger. */
     TOLERANCE_PERCENT = 8,
+    /* Storing is also several times as fast to read. The digits of doubles seldom save more. */
+    STORE_TOLERANCE_PERCENT = 18,
     /* Level 1's own for a page. It would take a lower one for a sample, and judge by matches that no page gets. */
     SHORTEST_MATCH = 6,
 };
@@ -28,9 +30,10 @@ static size_t compress(ZSTD_CCtx *context, hl_zstd_effort effort, hl_view bytes,
 
 static hl_zstd_effort choose_effort(ZSTD_CCtx *context, hl_view sample, hl_buf *scratch)
 {
-    size_t tolerated = compress(context, HL_ZSTD_MATCH, sample, scratch) * (100 + TOLERANCE_PERCENT) / 100;
-    if (sample.size <= tolerated)
+    size_t best = compress(context, HL_ZSTD_MATCH, sample, scratch);
+    if (sample.size <= best * (100 + STORE_TOLERANCE_PERCENT) / 100)
         return HL_ZSTD_STORE;
+    size_t tolerated = best * (100 + TOLERANCE_PERCENT) / 100;
     return compress(context, HL_ZSTD_ENTROPY, sample, scratch) <= tolerated ? HL_ZSTD_ENTROPY : HL_ZSTD_MATCH;
 }
 
