@@ -69,6 +69,13 @@ static double bloom_rate_of(const hl_options *options)
     return hl_text_ends_with(hl_options_text(options, "index"), "bloom") ? 1e-9 : 1e-3;
 }
 
+/* Padding a file of the usual limit takes about as long as a short trigger leaves for the whole commit. */
+static uint64_t small_file_bytes_of(const hl_options *options)
+{
+    bool is_hurried = hl_options_number(options, "trigger") < 1000 && !hl_options_get(options, "small-file-limit");
+    return is_hurried ? HL_MIB : (uint64_t)hl_options_number(options, "small-file-limit");
+}
+
 hl_status hl_write_settings_read(const hl_options *options, const hl_table_config *config, hl_write_settings *out,
                                  hl_error *err)
 {
@@ -82,7 +89,7 @@ hl_status hl_write_settings_read(const hl_options *options, const hl_table_confi
         .buckets = (size_t)hl_options_number(options, "buckets"),
         .remember_deletes_ms = hl_options_number(options, "remember-deletes"),
         .max_file_bytes = (uint64_t)hl_options_number(options, "max-file-size"),
-        .small_file_bytes = (uint64_t)hl_options_number(options, "small-file-limit"),
+        .small_file_bytes = small_file_bytes_of(options),
         .max_new_partitions = (size_t)hl_options_number(options, "max-new-partitions"),
         .codec = hl_options_text(options, "compression"),
         .bloom_false_positive_rate = bloom_rate_of(options),
