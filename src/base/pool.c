@@ -12,6 +12,7 @@ typedef struct job {
     size_t count;
     size_t started;
     size_t running;
+    size_t helpers_left; /* Workers that may still join in. */
     size_t failed_index;
     hl_status status;
     hl_error *err;
@@ -57,12 +58,15 @@ static void *work(void *argument)
     pthread_mutex_lock(&pool->lock);
     while (!pool->closing) {
         job *candidate = pool->newest;
-        while (candidate && !has_work(candidate))
+        while (candidate && !(has_work(candidate) && candidate->helpers_left))
             candidate = candidate->older;
-        if (candidate)
-            run_next_task(pool, candidate);
-        else
+        if (!candidate) {
             pthread_cond_wait(&pool->work_arrived, &pool->lock);
+            continue;
+        }
+        candidate->helpers_left--;
+        run_next_task(pool, candidate);
+        candidate->helpers_left++;
     }
     pthread_mutex_unlock(&pool->lock);
     return NULL;
@@ -83,7 +87,13 @@ hl_pool *hl_pool_new(size_t threads)
 
 hl_status hl_pool_run(hl_pool *pool, size_t count, hl_task task, void *context, hl_error *err)
 {
+    return hl_pool_run_sparing(pool, 0, count, task, context, err);
+}
+
+hl_status hl_pool_run_sparing(hl_pool *pool, size_t spared, size_t count, hl_task task, void *context, hl_error *err)
+{
     job current = {.task = task, .context = context, .count = count, .err = err};
+    current.helpers_left = pool->workers.count - HL_MIN(spared, pool->workers.count);
     pthread_mutex_lock(&pool->lock);
     current.older = pool->newest;
     pool->newest = &current;

@@ -17,6 +17,10 @@ hl_pool *hl_pool_new(size_t threads);
  * may call it, a task too. */
 HL_MUST_USE hl_status hl_pool_run(hl_pool *pool, size_t count, hl_task task, void *context, hl_error *err);
 
+/* The same, for long tasks: `spared` of the pool's threads stay free for other runs. */
+HL_MUST_USE hl_status hl_pool_run_sparing(hl_pool *pool, size_t spared, size_t count, hl_task task, void *context,
+                                          hl_error *err);
+
 /* Accepts NULL. No run may be in progress. */
 void hl_pool_free(hl_pool *pool);
 

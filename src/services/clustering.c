@@ -16,7 +16,7 @@ enum {
 typedef struct clustering {
     hl_job job;
     hl_writer *writer; /* For the coordinator alone. */
-    hl_pool *pool;     /* NULL beside a writer, whose commits need its threads. */
+    hl_pool *pool;
     hl_instant instant;
     hl_clustering_plan plan;
     char *schema_json;
@@ -38,9 +38,7 @@ static hl_status run(hl_job *job, hl_error *err)
 {
     clustering *self = (clustering *)job;
     pthread_mutex_lock(&self->running);
-    hl_status status = self->pool ? hl_pool_run(self->pool, self->tasks.count, write_group, self, err) : HL_OK;
-    for (size_t i = 0; status == HL_OK && !self->pool && i < self->tasks.count; i++)
-        status = write_group(self, i, err);
+    hl_status status = hl_pool_run_sparing(self->pool, job->spared_threads, self->tasks.count, write_group, self, err);
     pthread_mutex_unlock(&self->running);
     return self->has_given_way ? HL_OK : status;
 }
@@ -258,7 +256,7 @@ static hl_status make_job(const hl_service_request *request, hl_clustering_plan 
     clustering *self = hl_new(clustering);
     self->job = (hl_job){.run = run, .cancel = cancel, .complete = complete, .destroy = destroy, .is_resumed = pending};
     self->writer = writer;
-    self->pool = request->is_by_hand || request->is_finishing ? writer->runtime->pool : NULL;
+    self->pool = writer->runtime->pool;
     self->instant = pending ? *pending : (hl_instant){0};
     self->job.time = self->instant.time;
     self->plan = *plan;

@@ -132,7 +132,7 @@ static hl_status compact_slice(void *context, size_t number, hl_error *err)
 static hl_status run(hl_job *job, hl_error *err)
 {
     compaction *self = (compaction *)job;
-    return hl_pool_run(self->pool, self->slices.count, compact_slice, self, err);
+    return hl_pool_run_sparing(self->pool, job->spared_threads, self->slices.count, compact_slice, self, err);
 }
 
 static void cancel(hl_job *job)

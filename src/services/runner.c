@@ -87,8 +87,10 @@ hl_status hl_runner_start(hl_runner *runner, const hl_service_request *request, 
         request->is_dry_run ? runner->service->plan(request, &runner->job, err) : plan_in_turn(runner, request, err);
     if (!runner->job)
         release_claim(runner);
-    if (status == HL_OK && runner->job && !request->is_dry_run)
+    if (status == HL_OK && runner->job && !request->is_dry_run) {
+        runner->job->spared_threads = !request->is_by_hand && !request->is_finishing;
         status = launch(runner, err);
+    }
     return name_failure(runner, status, err);
 }
 

@@ -34,6 +34,8 @@ struct hl_job {
     /* Frees the whole struct. The plan of a job that was not completed stays pending. */
     void (*destroy)(hl_job *self);
 
+    size_t spared_threads; /* Of the pool, for the commits that it runs beside. */
+
     hl_time time;    /* Of its instant, if it has one. */
     bool is_resumed; /* An earlier run planned it, so there may be more to do after it. */
     bool runs_again; /* `complete` sets it to ask for another round of run and complete. */

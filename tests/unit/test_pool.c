@@ -1,5 +1,6 @@
-#include <sched.h>
+#include <pthread.h>
 #include <stdatomic.h>
+#include <unistd.h>
 
 #include "base/pool.h"
 #include "support/check.h"
@@ -62,11 +63,29 @@ static void the_lowest_failure_is_reported_and_no_more_tasks_start(void **state)
     hl_pool_free(counts.pool);
 }
 
+static hl_status stay_on_the_callers_thread(void *context, size_t index, hl_error *err)
+{
+    (void)index;
+    pthread_t *caller = context;
+    usleep(1000);
+    return pthread_equal(*caller, pthread_self()) ? HL_OK : hl_fail(err, HL_CONFLICT, "a spared thread ran a task");
+}
+
+static void a_spared_thread_takes_no_task(void **state)
+{
+    (void)state;
+    hl_pool *pool = hl_pool_new(2);
+    pthread_t caller = pthread_self();
+    assert_ok(hl_pool_run_sparing(pool, 1, 50, stay_on_the_callers_thread, &caller, &test_err));
+    hl_pool_free(pool);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(tasks_may_run_tasks_and_each_runs_once),
         cmocka_unit_test(the_lowest_failure_is_reported_and_no_more_tasks_start),
+        cmocka_unit_test(a_spared_thread_takes_no_task),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
