@@ -22,6 +22,8 @@ if(HOODLET_WERROR)
   add_compile_options(-Werror)
 endif()
 if(HOODLET_SANITIZE)
+  # -Og compiles in a third of the time of -O1, but cannot inline what xxHash insists on.
+  add_compile_definitions(XXH_NO_INLINE_HINTS=1)
   add_compile_options(-Og -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
 endif()

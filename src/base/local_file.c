@@ -39,9 +39,10 @@ hl_status hl_local_file_read(const char *path, size_t limit, hl_buf *out, hl_err
     size_t start = out->size;
     for (ssize_t got = 1; status == HL_OK && got > 0;) {
         got = TEMP_FAILURE_RETRY(read(fd, hl_buf_reserve(out, 64 * HL_KIB), 64 * HL_KIB));
+        out->size += (size_t)HL_MAX(got, 0);
         if (got < 0)
             status = hl_fail_errno(err, "cannot read %s", path);
-        else if ((out->size += (size_t)got) - start > limit)
+        else if (out->size - start > limit)
             status = hl_fail(err, HL_BAD_INPUT, "%s is larger than the limit of %zu bytes", path, limit);
     }
     close(fd);

@@ -40,20 +40,24 @@ static void print_string(hl_view text, hl_buf *out)
     hl_buf_append_byte(out, '"');
 }
 
+static void print_plain(const hl_token *token, hl_buf *out)
+{
+    if (token->kind == HL_TOKEN_STRING || token->kind == HL_TOKEN_CELL)
+        print_string(token->text, out);
+    else
+        hl_buf_append_view(out, token->kind == HL_TOKEN_NULL ? hl_view_of("null") : token->text);
+}
+
 void hl_token_print(const hl_token *token, hl_buf *out)
 {
     bool is_object = token->kind == HL_TOKEN_OBJECT;
     if (hl_token_is_typed(token)) {
         hl_buf text = {0};
         hl_token spelt = hl_typed_value_spell(token, &text);
-        hl_token_print(&spelt, out);
+        print_plain(&spelt, out);
         hl_buf_free(&text);
-    } else if (token->kind == HL_TOKEN_STRING || token->kind == HL_TOKEN_CELL) {
-        print_string(token->text, out);
-    } else if (token->kind == HL_TOKEN_NULL) {
-        hl_buf_append_text(out, "null");
     } else if (!is_object && token->kind != HL_TOKEN_ARRAY) {
-        hl_buf_append_view(out, token->text);
+        print_plain(token, out);
     } else {
         hl_buf_append_byte(out, is_object ? '{' : '[');
         HL_FOR_EACH_INSIDE (item, token) {

@@ -77,12 +77,14 @@ static size_t blank_size(const char *at)
 
 hl_lexeme hl_lexeme_at(const char *at)
 {
-    for (const char *before = NULL; at != before;) {
+    const char *before;
+    do {
         before = at;
-        at = at[0] == '/' && at[1] == '*' ? end_of_comment(at) : at + blank_size(at);
-        if (!at)
+        bool is_comment = at[0] == '/' && at[1] == '*';
+        at = is_comment ? end_of_comment(at) : at + blank_size(at);
+        if (is_comment && !at)
             return make_lexeme(HL_LEXEME_UNCLOSED, before, NULL);
-    }
+    } while (at != before);
     if (!*at)
         return make_lexeme(HL_LEXEME_END, at, at);
     if (*at == '"' || *at == '`')

@@ -45,7 +45,10 @@ hl_status hl_table_check_writable_once_dropped(hl_table *table, hl_error *err)
 hl_status hl_table_check_writable(hl_table *table, hl_error *err)
 {
     hl_status status = hl_table_check_writable_once_dropped(table, err);
-    if (status == HL_OK && (status = hl_metadata_table_check_absent(table, err)) != HL_OK)
+    if (status != HL_OK)
+        return status;
+    status = hl_metadata_table_check_absent(table, err);
+    if (status != HL_OK)
         hl_error_add_context(err, "cannot write to %s", table->storage->location);
     return status;
 }
