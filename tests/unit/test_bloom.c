@@ -144,7 +144,7 @@ static void a_stored_filter_has_its_keys_and_few_others(void **state)
         assert_true(hl_bloom_may_hold(hl_view_at(filter.data, row % 20), hl_view_of("SIMPLE"), absent));
         assert_true(hl_bloom_may_hold(filter, hl_view_of("DYNAMIC_V1"), absent));
     }
-    assert_in_range(false_positives, 0, 10);
+    assert_uint_in_range(false_positives, 0, 10);
     hl_properties_free(&footer);
     hl_bloom_free(bloom);
     hl_column_free(&stored);
