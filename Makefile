@@ -37,8 +37,9 @@ test: all unit-test
 	@$(INSTALL) peers
 	$(PYTEST) $(PYTEST_FLAGS)
 
-soak: all
+soak: all unit-test
 	@$(INSTALL) peers
+	MODEL_SEEDS=100,50 build/sanitize/tests/unit/test_model
 	$(PYTEST) -m soak $(PYTEST_FLAGS)
 
 unit-test:

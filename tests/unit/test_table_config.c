@@ -180,8 +180,9 @@ static void what_a_write_would_leave_wrong_is_named(void **state)
         {V6 "hoodie.compaction.payload.class=com.example.Sum", "com.example.Sum"},
         {V6, "schema on read"},
     };
-    put_empty_files(*state, ".hoodie/.schema", "1.schemacommit");
     for (size_t i = 0; i < HL_COUNT(cases); i++) {
+        if (i == HL_COUNT(cases) - 1)
+            put_empty_files(*state, ".hoodie/.schema", "1.schemacommit");
         hl_table *table = table_with(*state, cases[i][0]);
         assert_fails(hl_table_check_writable(table, &test_err), HL_UNSUPPORTED, cases[i][1]);
         hl_table_free(table);
