@@ -31,6 +31,7 @@ def test_taking_turns_to_upsert_leaves_one_row_for_each_key(subject, spark):
     assert_both_read_the_model(subject, spark)
 
     subject.upsert()
+    assert list(subject.path.rglob(f"*{dead}*")) == []
     assert_both_read_the_model(subject, spark)
 
 
@@ -85,10 +86,12 @@ def test_java_ignores_an_unfinished_write_and_rolls_it_back(subject, hoodlet, sp
 
     subject.upsert_with_java(spark)
 
-    assert list(subject.path.rglob(f"*{dead}*")) == []
+    # A lone Java writer does not look at heartbeats.
+    assert list(subject.path.rglob(f"*{dead}*")) == [subject.path / ".hoodie/.heartbeat" / dead]
     timeline = hoodlet.timeline(subject.path)
     assert [entry["state"] for entry in timeline if entry["action"] == "rollback"] == ["completed"]
     assert_both_read_the_model(subject, spark)
 
     subject.upsert()
+    assert list(subject.path.rglob(f"*{dead}*")) == []
     assert_both_read_the_model(subject, spark)
