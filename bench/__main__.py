@@ -40,7 +40,7 @@ def parse_arguments() -> argparse.Namespace:
         help=f"any of {', '.join(WORKLOADS)} (default: {' '.join(DEFAULT_WORKLOADS)})",
     )
     parser.add_argument("--scale", type=float, default=1, help="multiplies every count of records (default: 1)")
-    parser.add_argument("--runs", type=int, default=3, help="measured runs; the median is reported (default: 3)")
+    parser.add_argument("--runs", type=int, default=3, help="Hoodlet's runs; the median is reported (default: 3)")
     parser.add_argument("--no-spark", action="store_true", help="leave out Spark's runs; Java still checks the rows")
     parser.add_argument("--no-check", action="store_true", help="leave out Java's check of the rows")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="work in this new folder, and leave the tables there")

@@ -7,7 +7,7 @@ from pathlib import Path
 from bench import trips
 from bench.measure import MIB, Cost, cost_in_process, cost_of_command, folder_bytes
 from bench.report import markdown_table
-from bench.rig import CORES, HUDI_RELEASE, SPARK_WARM_UPS, Rig
+from bench.rig import CORES, HUDI_RELEASE, SPARK_RUNS, SPARK_WARM_UPS, Rig
 from harness.hoodlet import Hoodlet, command_line
 from harness.process import ROOT
 from harness.spark import Spark, as_text
@@ -116,7 +116,7 @@ class Ingestion:
             job = {"table": str(table), "source": as_text(source), "schema": trips.SCHEMA, "options": sink}
             return cost_in_process(spark.request("jvm_pid"), lambda: spark.request("stream", **job))
 
-        return Outcome(f"Spark with Hudi {HUDI_RELEASE}", rig.median("Spark", once, SPARK_WARM_UPS), table)
+        return Outcome(f"Spark with Hudi {HUDI_RELEASE}", rig.median("Spark", once, SPARK_WARM_UPS, SPARK_RUNS), table)
 
 
 def tabulate(rig: Rig, records: int, writers: Sequence[Outcome], limit: Outcome) -> str:

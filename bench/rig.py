@@ -29,6 +29,8 @@ SPARK_SETTINGS = {
 SPARK_JVM = ("-XX:+UseParallelGC", "-Xms4g")
 # The JIT compiler is still at work through the second run.
 SPARK_WARM_UPS = 2
+# Its runs are long, and after that they differ by a percent or two.
+SPARK_RUNS = 1
 
 
 def progress(text: str) -> None:
@@ -65,12 +67,12 @@ class Rig:
         """A JVM for one workload, so that its compiled code is fitted to that work alone."""
         return closing(Spark(HUDI_RELEASE, self.empty_folder("spark"), SPARK_SETTINGS, SPARK_JVM, jars=["spark-kafka"]))
 
-    def median(self, name: str, run: Callable[[], Cost], warm_ups: int = 1) -> Cost:
+    def median(self, name: str, run: Callable[[], Cost], warm_ups: int = 1, runs: int | None = None) -> Cost:
         """After `warm_ups` runs that do not count, returns the run of median CPU time."""
         for _ in range(warm_ups):
             progress(f"{name}, warming up: {run()}")
         costs = []
-        for _ in range(self.runs):
+        for _ in range(runs or self.runs):
             costs.append(run())
             progress(f"{name}: {costs[-1]}")
-        return sorted(costs, key=lambda cost: cost.cpu_s)[(self.runs - 1) // 2]
+        return sorted(costs, key=lambda cost: cost.cpu_s)[(len(costs) - 1) // 2]
