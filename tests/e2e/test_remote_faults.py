@@ -235,6 +235,5 @@ def test_tls_trusts_only_the_given_authority(hoodlet, s3, hdfs, tmp_path):
         for table, hint in ((s3.new_table(), "AWS_CA_BUNDLE"), (in_hdfs, "certificate")):
             hoodlet.write(table, rows("a/1/x"), *TABLE_FLAGS)
             assert hoodlet.read(table) == rows("a/1/x")
-            refusal = hoodlet.run("read", table, status=None, env={"SSL_CERT_FILE": another})
-            assert refusal.returncode != 0
+            refusal = hoodlet.run("read", table, status=1, env={"SSL_CERT_FILE": another})
             assert hint in refusal.stderr

@@ -22,6 +22,7 @@ enum {
 };
 
 struct hl_s3_transport {
+    _Atomic bool was_answered;
     const hl_s3_settings *settings;
     struct aws_credentials_provider *credentials;
     struct aws_s3_client *client;
@@ -341,14 +342,17 @@ hl_status hl_s3_transport_send(hl_s3_transport *transport, const hl_s3_message *
     /* S3 may begin with 200, and then fail. */
     if (code == AWS_ERROR_S3_NON_RECOVERABLE_ASYNC_ERROR)
         reply->status = 400;
-    if (code == AWS_ERROR_SUCCESS || reply->status >= 300 || restore_reply(code, reply))
+    if (code == AWS_ERROR_SUCCESS || reply->status >= 300 || restore_reply(code, reply)) {
+        transport->was_answered = true;
         return HL_OK;
+    }
     if (code >= (int)AWS_ERROR_ENUM_BEGIN_RANGE(AWS_C_AUTH_PACKAGE_ID) && code < AWS_AUTH_ERROR_END_RANGE)
         return hl_fail(err, HL_IO,
                        "no credentials were found; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, AWS_PROFILE, or "
                        "fs.s3a.access.key and fs.s3a.secret.key");
+    /* A handshake that has never worked is a matter of settings, and waiting will not mend it. */
     if (aws_error_code_is_tls(code))
-        return hl_fail(err, HL_UNREACHABLE,
+        return hl_fail(err, transport->was_answered ? HL_UNREACHABLE : HL_IO,
                        "%s: %s; an endpoint without TLS needs http:// in front, and a private authority needs "
                        "AWS_CA_BUNDLE",
                        message->host, aws_error_str(code));
