@@ -1,5 +1,7 @@
 #include "sql/to_vector.h"
 
+#include "columns/uniform.h"
+
 static duck_type *nested_type_of(const hl_field *field)
 {
     const hl_field *parent = field->type == HL_TYPE_MAP ? field->children : field;
@@ -170,25 +172,10 @@ static hl_status fill(duck_vector *vector, const hl_column *column, const hl_fie
     return column->type == HL_TYPE_STRING ? check_text(column, field, start, count, err) : HL_OK;
 }
 
-static bool is_one_string(const hl_column *column, size_t start, size_t count)
-{
-    if (column->type != HL_TYPE_STRING || column->null_count)
-        return false;
-    hl_view first = hl_column_view(column, start);
-    size_t offset = hl_column_offset(column, start);
-    if (hl_column_offset(column, start + count) - offset != count * first.size ||
-        memcmp(first.data, first.data + first.size, (count - 1) * first.size) != 0)
-        return false;
-    for (size_t i = 1; i < count; i++)
-        if (hl_column_offset(column, start + i) != offset + i * first.size)
-            return false;
-    return true;
-}
-
 hl_status hl_vector_fill(duck_vector *vector, const hl_column *column, const hl_field *field, size_t start,
                          size_t count, hl_error *err)
 {
-    if (!is_one_string(column, start, count))
+    if (!hl_column_is_one_string(column, start, count))
         return fill(vector, column, field, start, count, NULL, err);
     /* As a partition column is. DuckDB filters and groups by a constant once a chunk. */
     hl_status status = check_text(column, field, start, 1, err);

@@ -1,6 +1,7 @@
 #include "format/parquet/chunk.h"
 
 #include "columns/scalar.h"
+#include "columns/uniform.h"
 
 enum {
     PAGE_LEVELS = 32768,
@@ -45,9 +46,9 @@ static void add_values(hl_chunk *chunk, hl_values values)
     hl_plain_append(&values, &chunk->plain);
 }
 
-static void add_constant(hl_chunk *chunk, const hl_column *column, size_t count)
+static void add_constant(hl_chunk *chunk, const hl_column *column, size_t row, size_t count)
 {
-    hl_values value = {.data = column->values.data, .offsets = (const int32_t *)column->offsets.data, .count = 1};
+    hl_values value = {.data = column->values.data, .offsets = (const int32_t *)column->offsets.data + row, .count = 1};
     chunk->value_count += count;
     if (!chunk->is_plain) {
         if (hl_dictionary_encode(&chunk->dictionary, &value, chunk->dictionary_limit, &chunk->indices)) {
@@ -135,9 +136,9 @@ hl_status hl_chunk_add(hl_chunk *chunk, const hl_batch *rows, size_t start, size
     }
     if (is_flat && !column->null_count) {
         hl_runs_add_repeated(&chunk->levels.definitions, leaf->max_definition, count);
-        if (!is_constant)
+        if (!is_constant && !(count && hl_column_is_one_string(column, start, count)))
             return add_range(chunk, column, start, count, &scratch->values, err);
-        add_constant(chunk, column, count);
+        add_constant(chunk, column, is_constant ? 0 : start, count);
         return HL_OK;
     }
     scratch->rows.count = 0;
