@@ -1,8 +1,18 @@
 #include "services/runner.h"
 
+#include <unistd.h>
+
+enum {
+    /* Enough for a commit to get a core first, yet under full load a service still gets a quarter of one. */
+    SERVICE_NICENESS = 5
+};
+
 static void *run(void *argument)
 {
     hl_runner *runner = argument;
+    /* On Linux it is the calling thread's alone, and raising it cannot fail. */
+    if (runner->job->spared_threads)
+        (void)!nice(SERVICE_NICENESS);
     runner->status = runner->job->run(runner->job, &runner->err);
     runner->has_ended = true;
     return NULL;
