@@ -2,7 +2,7 @@
 
 from bench import trips
 from bench.ingest import APPEND, RECORDS, RECORDS_PER_COMMIT, TABLE_OPTIONS
-from bench.measure import Cost, cost_of_command
+from bench.measure import Cost, cost_of_command, median_cost
 from bench.report import markdown_table
 from bench.rig import Rig
 from harness.hoodlet import Hoodlet, command_line
@@ -12,24 +12,35 @@ from harness.spark import as_text
 FORMATS = ("json", "delimited", "avro")
 
 
-def measure(rig: Rig, name: str, records: int) -> tuple[Cost, list[Row]]:
-    """The cost, and a digest of the table."""
-    hoodlet = Hoodlet(rig.root)
+def prepare(rig: Rig, name: str, records: int) -> tuple[str, list[str]]:
+    """Fills a topic, and gives its name and the flags that read it."""
     topic = trips.fill_topic(rig, records, None, "--format", name)
-    schema = hoodlet.run("generate", "trips", "--format", name, "--print-schema").stdout
+    schema = Hoodlet(rig.root).run("generate", "trips", "--format", name, "--print-schema").stdout
     flags = ["--brokers", topic.brokers, "--topic", topic.name, "--format", name, "--schema", schema]
     flags += ["--until-caught-up", "--max-offsets-per-trigger", str(rig.scaled(RECORDS_PER_COMMIT))]
     for key, value in as_text({**TABLE_OPTIONS, **APPEND.options}).items():
         flags += ["-o", f"{key}={value}"]
-    table = f"formats-{name}"
-    cost = rig.median(name, lambda: cost_of_command(command_line("ingest", rig.empty_folder(table), *flags)))
-    rig.kafka.delete_topic(topic.name)
-    return cost, hoodlet.sql(f"select count(*) as n, sum(hash({trips.COLUMNS})) as hash from t", t=table)
+    return topic.name, flags
+
+
+def measure(rig: Rig, records: int) -> dict[str, tuple[Cost, list[Row]]]:
+    """Each format's cost, and a digest of its table. They take turns, as they differ less than a machine drifts."""
+    jobs = {name: prepare(rig, name, records) for name in FORMATS}
+    costs: dict[str, list[Cost]] = {name: [] for name in FORMATS}
+    for _round in range(1 + rig.runs):
+        for name, (_, flags) in jobs.items():
+            costs[name].append(cost_of_command(command_line("ingest", rig.empty_folder(f"formats-{name}"), *flags)))
+    for topic, _ in jobs.values():
+        rig.kafka.delete_topic(topic)
+    digest = f"select count(*) as n, sum(hash({trips.COLUMNS})) as hash from t"
+    return {
+        name: (median_cost(costs[name][1:]), Hoodlet(rig.root).sql(digest, t=f"formats-{name}")) for name in FORMATS
+    }
 
 
 def compare(rig: Rig) -> str:
     records = rig.scaled(RECORDS)
-    results = {name: measure(rig, name, records) for name in FORMATS}
+    results = measure(rig, records)
     json_cost, expected = results["json"]
     for name, (_, digest) in results.items():
         if digest != expected or digest[0]["n"] != records:

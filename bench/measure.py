@@ -36,6 +36,10 @@ class Cost:
         return f"{self.wall_s:.2f} s, {self.cpu_s:.2f} CPU-s, {self.peak_bytes / MIB:.0f} MiB"
 
 
+def median_cost(costs: Sequence[Cost]) -> Cost:
+    return sorted(costs, key=lambda cost: cost.cpu_s)[(len(costs) - 1) // 2]
+
+
 def cost_of_command(command: Sequence[str | Path], env: Mapping[str, str] | None = None) -> Cost:
     """The whole life of a process, its start included."""
     launch = [sys.executable, "-I", "-S", "-c", LAUNCHER, *command]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from bench.measure import Cost
+from bench.measure import Cost, median_cost
 from harness.kafka import Kafka
 from harness.spark import Spark
 
@@ -75,4 +75,4 @@ class Rig:
         for _ in range(runs or self.runs):
             costs.append(run())
             progress(f"{name}: {costs[-1]}")
-        return sorted(costs, key=lambda cost: cost.cpu_s)[(len(costs) - 1) // 2]
+        return median_cost(costs)
