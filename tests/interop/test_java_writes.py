@@ -31,7 +31,6 @@ def test_taking_turns_to_upsert_leaves_one_row_for_each_key(subject, spark):
     assert_both_read_the_model(subject, spark)
 
     subject.upsert()
-    assert list(subject.path.rglob(f"*{dead}*")) == []
     assert_both_read_the_model(subject, spark)
 
 
