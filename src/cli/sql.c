@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "nudge.h"
 #include "sql_script.h"
 
 static hl_sql *_Atomic running; /* For the signal handler. */
@@ -12,6 +13,7 @@ static hl_sql *_Atomic running; /* For the signal handler. */
 static void cancel(int number)
 {
     cli_script_signal = number;
+    cli_start_nudging();
     hl_sql *sql = atomic_load(&running);
     if (sql)
         hl_sql_cancel(sql); /* NOLINT(bugprone-signal-handler,cert-sig30-c): it only sets flags. */

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "console.h"
+#include "nudge.h"
 #include "sql_script.h"
 
 enum {
@@ -97,8 +98,10 @@ void cli_script_run_shell(cli_script *script)
     cli_note("End a statement with a semicolon. .tables lists the tables, and .help says more.");
     while (!has_ended(&self)) {
         take_line(&self);
-        if (cli_script_signal == SIGINT)
+        if (cli_script_signal == SIGINT) {
+            cli_stop_nudging();
             cli_script_signal = 0;
+        }
     }
     el_end(self.editor);
     history_end(self.history);

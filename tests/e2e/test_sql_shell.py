@@ -139,3 +139,14 @@ def test_each_statement_sees_the_newest_commit(hoodlet, table, start_shell):
     assert '{"n":2}' in shell.enter("select count(*) n from events;")
     hoodlet.write(table, [{"id": "c"}])
     assert '{"n":3}' in shell.enter("select count(*) n from events;")
+
+
+def test_ctrl_c_is_not_lost_while_the_editor_is_busy(start_shell):
+    shell = start_shell("--output", "jsonl")
+    for _ in range(3):
+        # The editor is still echoing these keys, and so is not waiting in a read that a signal would interrupt.
+        shell.press("u" * 2000)
+        shell.expect("u")
+        os.write(shell.terminal, CTRL_C.encode())
+        shell.expect(PROMPT)
+    assert '{"n":3}' in shell.enter("select 3 n;")
