@@ -1,5 +1,6 @@
 #include "storage/overlap.h"
 
+#include "base/text.h"
 #include "storage/foresight.h"
 
 /* Counted for each unfinished file, so that thousands of tiny ones cannot pile up. */
@@ -15,17 +16,31 @@ hl_status hl_storage_each(hl_storage *storage, size_t count, hl_task task, void 
     return status;
 }
 
+/* The storage may be a subfolder of the remote one. The caller owns the result. */
+static char *remote_path(const hl_storage *storage, const char *path)
+{
+    const char *dir = storage->location + strlen(storage->remote->storage.location);
+    return hl_path_join(dir + (*dir == '/'), path);
+}
+
 void hl_storage_foresee(hl_storage *storage, const char *path, uint64_t size)
 {
-    if (storage->remote && size)
-        hl_foresight_add(storage->remote->foresight, path, size);
+    if (!storage->remote || !size)
+        return;
+    char *whole_path = remote_path(storage, path);
+    hl_foresight_add(storage->remote->foresight, whole_path, size);
+    free(whole_path);
 }
 
 hl_status hl_storage_open_data(hl_storage *storage, const char *path, uint64_t size, hl_input **out, hl_error *err)
 {
     /* HDFS lists a file that is still open for writing as empty. */
-    return storage->remote && size ? hl_foresight_open(storage->remote->foresight, path, size, out, err)
-                                   : storage->ops->open(storage, path, out, err);
+    if (!storage->remote || !size)
+        return storage->ops->open(storage, path, out, err);
+    char *whole_path = remote_path(storage, path);
+    hl_status status = hl_foresight_open(storage->remote->foresight, whole_path, size, out, err);
+    free(whole_path);
+    return status;
 }
 
 static hl_status finish_and_close(void *context, hl_error *err)
