@@ -27,3 +27,4 @@ dependencies:
   - libxml2-devel=2.15.4
   - aws-c-s3=0.12.8
   - aws-c-auth=0.10.4
+  - libmicrohttpd=1.0.10

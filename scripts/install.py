@@ -24,6 +24,7 @@ RATTLER = "py-rattler==0.30.0"
 # The oldest PySpark under test does not import on later Pythons.
 TEST_PYTHONS = ((3, 11), (3, 12))
 PYSPARKS = ("3.5.7", "3.3.4")
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 REGISTRY = "io.apicurio:apicurio-registry-app:2.3.1.Final:tar.gz:all"
 
 # Folder under .deps/jars: Maven artifacts that come with their dependencies.
@@ -137,6 +138,20 @@ def install_archive(folder: Path, artifacts: Sequence[str]) -> None:
     archive.unlink()
 
 
+def install_debian(folder: Path, packages: Sequence[str]) -> None:
+    """Unpacks the packages, with those that they need and the system lacks. It takes no root and changes no system."""
+    with tempfile.TemporaryDirectory() as scratch:
+        Path(scratch).chmod(0o755)  # Under root, apt downloads as another user.
+        for name in ("lists", "archives"):
+            Path(scratch, name, "partial").mkdir(parents=True)
+        settings = [f"Dir::State::Lists={scratch}/lists", f"Dir::Cache={scratch}", "Debug::NoLocking=1"]
+        apt = ["apt-get", "-qq", *(f"--option={setting}" for setting in settings)]
+        run(*apt, "update")
+        run(*apt, "install", "--download-only", "--no-install-recommends", *packages)
+        for archive in Path(scratch, "archives").glob("*.deb"):
+            run("dpkg-deb", "--extract", archive, folder)
+
+
 def find_java() -> Path:
     """Returns .deps/java, a link to a JDK 17: Kafka 4 needs no less, and Spark 3 takes no more."""
     link = DEPS / "java"
@@ -172,6 +187,10 @@ def peers() -> None:
         ensure(f"jars/{name}", artifacts, partial(install_jars, alone=True))
     ensure("registry", [REGISTRY], install_archive)
     ensure("seaweedfs", ["seaweedfs=4.18"], install_conda)
+    ensure("prometheus", ["prometheus=2.34"], install_conda)
+    # conda-forge has no Chromium.
+    if not any(map(shutil.which, BROWSERS)) and shutil.which("apt-get"):
+        ensure("chromium", ["chromium-headless-shell"], install_debian)
     for version in PYSPARKS:
         ensure(f"pyspark-{version}", [f"pyspark=={version}"], partial(install_pyspark, DEPS / "venv/bin/python"))
 
