@@ -87,6 +87,9 @@ void hl_log_append_rows(const char *instant, const char *schema_json, const hl_f
 /* Of `count` bare records that belong to no instant, each after its big-endian 32-bit length. */
 void hl_log_append_records(const char *schema_json, hl_view records, size_t count, hl_buf *out);
 
+/* `hfile` is a whole one, from hl_hfile_writer. */
+void hl_log_append_hfile(const char *instant, const char *schema_json, hl_view hfile, hl_buf *out);
+
 typedef struct hl_delete_batch {
     const char *partition;
     const hl_column *keys;

@@ -76,6 +76,14 @@ void hl_log_append_records(const char *schema_json, hl_view records, size_t coun
     end_block(block, out);
 }
 
+void hl_log_append_hfile(const char *instant, const char *schema_json, hl_view hfile, hl_buf *out)
+{
+    const char *headers[HL_HEADER_COUNT] = {[HL_HEADER_INSTANT] = instant, [HL_HEADER_SCHEMA] = schema_json};
+    open_block block = begin_block(HL_BLOCK_HFILE, headers, out);
+    hl_buf_append_view(out, hfile);
+    end_block(block, out);
+}
+
 /* What Java writes for a value of this type, or HL_WRAPPER_NULL. No release can write a date, and Hudi 1.0 throws on
  * the decimals that it wrote. */
 static hl_wrapper wrapper_for(hl_type type)
