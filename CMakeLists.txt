@@ -73,6 +73,15 @@ file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(hoodlet ${cli_sources})
 target_link_libraries(hoodlet PRIVATE hoodlet_core PkgConfig::libedit PkgConfig::mimalloc)
 
+# The same objects as the command's, which links them in so that it starts faster.
+add_library(hoodlet_shared SHARED $<TARGET_OBJECTS:hoodlet_core>)
+set_target_properties(hoodlet_shared PROPERTIES OUTPUT_NAME hoodlet EXPORT_NAME hoodlet SOVERSION 0
+                      LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+target_link_libraries(hoodlet_shared PRIVATE hoodlet_core)
+target_link_options(hoodlet_shared PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map"
+                    "LINKER:--no-undefined")
+include(cmake/install.cmake)
+
 add_executable(bench_consume EXCLUDE_FROM_ALL bench/consume.c)
 target_link_libraries(bench_consume PRIVATE PkgConfig::rdkafka)
 

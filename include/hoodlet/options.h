@@ -34,6 +34,19 @@ HL_PUBLIC HL_MUST_USE hl_status hl_options_load_defaults(hl_options *options, co
 /* The value that was set under any spelling of the option called `name`, or NULL. Borrowed until the next change. */
 HL_PUBLIC const char *hl_options_get(const hl_options *options, const char *name);
 
+/* Makes every call that was or will be given `options` end soon, with HL_CANCELLED if it still had rows to read or
+ * write. A commit is made whole or not at all. Any thread may call it, a signal handler too. SQL has hl_sql_cancel. */
+HL_PUBLIC void hl_options_cancel(const hl_options *options);
+
+/* Gets the rows of one commit before they are stored, on the thread of hl_ingest or hl_write. It takes `rows`, and
+ * fills `out` with the rows to store, which may have other columns; it may simply move one to the other. The library
+ * takes `out` unless it is left released, which stands for no rows. Anything but HL_OK, with `err` filled, ends the
+ * run without that commit. After a crash or a conflict it gets the same messages again, perhaps in other batches. */
+typedef hl_status (*hl_batch_function)(void *context, struct ArrowArrayStream *rows, struct ArrowArrayStream *out,
+                                       hl_error *err);
+
+HL_PUBLIC void hl_options_set_batch_function(hl_options *options, hl_batch_function function, void *context);
+
 /* One row of the option table. Fields are only ever added at the end. */
 typedef struct hl_option_info {
     const char *name;          /* A flag without its dashes, or, if it holds a dot, a key for `-o` alone. */
@@ -50,9 +63,6 @@ HL_PUBLIC const hl_option_info *hl_option_at(size_t index);
 /* One row for each known key that holds `text`, which may be NULL: key, status (honoured, refused, ignored or
  * unneeded), flag and note. The caller releases `out`. */
 HL_PUBLIC void hl_option_keys(const char *text, struct ArrowArrayStream *out);
-
-/* Whether `typed` is likely a slip for `real`. */
-HL_PUBLIC bool hl_option_is_near(const char *typed, const char *real);
 
 #ifdef __cplusplus
 }

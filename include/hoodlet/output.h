@@ -14,9 +14,9 @@ extern "C" {
 HL_PUBLIC HL_MUST_USE hl_status hl_rows_print(struct ArrowArrayStream *rows, const hl_options *options, int fd,
                                               hl_error *err);
 
-/* `text` made safe for a terminal: control characters and bytes that are not UTF-8 become escapes such as \n and \x1b.
- * The caller releases the result with free(). */
-HL_PUBLIC char *hl_text_printable(const char *text);
+/* Fills `err` with why `get_next` of a stream failed. Arrow's error codes cannot tell the statuses of Hoodlet's own
+ * streams apart; any other stream gives HL_IO. */
+HL_PUBLIC void hl_rows_error(struct ArrowArrayStream *rows, hl_error *err);
 
 #ifdef __cplusplus
 }

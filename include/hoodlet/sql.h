@@ -32,10 +32,6 @@ HL_PUBLIC void hl_sql_cancel(hl_sql *sql);
 /* Accepts NULL. A stream that is still open stays usable until it is released. */
 HL_PUBLIC void hl_sql_free(hl_sql *sql);
 
-/* Finds the first statement of a script. Returns where it starts, past blanks and comments, or NULL if there is none.
- * *end is then just past its semicolon, or NULL if the text stops before one. */
-HL_PUBLIC const char *hl_sql_find_statement(const char *script, const char **end);
-
 #ifdef __cplusplus
 }
 #endif

@@ -49,9 +49,6 @@ HL_PUBLIC HL_MUST_USE hl_status hl_upkeep_run(const char *location, const hl_opt
                                               hl_upkeep_service service, const hl_upkeep_observer *observer,
                                               hl_error *err);
 
-/* Short for hl_upkeep_run with HL_UPKEEP_COMPACT and no observer. */
-HL_PUBLIC HL_MUST_USE hl_status hl_compact(const char *location, const hl_options *options, hl_error *err);
-
 /* Room for an instant as text. */
 #define HL_INSTANT_SIZE 24
 

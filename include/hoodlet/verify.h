@@ -12,6 +12,7 @@
 extern "C" {
 #endif
 
+/* The caller provides it, so it never grows. */
 typedef struct hl_verify_summary {
     uint64_t damage; /* Findings that make queries fail or give wrong rows. */
     uint64_t warnings;

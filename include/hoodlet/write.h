@@ -42,6 +42,11 @@ HL_PUBLIC HL_MUST_USE hl_status hl_write_files(const char *location, const hl_op
                                                const char *const *paths, size_t path_count,
                                                const hl_write_observer *observer, hl_error *err);
 
+/* The same for rows, which are converted as those of a Parquet file are. Takes `rows`, even on failure, and reads it
+ * once, from any thread; so other writers wait from its first row to the commit. */
+HL_PUBLIC HL_MUST_USE hl_status hl_write(const char *location, const hl_options *options, struct ArrowArrayStream *rows,
+                                         const hl_write_observer *observer, hl_error *err);
+
 #ifdef __cplusplus
 }
 #endif

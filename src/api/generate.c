@@ -1,4 +1,4 @@
-#include "hoodlet/generate.h"
+#include "hoodlet/unstable/generate.h"
 
 #include "stream/stream.h"
 

@@ -1,5 +1,8 @@
 #include "hoodlet/output.h"
 
+#include <errno.h>
+
+#include "hoodlet/unstable/text.h"
 #include "output/print.h"
 #include "output/printable.h"
 
@@ -13,6 +16,11 @@ hl_status hl_rows_print(struct ArrowArrayStream *rows, const hl_options *options
     hl_stream_reader_free(&reader);
     hl_output_close(destination.output);
     return status;
+}
+
+void hl_rows_error(struct ArrowArrayStream *rows, hl_error *err)
+{
+    hl_stream_failure(rows, EIO, err);
 }
 
 char *hl_text_printable(const char *text)

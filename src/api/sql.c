@@ -1,5 +1,6 @@
 #include "hoodlet/sql.h"
 
+#include "hoodlet/unstable/text.h"
 #include "sql/execute.h"
 #include "sql/lexer.h"
 

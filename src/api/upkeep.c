@@ -74,11 +74,6 @@ hl_status hl_upkeep_run(const char *location, const hl_options *options, hl_upke
     return status;
 }
 
-hl_status hl_compact(const char *location, const hl_options *options, hl_error *err)
-{
-    return hl_upkeep_run(location, options, HL_UPKEEP_COMPACT, NULL, err);
-}
-
 hl_status hl_savepoint_create(const char *location, const hl_options *options, const char *instant,
                               char saved[HL_INSTANT_SIZE], hl_error *err)
 {

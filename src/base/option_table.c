@@ -5,6 +5,7 @@
 
 #include "base/foreign_keys.h"
 #include "base/text.h"
+#include "hoodlet/unstable/text.h"
 
 enum {
     MAX_EDITS = 2

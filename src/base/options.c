@@ -1,5 +1,6 @@
 #include "base/options.h"
 
+#include "base/cancellation.h"
 #include "base/foreign_keys.h"
 #include "base/local_file.h"
 #include "base/log.h"
@@ -11,7 +12,9 @@ enum {
 
 hl_options *hl_options_new(void)
 {
-    return hl_new(hl_options);
+    hl_options *options = hl_new(hl_options);
+    options->cancellation = hl_cancellation_new();
+    return options;
 }
 
 void hl_options_free(hl_options *options)
@@ -21,12 +24,26 @@ void hl_options_free(hl_options *options)
     hl_properties_free(&options->values);
     hl_properties_free(&options->spellings);
     hl_names_free(&options->reported);
+    hl_cancellation_release(options->cancellation);
     free(options);
+}
+
+void hl_options_cancel(const hl_options *options)
+{
+    hl_cancellation_request(options->cancellation);
+}
+
+void hl_options_set_batch_function(hl_options *options, hl_batch_function function, void *context)
+{
+    options->batch_function = function;
+    options->batch_context = context;
 }
 
 hl_options *hl_options_copy(const hl_options *options)
 {
-    hl_options *copy = hl_options_new();
+    hl_options *copy = hl_new(hl_options);
+    copy->cancellation = hl_cancellation_share(options->cancellation);
+    hl_options_set_batch_function(copy, options->batch_function, options->batch_context);
     for (size_t i = 0; i < options->values.count; i++) {
         const hl_property *entry = &options->values.items[i];
         hl_properties_set(&copy->values, entry->key, entry->value);

@@ -12,6 +12,9 @@ struct hl_options {
     hl_properties values;    /* By the option's name; under a prefix, by the whole key. Choices are normalised. */
     hl_properties spellings; /* The key that each value was given under. */
     hl_names reported;       /* Keys without effect that were given, and need no more logging. */
+    struct hl_cancellation *cancellation;
+    hl_batch_function batch_function; /* May be NULL. */
+    void *batch_context;
 };
 
 /* The given value, else the default, else NULL. */

@@ -25,6 +25,7 @@ struct hl_pool {
     pthread_cond_t job_ended;
     job *newest; /* Served first, so that a commit does not queue behind a long compaction. */
     bool closing;
+    hl_cancellation *cancellation;
     HL_VEC(pthread_t) workers;
 };
 
@@ -40,7 +41,9 @@ static void run_next_task(hl_pool *pool, job *current)
     current->running++;
     pthread_mutex_unlock(&pool->lock);
     hl_error err;
-    hl_status status = current->task(current->context, index, &err);
+    hl_status status = hl_cancellation_check(pool->cancellation, &err);
+    if (status == HL_OK)
+        status = current->task(current->context, index, &err);
     pthread_mutex_lock(&pool->lock);
 
     if (status != HL_OK && (current->status == HL_OK || index < current->failed_index)) {
@@ -85,6 +88,11 @@ hl_pool *hl_pool_new(size_t threads)
     return pool;
 }
 
+void hl_pool_obey(hl_pool *pool, hl_cancellation *cancellation)
+{
+    pool->cancellation = hl_cancellation_share(cancellation);
+}
+
 hl_status hl_pool_run(hl_pool *pool, size_t count, hl_task task, void *context, hl_error *err)
 {
     return hl_pool_run_sparing(pool, 0, count, task, context, err);
@@ -127,5 +135,6 @@ void hl_pool_free(hl_pool *pool)
     pthread_cond_destroy(&pool->job_ended);
     pthread_cond_destroy(&pool->work_arrived);
     pthread_mutex_destroy(&pool->lock);
+    hl_cancellation_release(pool->cancellation);
     free(pool);
 }

@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-#include "base/error.h"
+#include "base/cancellation.h"
 
 typedef struct hl_pool hl_pool;
 
@@ -11,6 +11,9 @@ typedef hl_status (*hl_task)(void *context, size_t index, hl_error *err);
 
 /* `threads` counts the caller of hl_pool_run, so 1 starts none. The caller owns the result. */
 hl_pool *hl_pool_new(size_t threads);
+
+/* Once `cancellation` is requested, tasks fail instead of starting. Call it before the first run. */
+void hl_pool_obey(hl_pool *pool, hl_cancellation *cancellation);
 
 /* Runs `task` for every index below `count`, on the pool and on the calling thread, and waits for them all. Indexes
  * start in order and none starts after a failure; the failure with the lowest index is the one reported. Any thread

@@ -29,6 +29,7 @@ void hl_runtime_init(hl_runtime *runtime, const hl_options *options)
 {
     *runtime = hl_runtime_limits(options);
     runtime->pool = hl_pool_new(runtime->threads);
+    hl_pool_obey(runtime->pool, options->cancellation);
 }
 
 size_t hl_runtime_share(const hl_runtime *runtime, hl_share share)

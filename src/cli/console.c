@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "hoodlet/output.h"
+#include "hoodlet/unstable/text.h"
 #include "human.h"
 
 #define ERASE_LINE "\r\033[K"

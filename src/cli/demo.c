@@ -8,10 +8,11 @@
 
 #include "console.h"
 #include "demo_broker.h"
-#include "hoodlet/generate.h"
 #include "hoodlet/ingest.h"
 #include "hoodlet/output.h"
 #include "hoodlet/sql.h"
+#include "hoodlet/unstable/generate.h"
+#include "hoodlet/unstable/text.h"
 #include "human.h"
 
 #define TEXT_OF(number) #number

@@ -1,4 +1,4 @@
-#include "hoodlet/diff.h"
+#include "hoodlet/unstable/diff.h"
 
 #include <stdio.h>
 

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "console.h"
+#include "hoodlet/unstable/text.h"
 
 /* In the order in which they are applied, so that a later kind beats an earlier one. */
 typedef enum flag_kind {

@@ -8,6 +8,7 @@
 #include "console.h"
 #include "flags.h"
 #include "help.h"
+#include "hoodlet/unstable/text.h"
 #include "hoodlet/version.h"
 #include "stop.h"
 

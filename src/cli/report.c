@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "hoodlet/output.h"
+#include "hoodlet/unstable/text.h"
 
 enum {
     MAX_COLUMNS = 32,

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "hoodlet/unstable/text.h"
 #include "nudge.h"
 #include "sql_script.h"
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "hoodlet/output.h"
+#include "hoodlet/unstable/text.h"
 
 #define BLANKS " \t\r\n"
 

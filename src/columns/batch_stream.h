@@ -3,6 +3,7 @@
 
 /* Batches to and from Arrow's C stream interface, which is how rows cross the public API. */
 
+#include "columns/arrow_slices.h"
 #include "columns/column.h"
 #include "hoodlet/arrow.h"
 
@@ -16,17 +17,22 @@ typedef struct hl_batch_source {
 /* Copies `schema` and takes `source`. The caller releases `out`. */
 void hl_stream_export(const hl_field *schema, hl_batch_source source, struct ArrowArrayStream *out);
 
+/* Fills `err` with why anybody's stream has just failed with `code`. */
+void hl_stream_failure(struct ArrowArrayStream *stream, int code, hl_error *err);
+
 /* Reads anybody's stream. The failure of one from hl_stream_export keeps its status. A zeroed one is safe to free. */
 typedef struct hl_stream_reader {
     hl_field schema;
     struct ArrowArrayStream stream;
     struct ArrowSchema arrow_schema;
+    hl_arrow_slices slices;
+    size_t slice_rows;
 } hl_stream_reader;
 
 /* Takes `stream`, even on failure. The caller frees `out` either way. */
 HL_MUST_USE hl_status hl_stream_reader_open(struct ArrowArrayStream *stream, hl_stream_reader *out, hl_error *err);
 
-/* Replaces *out, freeing what it held, by the next rows; none at the end. */
+/* Replaces *out, freeing what it held, by the next rows; none at the end. Large batches come in parts. */
 HL_MUST_USE hl_status hl_stream_reader_next(hl_stream_reader *reader, hl_batch *out, hl_error *err);
 
 void hl_stream_reader_free(hl_stream_reader *reader);

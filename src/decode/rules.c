@@ -83,6 +83,7 @@ static hl_status read_format(const hl_options *options, hl_input_rules *rules, h
 hl_status hl_input_rules_init(const hl_options *options, hl_input_rules *out, hl_error *err)
 {
     const char *operation = hl_options_get(options, "op");
+    bool is_transformed = hl_options_get(options, "sql") || options->batch_function;
     *out = (hl_input_rules){
         .decimal_handling = hl_options_is(options, "decimal-handling", "precise") ? HL_DECIMALS_PRECISE
                             : hl_options_get(options, "decimal-handling")         ? HL_DECIMALS_STRING
@@ -95,9 +96,9 @@ hl_status hl_input_rules_init(const hl_options *options, hl_input_rules *out, hl
         .is_lenient = hl_options_boolean(options, "lenient"),
         .renames_fields = hl_options_boolean(options, "rename-fields"),
         /* A transform may need any field to work the key out. */
-        .reads_only_keys = operation && hl_text_starts_with(operation, "delete") && !hl_options_get(options, "sql"),
+        .reads_only_keys = operation && hl_text_starts_with(operation, "delete") && !is_transformed,
     };
-    out->heeds_unlisted_deletes = !out->reads_only_keys && !hl_options_get(options, "sql");
+    out->heeds_unlisted_deletes = !out->reads_only_keys && !is_transformed;
     out->evolves = hl_options_boolean(options, "evolve") && !out->reads_only_keys;
     hl_names_split(hl_options_get(options, "key"), ',', &out->key_paths);
     hl_names_split(hl_options_get(options, "order-by"), ',', &out->ordering_paths);

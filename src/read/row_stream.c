@@ -72,7 +72,9 @@ static hl_status next_rows(void *context, hl_batch *out, hl_error *err)
     row_stream *self = context;
     if (*self->rows_left == 0)
         return HL_OK;
-    hl_status status = hl_prefetch_next(self->prefetch, out, err);
+    hl_status status = self->options ? hl_cancellation_check(self->options->cancellation, err) : HL_OK;
+    if (status == HL_OK)
+        status = hl_prefetch_next(self->prefetch, out, err);
     if (status == HL_OK && out->length > *self->rows_left) {
         hl_batch first = hl_column_make_like(out);
         hl_column_append_range(&first, out, 0, *self->rows_left);

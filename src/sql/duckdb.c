@@ -13,11 +13,8 @@ static hl_error outcome; /* Written under `once`. */
 
 static bool comes_from(const char *library_name, const char *symbol)
 {
-    void *library = dlopen(library_name, RTLD_LAZY | RTLD_NOLOAD);
-    bool is_same = library && dlsym(library, symbol) == dlsym(RTLD_DEFAULT, symbol);
-    if (library)
-        dlclose(library);
-    return is_same;
+    Dl_info owner;
+    return dladdr(dlsym(RTLD_DEFAULT, symbol), &owner) && strstr(owner.dli_fname, library_name);
 }
 
 /* DuckDB refers to thousands of its own symbols, and the loader seeks each in every library that we link before it
@@ -25,7 +22,7 @@ static bool comes_from(const char *library_name, const char *symbol)
  * was replaced, as by a sanitizer: DuckDB would then free with one allocator what it got from another. */
 static int binding_mode(void)
 {
-    return comes_from(LIBC_SO, "malloc") && comes_from("libstdc++.so.6", "_Znwm") ? RTLD_DEEPBIND : 0;
+    return comes_from(LIBC_SO, "malloc") && comes_from("libstdc++", "_Znwm") ? RTLD_DEEPBIND : 0;
 }
 
 static void load(void)

@@ -202,6 +202,8 @@ static hl_status run_batches(ingestion *run, const hl_options *options, hl_error
     while (status == HL_OK && !run->is_stopping && !source_state(run).is_finished) {
         status = read_batch(run, err);
         int64_t ended_us = hl_monotonic_us();
+        if (status == HL_OK)
+            status = hl_pipeline_flush(&run->job.pipeline, err);
         if (status == HL_OK && source_state(run).has_moved)
             status = commit_and_step(run, err);
         hl_trigger_advance(&run->trigger, ended_us, hl_monotonic_us());

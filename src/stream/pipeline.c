@@ -7,6 +7,7 @@ hl_status hl_pipeline_open(const hl_options *options, const hl_runtime *runtime,
                            hl_pipeline *out, hl_error *err)
 {
     *out = (hl_pipeline){.options = options,
+                         .runtime = runtime,
                          .outlasts_bad_messages = hl_options_get(options, "dead-letters") != NULL,
                          .dead_limit.max_share = hl_options_fraction(options, "max-dead-share")};
     hl_status status = table_location ? hl_dead_folder_open(options, table_location, &out->dead_folder, err) : HL_OK;
@@ -27,23 +28,30 @@ hl_status hl_pipeline_attach(hl_pipeline *pipeline, hl_writer *writer, hl_error 
 {
     pipeline->writer = writer;
     pipeline->options = hl_writer_options(writer);
+    if (pipeline->options->batch_function && hl_options_is(pipeline->options, "tombstones", "delete"))
+        return hl_fail(err, HL_BAD_OPTION, "--tombstones delete cannot go with a batch function, which sees only rows");
+    if (pipeline->options->batch_function)
+        pipeline->function = hl_function_stage_new(writer, pipeline->runtime);
     /* With `--sql`, tombstones may come before the values that the input's schema is inferred from. */
     return bind_tombstones(pipeline, err);
 }
 
 const hl_field *hl_pipeline_table_schema(const hl_pipeline *pipeline)
 {
-    return pipeline->writer && !pipeline->transform ? hl_writer_schema(pipeline->writer) : NULL;
+    return hl_pipeline_is_direct(pipeline) && !pipeline->transform ? hl_writer_schema(pipeline->writer) : NULL;
 }
 
 static hl_status announce_schema(hl_pipeline *pipeline, hl_error *err)
 {
     hl_transform *transform = pipeline->transform;
-    if (pipeline->writer)
+    if (hl_pipeline_is_direct(pipeline))
         return transform ? hl_transform_set_schema(transform, pipeline->writer, &pipeline->schema, err)
                          : hl_writer_set_schema(pipeline->writer, &pipeline->schema, err);
     const char *timezone = hl_options_text(pipeline->options, "timezone");
     hl_status status = transform ? hl_transform_bind(transform, &pipeline->schema, timezone, err) : HL_OK;
+    if (status == HL_OK && pipeline->function)
+        hl_function_stage_set_schema(pipeline->function,
+                                     transform ? hl_transform_schema(transform) : &pipeline->schema);
     if (status == HL_OK && pipeline->console)
         status = hl_console_set_schema(pipeline->console, &pipeline->schema,
                                        transform ? hl_transform_schema(transform) : NULL, err);
@@ -82,7 +90,20 @@ bool hl_pipeline_has_pending_rows(const hl_pipeline *pipeline)
 
 bool hl_pipeline_is_full(const hl_pipeline *pipeline)
 {
+    if (pipeline->function)
+        return hl_function_stage_is_full(pipeline->function);
     return pipeline->writer ? hl_writer_is_full(pipeline->writer) : hl_console_is_full(pipeline->console);
+}
+
+hl_status hl_pipeline_flush(hl_pipeline *pipeline, hl_error *err)
+{
+    hl_function_counts counts = {0};
+    hl_status status = pipeline->function ? hl_function_stage_flush(pipeline->function, &counts, err) : HL_OK;
+    size_t common = HL_MIN(counts.rows_in, counts.rows_out);
+    pipeline->pending.filtered += counts.rows_in - common;
+    pipeline->pending.extra_rows += counts.rows_out - common;
+    pipeline->pending.nulled += counts.nulled;
+    return status;
 }
 
 static hl_status commit_to_table(hl_pipeline *pipeline, hl_properties *extra, hl_commit_summary *out, hl_error *err)
@@ -97,8 +118,10 @@ static hl_status commit_to_table(hl_pipeline *pipeline, hl_properties *extra, hl
 hl_status hl_pipeline_commit(hl_pipeline *pipeline, hl_properties *extra, hl_commit_summary *out, hl_error *err)
 {
     *out = (hl_commit_summary){0};
+    hl_status status = hl_pipeline_flush(pipeline, err);
     pipeline->pending = (hl_outcomes){0};
-    hl_status status = hl_dead_limit_check(&pipeline->dead_limit, true, err);
+    if (status == HL_OK)
+        status = hl_dead_limit_check(&pipeline->dead_limit, true, err);
     if (status != HL_OK)
         return status;
     return pipeline->writer ? commit_to_table(pipeline, extra, out, err)
@@ -107,6 +130,7 @@ hl_status hl_pipeline_commit(hl_pipeline *pipeline, hl_properties *extra, hl_com
 
 void hl_pipeline_free(hl_pipeline *pipeline)
 {
+    hl_function_stage_free(pipeline->function);
     hl_dead_folder_free(pipeline->dead_folder);
     hl_tombstones_free(pipeline->tombstones);
     hl_decoder_free(pipeline->decoder);

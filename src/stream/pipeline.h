@@ -9,6 +9,7 @@
 #include "stream/console.h"
 #include "stream/dead_folder.h"
 #include "stream/dead_limit.h"
+#include "stream/function_stage.h"
 #include "stream/tombstones.h"
 
 /* What became of some messages. Those that are in none of the counts below `read` went to the writer. */
@@ -22,10 +23,12 @@ typedef struct hl_outcomes {
 } hl_outcomes;
 
 typedef struct hl_pipeline {
-    const hl_options *options; /* Once there is a writer, its own. */
-    hl_transform *transform;   /* NULL without `--sql`. */
-    hl_writer *writer;         /* Borrowed. Either it or `console` gets the rows. */
-    hl_console *console;       /* Borrowed. */
+    const hl_options *options;   /* Once there is a writer, its own. */
+    hl_transform *transform;     /* NULL without `--sql`. */
+    hl_writer *writer;           /* Borrowed. Either it or `console` gets the rows. */
+    hl_console *console;         /* Borrowed. */
+    hl_function_stage *function; /* NULL without a batch function; otherwise it stands before the writer. */
+    const hl_runtime *runtime;
 
     hl_field schema;           /* Of decoded rows. */
     hl_decoder *decoder;       /* Only cloned; NULL until there is a schema. */
@@ -44,6 +47,12 @@ HL_MUST_USE hl_status hl_pipeline_open(const hl_options *options, const hl_runti
 
 HL_MUST_USE hl_status hl_pipeline_attach(hl_pipeline *pipeline, hl_writer *writer, hl_error *err);
 
+/* Whether tracks give their rows to the writer themselves. */
+static inline bool hl_pipeline_is_direct(const hl_pipeline *pipeline)
+{
+    return pipeline->writer && !pipeline->function;
+}
+
 /* The table's schema if that is also the input's, else NULL. */
 const hl_field *hl_pipeline_table_schema(const hl_pipeline *pipeline);
 
@@ -59,6 +68,10 @@ bool hl_pipeline_has_pending_rows(const hl_pipeline *pipeline);
 
 /* Whether the batch should end for the sake of memory. */
 bool hl_pipeline_is_full(const hl_pipeline *pipeline);
+
+/* Ends the batch: calls the batch function, if there is one, and settles `pending`. Call it before taking the turn, so
+ * that other writers need not wait for the function. */
+HL_MUST_USE hl_status hl_pipeline_flush(hl_pipeline *pipeline, hl_error *err);
 
 /* Publishes the pending rows and dead letters together with `extra`, to which it adds; or prints the rows. */
 HL_MUST_USE hl_status hl_pipeline_commit(hl_pipeline *pipeline, hl_properties *extra, hl_commit_summary *out,

@@ -3,8 +3,8 @@
 
 /* Streams of messages. The contracts are those of the public functions. */
 
-#include "hoodlet/generate.h"
 #include "hoodlet/ingest.h"
+#include "hoodlet/unstable/generate.h"
 
 HL_MUST_USE hl_status hl_stream_ingest(const char *location, const hl_options *options, hl_ingest_observer observer,
                                        void *context, hl_error *err);

@@ -41,7 +41,7 @@ hl_track *hl_track_new(hl_pipeline *pipeline)
         track->decoder = hl_decoder_clone(pipeline->decoder);
         track->is_table_wider = table_schema && !hl_field_same_type(&pipeline->schema, table_schema);
     }
-    if (pipeline->decoder && pipeline->transform && pipeline->writer)
+    if (pipeline->decoder && pipeline->transform && hl_pipeline_is_direct(pipeline))
         track->stage = hl_transform_stage_new(pipeline->transform, pipeline->writer);
     if (pipeline->tombstones) {
         track->tombstones = hl_tombstones_clone(pipeline->tombstones);
@@ -243,7 +243,7 @@ hl_status hl_track_prepare(hl_track *track, const hl_parcel *parcel, hl_error *e
     track->parcel = *parcel;
     track->rejects.list.count = 0;
     hl_status status = decode(track, err);
-    if (status == HL_OK && track->pipeline->writer)
+    if (status == HL_OK && hl_pipeline_is_direct(track->pipeline))
         status = prepare_for_writer(track, err);
     if (status == HL_OK && !track->pipeline->outlasts_bad_messages)
         status = hl_rejects_blame(&track->rejects, parcel, err);
@@ -261,11 +261,19 @@ static hl_status deliver_to_writer(hl_track *track, hl_transform_counts *counts,
                : status;
 }
 
-static hl_status deliver_to_console(hl_track *track, hl_transform_counts *counts, hl_error *err)
+static hl_status hand_over(const hl_pipeline *pipeline, const hl_batch *rows, hl_error *err)
+{
+    if (!pipeline->function)
+        return hl_console_add(pipeline->console, rows, err);
+    hl_function_stage_add(pipeline->function, rows);
+    return HL_OK;
+}
+
+static hl_status deliver_elsewhere(hl_track *track, hl_transform_counts *counts, hl_error *err)
 {
     const hl_pipeline *pipeline = track->pipeline;
     if (!pipeline->transform)
-        return hl_console_add(pipeline->console, &track->rows, err);
+        return hand_over(pipeline, &track->rows, err);
     hl_transform_input input = transform_input(track);
     hl_transformed result = {0};
     hl_status status = HL_OK;
@@ -276,7 +284,7 @@ static hl_status deliver_to_console(hl_track *track, hl_transform_counts *counts
         counts->filtered += result.filtered;
         for (size_t row = 1; row < result.rows.length; row++)
             counts->extra_rows += result.origins.items[row] == result.origins.items[row - 1];
-        status = hl_console_add(pipeline->console, &result.rows, err);
+        status = hand_over(pipeline, &result.rows, err);
     }
     hl_transformed_free(&result);
     return status;
@@ -286,8 +294,8 @@ hl_status hl_track_deliver(hl_track *track, size_t *consumed, hl_error *err)
 {
     hl_pipeline *pipeline = track->pipeline;
     hl_transform_counts counts = {0};
-    hl_status status =
-        pipeline->writer ? deliver_to_writer(track, &counts, err) : deliver_to_console(track, &counts, err);
+    hl_status status = hl_pipeline_is_direct(pipeline) ? deliver_to_writer(track, &counts, err)
+                                                       : deliver_elsewhere(track, &counts, err);
     if (status == HL_OK)
         status = hl_rejects_post(&track->rejects, &track->parcel, pipeline, err);
     *consumed = track->consumed;

@@ -5,6 +5,7 @@
 #include "base/random.h"
 #include "columns/batch_stream.h"
 #include "hoodlet/sql.h"
+#include "hoodlet/unstable/text.h"
 #include "sql/change.h"
 #include "sql/lexer.h"
 #include "support/check.h"

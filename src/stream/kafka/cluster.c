@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/clock.h"
+#include "hoodlet/unstable/text.h"
 
 /* Leaders of a new topic, or after a restart, take a moment. */
 #define LIST_OFFSETS_TIMEOUT_MS 10000

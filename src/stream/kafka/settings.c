@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/options.h"
 #include "base/text.h"
+#include "hoodlet/unstable/text.h"
 
 #define PREFIX "kafka."
 

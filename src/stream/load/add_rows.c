@@ -1,6 +1,9 @@
 #include "stream/load/run.h"
 #include "stream/track.h"
 
+/* An observer may have to wait for a lock, as Python's does. */
+#define REPORT_PERIOD_US 50000
+
 typedef struct loading {
     hl_load *load;
     hl_track **tracks; /* One for each lane of the pass. */
@@ -42,7 +45,10 @@ static hl_status deliver_chunk(void *context, size_t lane, const hl_file_chunk *
     load->progress.filtered = outcomes->filtered;
     load->progress.dead_letters = outcomes->dead;
     load->progress.fraction_done = fraction_done;
-    hl_load_report(load);
+    if (hl_monotonic_us() >= load->next_report_us) {
+        hl_load_report(load);
+        load->next_report_us = hl_monotonic_us() + REPORT_PERIOD_US;
+    }
     return status;
 }
 

@@ -107,7 +107,7 @@ hl_status hl_load_file_read(int fd, size_t most, hl_buf *out, hl_error *err)
 
 hl_status hl_load_file_keep(hl_load_file *file, hl_error *err)
 {
-    if (!file->is_pipe)
+    if (!file->is_pipe || file->rows)
         return HL_OK;
     int fd;
     hl_status status = hl_load_file_open(file, &fd, err);

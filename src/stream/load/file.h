@@ -4,7 +4,7 @@
 /* One of the files that `write` was given. It may be read several times, and is open only meanwhile. */
 
 #include "base/local_file.h"
-#include "columns/field.h"
+#include "columns/batch_stream.h"
 #include "storage/storage.h"
 
 typedef enum hl_file_format {
@@ -13,6 +13,7 @@ typedef enum hl_file_format {
     HL_FILE_TSV,
     HL_FILE_PARQUET,
     HL_FILE_AVRO,
+    HL_FILE_ROWS,      /* Not a file, but a stream that a program gave. */
     HL_FILE_DELIMITED, /* These three have a message on each line. */
     HL_FILE_TEXT,
     HL_FILE_DEAD_LETTERS,
@@ -27,7 +28,8 @@ typedef struct hl_load_file {
     hl_spill copy;   /* If open, it is read instead. */
     bool is_decoded; /* It, or the copy, is known to be plain UTF-8. */
     bool has_total_row;
-    hl_field schema; /* Of a file that has columns, once it has been opened. */
+    hl_field schema;        /* Of a file that has columns, once it has been opened. */
+    hl_stream_reader *rows; /* Borrowed; only for HL_FILE_ROWS. */
 } hl_load_file;
 
 /* Checks that it is there. Borrows `path`, where `-` is standard input. The caller frees `out` either way. */
@@ -36,7 +38,7 @@ void hl_load_file_free(hl_load_file *file);
 
 static inline bool hl_load_file_is_typed(const hl_load_file *file)
 {
-    return file->format == HL_FILE_PARQUET || file->format == HL_FILE_AVRO;
+    return file->format == HL_FILE_PARQUET || file->format == HL_FILE_AVRO || file->format == HL_FILE_ROWS;
 }
 
 static inline bool hl_load_file_has_lines(const hl_load_file *file)

@@ -79,28 +79,57 @@ static hl_status try_load(hl_load *load, hl_storage *storage, bool *is_retried, 
     return status;
 }
 
+static hl_status load_into(const char *location, hl_load *load, hl_error *err)
+{
+    hl_storage *storage = NULL;
+    hl_runtime_init(&load->runtime, load->options);
+    hl_status status = hl_storage_open(location, load->options, &storage, err);
+    bool is_retried = false;
+    if (status == HL_OK)
+        status = try_load(load, storage, &is_retried, err);
+    while (is_retried)
+        status = try_load(load, storage, &is_retried, err);
+    hl_storage_free(storage);
+    hl_runtime_free(&load->runtime);
+    return status;
+}
+
+static void free_load(hl_load *load)
+{
+    for (size_t i = 0; i < load->files.count; i++)
+        hl_load_file_free(&load->files.items[i]);
+    hl_vec_free(&load->files);
+    hl_names_free(&load->paths);
+    hl_options_free(load->options);
+}
+
 hl_status hl_load_files(const char *location, const hl_options *options, const char *const *paths, size_t path_count,
                         const hl_write_observer *observer, hl_error *err)
 {
-    hl_storage *storage = NULL;
     hl_load load = {.options = hl_options_copy(options), .observer = observer};
-    hl_runtime_init(&load.runtime, options);
-
     hl_status status = hl_load_list_files(&load, paths, path_count, err);
     if (status == HL_OK)
-        status = hl_storage_open(location, options, &storage, err);
-    bool is_retried = false;
-    if (status == HL_OK)
-        status = try_load(&load, storage, &is_retried, err);
-    while (is_retried)
-        status = try_load(&load, storage, &is_retried, err);
+        status = load_into(location, &load, err);
+    free_load(&load);
+    return status;
+}
 
-    for (size_t i = 0; i < load.files.count; i++)
-        hl_load_file_free(&load.files.items[i]);
-    hl_vec_free(&load.files);
-    hl_names_free(&load.paths);
-    hl_storage_free(storage);
-    hl_runtime_free(&load.runtime);
-    hl_options_free(load.options);
+hl_status hl_load_stream(const char *location, const hl_options *options, struct ArrowArrayStream *rows,
+                         const hl_write_observer *observer, hl_error *err)
+{
+    hl_stream_reader reader;
+    hl_load load = {.options = hl_options_copy(options), .observer = observer};
+    hl_vec_push(&load.files,
+                (hl_load_file){.name = "the data", .format = HL_FILE_ROWS, .is_pipe = true, .rows = &reader});
+    hl_status status = hl_stream_reader_open(rows, &reader, err);
+    if (status == HL_OK && hl_options_get(options, "dead-letters"))
+        status =
+            hl_fail(err, HL_BAD_OPTION,
+                    "--dead-letters keeps messages and lines of text, and rows are neither; leave the bad ones out "
+                    "with --sql");
+    if (status == HL_OK)
+        status = load_into(location, &load, err);
+    free_load(&load);
+    hl_stream_reader_free(&reader);
     return status;
 }

@@ -19,6 +19,7 @@ typedef struct hl_load {
     hl_field schema; /* Of the input. */
     const hl_write_observer *observer;
     hl_write_progress progress;
+    int64_t next_report_us;
 } hl_load;
 
 static inline void hl_load_report(const hl_load *load)

@@ -1,4 +1,4 @@
-/* Parquet and Avro files, which bring their own schema. */
+/* Parquet files, Avro files and streams of rows, which bring their own schema. */
 
 #include "format/avro_file.h"
 #include "format/parquet.h"
@@ -30,15 +30,18 @@ static hl_status next(hl_file_source *source, hl_file_chunk *chunk, hl_error *er
 {
     typed_source *self = (typed_source *)source;
     hl_batch *rows = &chunk->rows;
-    hl_status status = self->avro ? hl_avro_file_next(self->avro, rows, err) : next_of_parquet(self, rows, err);
+    hl_status status = self->file->rows ? hl_stream_reader_next(self->file->rows, rows, err)
+                       : self->avro     ? hl_avro_file_next(self->avro, rows, err)
+                                        : next_of_parquet(self, rows, err);
     if (status != HL_OK)
         return status;
     for (size_t i = 0; i < rows->length; i++)
         hl_vec_push(&chunk->places, ++self->rows_read);
     chunk->records = (hl_records){.count = rows->length, .rows = rows, .schema = &self->file->schema};
-    source->fraction_read = self->avro
-                                ? (double)hl_avro_file_offset(self->avro) / (double)self->input->size
-                                : (double)self->rows_read / (double)HL_MAX(hl_parquet_reader_rows(self->parquet), 1);
+    if (self->input)
+        source->fraction_read =
+            self->avro ? (double)hl_avro_file_offset(self->avro) / (double)self->input->size
+                       : (double)self->rows_read / (double)HL_MAX(hl_parquet_reader_rows(self->parquet), 1);
     return HL_OK;
 }
 
@@ -56,6 +59,11 @@ hl_status hl_typed_source_open(hl_load_file *file, hl_file_source **out, hl_erro
     typed_source *self = hl_new(typed_source);
     *self = (typed_source){.source = {next, free_source}, .file = file};
     *out = &self->source;
+    if (file->rows) {
+        hl_field_free(&file->schema);
+        file->schema = hl_field_copy(&file->rows->schema);
+        return HL_OK;
+    }
     hl_status status = hl_load_file_open_input(file, &self->input, err);
     if (status == HL_OK)
         status = file->format == HL_FILE_AVRO ? hl_avro_file_open(self->input, &self->avro, err)

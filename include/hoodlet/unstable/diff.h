@@ -1,5 +1,5 @@
-#ifndef HOODLET_DIFF_H
-#define HOODLET_DIFF_H
+#ifndef HOODLET_UNSTABLE_DIFF_H
+#define HOODLET_UNSTABLE_DIFF_H
 
 /* Comparing the rows of two tables. It changes nothing and takes no lock. */
 
@@ -7,10 +7,6 @@
 
 #include "hoodlet/arrow.h"
 #include "hoodlet/options.h"
-
-#ifdef __cplusplus
-extern "C" {
-#endif
 
 /* Counts of rows. */
 typedef struct hl_diff_summary {
@@ -23,11 +19,7 @@ typedef struct hl_diff_summary {
 /* A row for each difference; docs/switching.md lists the columns, and more may be added. The options `key` and
  * `columns` apply. Both tables have been read when this returns. The caller releases `out`, which is left released on
  * failure. It borrows `summary`, and counts in it as it is read. */
-HL_PUBLIC HL_MUST_USE hl_status hl_diff(const char *location_a, const char *location_b, const hl_options *options,
-                                        struct ArrowArrayStream *out, hl_diff_summary *summary, hl_error *err);
-
-#ifdef __cplusplus
-}
-#endif
+HL_MUST_USE hl_status hl_diff(const char *location_a, const char *location_b, const hl_options *options,
+                              struct ArrowArrayStream *out, hl_diff_summary *summary, hl_error *err);
 
 #endif

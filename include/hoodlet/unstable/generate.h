@@ -1,11 +1,7 @@
-#ifndef HOODLET_GENERATE_H
-#define HOODLET_GENERATE_H
+#ifndef HOODLET_UNSTABLE_GENERATE_H
+#define HOODLET_UNSTABLE_GENERATE_H
 
 #include "hoodlet/options.h"
-
-#ifdef __cplusplus
-extern "C" {
-#endif
 
 /* Gets whole lines, borrowed for the call. Anything but HL_OK, with `err` filled, ends the run. */
 typedef hl_status (*hl_lines_handler)(void *context, const char *lines, size_t size, hl_error *err);
@@ -13,11 +9,7 @@ typedef hl_status (*hl_lines_handler)(void *context, const char *lines, size_t s
 /* Makes sample messages of a `kind`: "trips", "orders" or "dns". With the options `brokers` and `topic` they go to
  * Kafka, and HL_OK means that it has confirmed every one; `handler` may then be NULL. Otherwise they go to `handler`.
  */
-HL_PUBLIC HL_MUST_USE hl_status hl_generate(const char *kind, const hl_options *options, hl_lines_handler handler,
-                                            void *context, hl_error *err);
-
-#ifdef __cplusplus
-}
-#endif
+HL_MUST_USE hl_status hl_generate(const char *kind, const hl_options *options, hl_lines_handler handler, void *context,
+                                  hl_error *err);
 
 #endif
