@@ -2,6 +2,7 @@
 #
 #   make          the optimised program, at build/hoodlet
 #   make demo     stream generated trips into a table under demo/ and query it
+#   make package  the installed tree, at build/package; then PYTHONPATH=python finds the binding
 #   make test     unit, end-to-end and interop tests   (PYTEST_FLAGS='-k compaction')
 #   make soak     the longer forms of the tests
 #   make lint     every linter                         (FILES='src/read')
@@ -20,7 +21,7 @@ WITH_TOOLCHAIN := PATH="$(TOOLCHAIN)/bin:$$PATH" CC=x86_64-conda-linux-gnu-gcc C
 CONFIGURE := $(WITH_TOOLCHAIN) cmake -S . -G Ninja --log-level=WARNING -DCMAKE_PREFIX_PATH="$(TOOLCHAIN)" $(CMAKE_FLAGS)
 BUILD := $(WITH_TOOLCHAIN) cmake --build
 
-.PHONY: all configure demo test soak unit-test lint format docs bench clean
+.PHONY: all configure package demo test soak unit-test lint format docs bench clean
 .NOTPARALLEL:
 
 all: configure
@@ -30,14 +31,18 @@ configure:
 	@$(INSTALL) build
 	@$(CONFIGURE) -B build -DCMAKE_BUILD_TYPE=Release
 
+package: configure
+	@$(BUILD) build --target hoodlet hoodlet_shared
+	@$(PYTHON) scripts/bundle.py
+
 demo: all
 	@build/hoodlet demo demo
 
-test: all unit-test
+test: package unit-test
 	@$(INSTALL) peers
 	$(PYTEST) $(PYTEST_FLAGS)
 
-soak: all unit-test
+soak: package unit-test
 	@$(INSTALL) peers
 	MODEL_SEEDS=100,50 build/sanitize/tests/unit/test_model
 	$(PYTEST) -m soak $(PYTEST_FLAGS)
@@ -60,10 +65,10 @@ docs: configure
 	@$(BUILD) build --target option_docs
 	@build/option_docs > docs/options.md
 
-bench: all
+bench: package
 	@$(BUILD) build --target bench_consume
 	@$(INSTALL) peers
-	@PYTHONPATH=tests $(VENV)/python -m bench $(BENCH_FLAGS)
+	@PYTHONPATH=python:tests $(VENV)/python -m bench $(BENCH_FLAGS)
 
 clean:
 	rm -rf build demo

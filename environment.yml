@@ -9,6 +9,7 @@ dependencies:
   - cmake=4.4
   - ninja=1.13
   - pkg-config=0.29
+  - patchelf=0.19
   - librdkafka=2.14.1
   - libarrow=25.0.0
   - libparquet=25.0.0
