@@ -29,8 +29,7 @@ typedef struct hl_avro_group {
 void hl_avro_group_read(hl_avro_group *group, const hl_avro_type *type, hl_column *column);
 void hl_avro_group_skip(hl_avro_group *group, const hl_avro_type *type);
 
-/* These take one value. */
+/* Takes one value. */
 void hl_avro_read(hl_cursor *in, const hl_avro_type *type, hl_column *column, size_t *empty_items_allowed);
-void hl_avro_skip(hl_cursor *in, const hl_avro_type *type);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include <jansson.h>
 
+#include "base/cursor.h"
 #include "columns/column.h"
 
 typedef enum hl_avro_kind {
@@ -76,6 +77,9 @@ HL_MUST_USE hl_status hl_avro_type_to_field(const hl_avro_type *type, const char
 
 /* Appends the field's default as a bare value; false if it has none that fits its type. */
 bool hl_avro_default_encode(const hl_avro_member *field, hl_buf *out);
+
+/* Passes over one value. */
+void hl_avro_skip(hl_cursor *in, const hl_avro_type *type);
 
 /* T, of a union of null and T either way round; any other type is returned as it is. */
 static inline const hl_avro_type *hl_avro_without_null(const hl_avro_type *type)

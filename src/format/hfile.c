@@ -320,12 +320,12 @@ hl_status hl_hfile_next(hl_hfile *hfile, hl_hfile_cells *out, hl_error *err)
     return HL_OK;
 }
 
-static size_t count_below(const views *keys, hl_view key)
+size_t hl_views_count_below(const hl_view *sorted, size_t count, hl_view key)
 {
     size_t low = 0;
-    for (size_t high = keys->count; low < high;) {
+    for (size_t high = count; low < high;) {
         size_t middle = low + (high - low) / 2;
-        if (hl_view_compare(keys->items[middle], key) < 0)
+        if (hl_view_compare(sorted[middle], key) < 0)
             low = middle + 1;
         else
             high = middle;
@@ -336,7 +336,7 @@ static size_t count_below(const views *keys, hl_view key)
 /* An entry's key is above every key of the blocks before it, and at most the first of its own. */
 static uint64_t block_for(const block *index, hl_view key)
 {
-    size_t entry = count_below(&index->keys, key);
+    size_t entry = hl_views_count_below(index->keys.items, index->keys.count, key);
     if (entry > 0 && (entry == index->keys.count || !hl_view_equal(index->keys.items[entry], key)))
         entry--;
     hl_cursor place = hl_cursor_over(index->values.items[entry]);
@@ -361,7 +361,7 @@ hl_status hl_hfile_seek(hl_hfile *hfile, hl_view key, hl_error *err)
         if (level < levels)
             offset = block_for(each, key);
     }
-    hfile->position = count_below(&hfile->cells.keys, key);
+    hfile->position = hl_views_count_below(hfile->cells.keys.items, hfile->cells.keys.count, key);
     hfile->next_block = hfile->cells.end;
     return HL_OK;
 }

@@ -28,6 +28,9 @@ HL_MUST_USE hl_status hl_hfile_next(hl_hfile *hfile, hl_hfile_cells *out, hl_err
  * each level of the index and one of data, and none that the last seek read. */
 HL_MUST_USE hl_status hl_hfile_seek(hl_hfile *hfile, hl_view key, hl_error *err);
 
+/* Where `key` is, or would be, among keys in an HFile's order. */
+size_t hl_views_count_below(const hl_view *sorted, size_t count, hl_view key);
+
 /* Accepts NULL. */
 void hl_hfile_free(hl_hfile *hfile);
 

@@ -2,26 +2,12 @@
 
 #include "storage/overlap.h"
 #include "table/log_damage.h"
-
-typedef struct located_block {
-    const hl_log_file *file;
-    const hl_log_block *block;
-    bool is_dropped;
-} located_block;
-
-typedef HL_VEC(located_block) located_blocks;
-
-static bool is_of_instant(const located_block *candidate, const char *instant)
-{
-    const char *own = candidate->block->headers[HL_HEADER_INSTANT];
-    return own && instant && strcmp(own, instant) == 0;
-}
+#include "table/log_order.h"
 
 static bool is_visible(const hl_merge_request *request, const hl_log_block *block)
 {
-    const char *instant = block->headers[HL_HEADER_INSTANT];
     hl_time time;
-    if (!instant || !hl_time_parse(hl_view_of(instant), &time))
+    if (!hl_log_block_time(block, &time))
         return false;
     if (request->as_of && hl_time_compare(&time, request->as_of) > 0)
         return false;
@@ -29,44 +15,7 @@ static bool is_visible(const hl_merge_request *request, const hl_log_block *bloc
     return request->table->dialect.has_completion_times || hl_timeline_is_committed(request->timeline, &time);
 }
 
-/* A block made by log compaction takes the place of the first block that it stands for. A compacted block that is
- * itself replaced has been moved by then, and is found like any other. */
-static void add_compacted(located_blocks *blocks, located_block merged)
-{
-    hl_names replaced = {0};
-    hl_names_split(merged.block->headers[HL_HEADER_COMPACTED_INSTANTS], ',', &replaced);
-    size_t place = blocks->count;
-    for (size_t i = blocks->count; i-- > 0;) {
-        const char *instant = blocks->items[i].block->headers[HL_HEADER_INSTANT];
-        if (hl_names_contain(&replaced, instant)) {
-            blocks->items[i].is_dropped = true;
-            place = i;
-        }
-    }
-    hl_names_free(&replaced);
-    while (place < blocks->count && is_of_instant(&blocks->items[place], merged.block->headers[HL_HEADER_INSTANT]))
-        place++;
-    hl_vec_push(blocks, merged);
-    memmove(&blocks->items[place + 1], &blocks->items[place], (blocks->count - 1 - place) * sizeof merged);
-    blocks->items[place] = merged;
-}
-
-static void consider(const hl_merge_request *request, located_block next, located_blocks *blocks)
-{
-    const hl_log_block *block = next.block;
-    if (block->type == HL_BLOCK_COMMAND) {
-        for (size_t i = 0; i < blocks->count; i++)
-            blocks->items[i].is_dropped |= is_of_instant(&blocks->items[i], block->headers[HL_HEADER_TARGET_INSTANT]);
-    } else if (block->type == HL_BLOCK_CDC || block->type == HL_BLOCK_CORRUPT || !is_visible(request, block)) {
-        return;
-    } else if (block->headers[HL_HEADER_COMPACTED_INSTANTS]) {
-        add_compacted(blocks, next);
-    } else {
-        hl_vec_push(blocks, next);
-    }
-}
-
-static hl_status list_blocks(const hl_merge_request *request, hl_slice_sources *sources, located_blocks *out,
+static hl_status list_blocks(const hl_merge_request *request, hl_slice_sources *sources, hl_ordered_blocks *out,
                              hl_error *err)
 {
     const hl_file_slice *slice = request->slice;
@@ -85,7 +34,7 @@ static hl_status list_blocks(const hl_merge_request *request, hl_slice_sources *
             return status;
         sources->log_bytes += sources->open_log.input->size;
         for (size_t j = 0; j < log->blocks.count; j++)
-            consider(request, (located_block){&log->file, &log->blocks.items[j], false}, out);
+            hl_ordered_blocks_add(out, &log->file, &log->blocks.items[j], is_visible(request, &log->blocks.items[j]));
     }
     return HL_OK;
 }
@@ -99,7 +48,7 @@ static hl_status add_change(hl_slice_sources *sources, hl_record_source *source,
     return HL_OK;
 }
 
-static hl_status open_block(const hl_merge_rule *rule, const located_block *located, hl_slice_sources *sources,
+static hl_status open_block(const hl_merge_rule *rule, const hl_ordered_block *located, hl_slice_sources *sources,
                             hl_error *err)
 {
     hl_record_source *source = NULL;
@@ -145,7 +94,7 @@ void hl_slice_foresee(hl_storage *storage, const hl_file_slice *slice)
 hl_status hl_slice_sources_open(const hl_merge_request *request, hl_slice_sources *out, hl_error *err)
 {
     const hl_table_config *config = &request->table->config;
-    located_blocks blocks = {0};
+    hl_ordered_blocks blocks = {0};
     *out = (hl_slice_sources){.open_log.storage = request->table->storage, .incoming = request->incoming};
 
     hl_slice_foresee(request->table->storage, request->slice);

@@ -66,7 +66,8 @@ static hl_status check_readable(const hl_table_config *config, hl_error *err)
     const char *type = hl_config_text(config, "hoodie.table.type");
     if (type && strcasecmp(type, "COPY_ON_WRITE") != 0 && strcasecmp(type, "MERGE_ON_READ") != 0)
         return hl_fail(err, HL_UNSUPPORTED, "hoodie.table.type=%s is neither COPY_ON_WRITE nor MERGE_ON_READ", type);
-    hl_status status = require(config, "hoodie.table.base.file.format", "PARQUET", err);
+    hl_status status =
+        require(config, "hoodie.table.base.file.format", config->is_metadata_table ? "HFILE" : "PARQUET", err);
     if (status == HL_OK)
         status = require(config, "hoodie.table.ro.file.format", "PARQUET", err);
     if (status == HL_OK)

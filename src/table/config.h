@@ -40,6 +40,7 @@ typedef struct hl_table_config {
     hl_properties properties; /* All of the file, keys that we do not know included. */
     int version;
     char *name;
+    bool is_metadata_table; /* Its base files are then HFiles. */
     bool is_merge_on_read;
     hl_key_generator key_generator;
     hl_names key_fields;                 /* None if keys are generated, or in old tables that do not record them. */

@@ -40,8 +40,8 @@ typedef struct group {
     size_t count;
 } group;
 
-hl_status hl_file_view_open(hl_table *table, const hl_timeline *timeline, const hl_time *as_of, hl_file_view **out,
-                            hl_error *err)
+static hl_status open_view(hl_table *table, const hl_timeline *timeline, const hl_time *since, const hl_time *as_of,
+                           hl_file_view **out, hl_error *err)
 {
     hl_file_view *view = hl_new(hl_file_view);
     view->table = table;
@@ -49,11 +49,23 @@ hl_status hl_file_view_open(hl_table *table, const hl_timeline *timeline, const 
     if (as_of)
         view->as_of = *as_of;
     pthread_mutex_init(&view->archive_lock, NULL);
-    hl_status status = hl_ledger_load(table, timeline, &view->as_of, &view->ledger, err);
+    hl_status status = hl_ledger_load(table, timeline, since, &view->as_of, &view->ledger, err);
     if (status != HL_OK)
         hl_file_view_free(view);
     *out = status == HL_OK ? view : NULL;
     return status;
+}
+
+hl_status hl_file_view_open(hl_table *table, const hl_timeline *timeline, const hl_time *as_of, hl_file_view **out,
+                            hl_error *err)
+{
+    return open_view(table, timeline, &(hl_time){0}, as_of, out, err);
+}
+
+hl_status hl_file_view_open_since(hl_table *table, const hl_timeline *timeline, const hl_time *since,
+                                  hl_file_view **out, hl_error *err)
+{
+    return open_view(table, timeline, since, NULL, out, err);
 }
 
 void hl_file_view_free(hl_file_view *view)
@@ -70,6 +82,12 @@ void hl_file_view_free(hl_file_view *view)
 hl_status hl_file_view_partitions(const hl_file_view *view, hl_names *out, hl_error *err)
 {
     hl_status status = hl_table_list_partitions(view->table, out, err);
+    hl_file_view_add_written_partitions(view, out);
+    return status;
+}
+
+void hl_file_view_add_written_partitions(const hl_file_view *view, hl_names *out)
+{
     const hl_written_files *written = &view->ledger.written;
     size_t listed = out->count;
     for (size_t i = 0, at = 0; i < written->count; i++) {
@@ -82,7 +100,6 @@ hl_status hl_file_view_partitions(const hl_file_view *view, hl_names *out, hl_er
             hl_names_add(out, partition);
     }
     hl_names_sort(out);
-    return status;
 }
 
 static void add_candidate(const hl_file_view *view, candidate file, candidates *out)
@@ -207,11 +224,12 @@ static hl_status accept_file(const hl_file_view *view, const char *partition, co
                              hl_error *err)
 {
     const char *location = view->table->storage->location;
+    const char *extension = view->table->config.is_metadata_table ? "hfile" : "parquet";
     char *path = hl_path_join(partition, file->name);
     hl_status status = HL_OK;
     if (!file->is_listed)
         status = hl_fail(err, HL_CORRUPT, "%s/%s is missing, though a completed commit wrote it", location, path);
-    else if (!file->parts.is_log && !hl_view_equal(file->parts.extension, hl_view_of("parquet")))
+    else if (!file->parts.is_log && !hl_view_equal(file->parts.extension, hl_view_of(extension)))
         status = hl_fail(err, HL_UNSUPPORTED, "%s/%s: %.*s base files are not supported; only Parquet is", location,
                          path, HL_VIEW_ARGS(file->parts.extension));
     else if (file->size < file->promised_size ||
@@ -267,10 +285,19 @@ hl_status hl_file_view_survey(hl_file_view *view, const char *partition, hl_file
                               hl_error *err)
 {
     hl_entries entries = {0};
-    candidates all = {0};
     hl_status status = view->table->storage->ops->list(view->table->storage, partition, &entries, err);
     if (status == HL_OK)
-        gather(view, partition, &entries, &all);
+        status = hl_file_view_judge(view, partition, &entries, out, problems, err);
+    hl_entries_free(&entries);
+    return status;
+}
+
+hl_status hl_file_view_judge(hl_file_view *view, const char *partition, const hl_entries *entries, hl_file_slices *out,
+                             hl_names *problems, hl_error *err)
+{
+    candidates all = {0};
+    hl_status status = HL_OK;
+    gather(view, partition, entries, &all);
     for (size_t first = 0; status == HL_OK && first < all.count;) {
         hl_view file_id = all.items[first].parts.file_id;
         group files = {partition, hl_text_of_view(file_id), &all.items[first], 1};
@@ -286,6 +313,5 @@ hl_status hl_file_view_survey(hl_file_view *view, const char *partition, hl_file
         first += files.count;
     }
     hl_vec_free(&all);
-    hl_entries_free(&entries);
     return status;
 }

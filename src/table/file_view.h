@@ -40,6 +40,11 @@ typedef struct hl_file_view hl_file_view;
 HL_MUST_USE hl_status hl_file_view_open(hl_table *table, const hl_timeline *timeline, const hl_time *as_of,
                                         hl_file_view **out, hl_error *err);
 
+/* The same for the present, without reading commits before `since`, so a lost file of theirs goes unnoticed. For a
+ * table without replace commits. */
+HL_MUST_USE hl_status hl_file_view_open_since(hl_table *table, const hl_timeline *timeline, const hl_time *since,
+                                              hl_file_view **out, hl_error *err);
+
 /* Appends the newest slice of each live file group of a partition, by file id; a partition that is absent has none.
  * Under a pending compaction it holds the older base file and logs, then the newer logs. A file that an active commit
  * put in such a slice, and that is missing or has another size, is an error that names it. */
@@ -49,6 +54,13 @@ HL_MUST_USE hl_status hl_file_view_latest(hl_file_view *view, const char *partit
 /* The same, but a file group with such a file is left out, and the error's message is added to `problems`. */
 HL_MUST_USE hl_status hl_file_view_survey(hl_file_view *view, const char *partition, hl_file_slices *out,
                                           hl_names *problems, hl_error *err);
+
+/* The same for a listing that the caller has. `problems` may be NULL. */
+HL_MUST_USE hl_status hl_file_view_judge(hl_file_view *view, const char *partition, const hl_entries *entries,
+                                         hl_file_slices *out, hl_names *problems, hl_error *err);
+
+/* Adds those that active commits wrote to sorted partitions. */
+void hl_file_view_add_written_partitions(const hl_file_view *view, hl_names *out);
 
 /* As hl_table_list_partitions, with those that active commits wrote, so that a lost folder does not go unnoticed. */
 HL_MUST_USE hl_status hl_file_view_partitions(const hl_file_view *view, hl_names *out, hl_error *err);

@@ -1,5 +1,6 @@
 #include "table/ledger.h"
 
+#include "storage/overlap.h"
 #include "table/file_name.h"
 #include "table/member.h"
 
@@ -38,25 +39,45 @@ static void add_commit(hl_ledger *ledger, const hl_instant *instant, const json_
         add_fate(ledger, partition, json_string_value(json_array_get(file_ids, i)), HL_FATE_REPLACED, &instant->time);
 }
 
-static hl_status add_instant(hl_table *table, const hl_instant *instant, hl_ledger *ledger, hl_error *err)
+/* On remote storage, so many instants are read side by side. */
+enum {
+    WINDOW = 32
+};
+
+typedef struct window {
+    hl_table *table;
+    const hl_instant *instants[WINDOW];
+    json_t *contents[WINDOW];
+    size_t count;
+} window;
+
+static hl_status read_instant(void *context, size_t index, hl_error *err)
 {
+    window *self = context;
+    const hl_instant *instant = self->instants[index];
     bool is_completed = instant->state == HL_STATE_COMPLETED;
-    if (!is_completed && instant->action < HL_ACTION_COMPACTION)
-        return HL_OK;
-    json_t *content = NULL;
-    hl_status status =
-        hl_instant_read(table, instant, is_completed ? HL_STATE_COMPLETED : HL_STATE_REQUESTED, &content, err);
-    if (status == HL_OK && is_completed)
-        add_commit(ledger, instant, content);
-    else if (status == HL_OK)
-        add_plan(ledger, instant, content);
-    json_decref(content);
+    hl_status status = hl_instant_read(self->table, instant, is_completed ? HL_STATE_COMPLETED : HL_STATE_REQUESTED,
+                                       &self->contents[index], err);
     /* At any moment a writer may archive a plain commit, which only served to check the listing, or give up a
      * clustering. Logs depend on a compaction's plan, and replaced files on a replace commit. */
     bool is_dispensable = is_completed
                               ? instant->action != HL_ACTION_REPLACECOMMIT && instant->action != HL_ACTION_CLUSTERING
                               : instant->action != HL_ACTION_COMPACTION;
     return status == HL_NOT_FOUND && is_dispensable ? HL_OK : status;
+}
+
+static hl_status add_instants(window *self, hl_ledger *ledger, hl_error *err)
+{
+    hl_status status = hl_storage_each(self->table->storage, self->count, read_instant, self, err);
+    for (size_t i = 0; i < self->count; i++) {
+        if (self->instants[i]->state == HL_STATE_COMPLETED)
+            add_commit(ledger, self->instants[i], self->contents[i]);
+        else
+            add_plan(ledger, self->instants[i], self->contents[i]);
+        json_decref(self->contents[i]);
+    }
+    *self = (window){self->table};
+    return status;
 }
 
 static int compare_written(const void *a, const void *b)
@@ -73,17 +94,24 @@ static int compare_fates(const void *left, const void *right)
     return order ? order : (int)a->fate - (int)b->fate;
 }
 
-hl_status hl_ledger_load(hl_table *table, const hl_timeline *timeline, const hl_time *as_of, hl_ledger *out,
-                         hl_error *err)
+hl_status hl_ledger_load(hl_table *table, const hl_timeline *timeline, const hl_time *since, const hl_time *as_of,
+                         hl_ledger *out, hl_error *err)
 {
+    window unread = {table};
     hl_status status = HL_OK;
     for (size_t i = 0; status == HL_OK && i < timeline->count; i++) {
         const hl_instant *instant = &timeline->items[i];
         if (hl_time_is_set(as_of) && hl_time_compare(&instant->time, as_of) > 0)
             break;
-        if (hl_action_writes_data(instant->action))
-            status = add_instant(table, instant, out, err);
+        bool is_telling = instant->state == HL_STATE_COMPLETED ? hl_time_compare(&instant->time, since) >= 0
+                                                               : instant->action >= HL_ACTION_COMPACTION;
+        if (hl_action_writes_data(instant->action) && is_telling)
+            unread.instants[unread.count++] = instant;
+        if (unread.count == (table->storage->remote ? WINDOW : 1))
+            status = add_instants(&unread, out, err);
     }
+    if (status == HL_OK)
+        status = add_instants(&unread, out, err);
     hl_vec_sort(&out->written, compare_written);
     hl_vec_sort(&out->fates, compare_fates);
     return status;

@@ -24,9 +24,9 @@ typedef struct hl_ledger {
     HL_VEC(hl_group_fate) fates;
 } hl_ledger;
 
-/* Instants after `as_of`, if it is set, are left out. `out` is zeroed. */
-HL_MUST_USE hl_status hl_ledger_load(hl_table *table, const hl_timeline *timeline, const hl_time *as_of, hl_ledger *out,
-                                     hl_error *err);
+/* Instants after `as_of`, if it is set, and completed ones before `since` are left out. `out` is zeroed. */
+HL_MUST_USE hl_status hl_ledger_load(hl_table *table, const hl_timeline *timeline, const hl_time *since,
+                                     const hl_time *as_of, hl_ledger *out, hl_error *err);
 
 /* The time of the instant that gave the group this fate, or NULL. Borrowed. */
 const hl_time *hl_ledger_fate(const hl_ledger *ledger, const char *partition, const char *file_id, hl_fate fate);

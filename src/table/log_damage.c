@@ -2,11 +2,7 @@
 
 #include <inttypes.h>
 
-static bool find_instant(const hl_log_block *block, hl_time *out)
-{
-    const char *instant = block->headers[HL_HEADER_INSTANT];
-    return instant && hl_time_parse(hl_view_of(instant), out);
-}
+#include "table/log_order.h"
 
 /* Layout 2: the file is one commit's, which is completed. With no size on record, only what follows its last whole
  * block and does not claim to be a block of it is let pass. */
@@ -15,7 +11,7 @@ static bool is_damage_in_own_log(const hl_data_file *log, const hl_log_block *bl
     hl_time time;
     if (log->committed_size > 0)
         return block->offset < log->committed_size;
-    return !is_last || block->offset == 0 || find_instant(block, &time);
+    return !is_last || block->offset == 0 || hl_log_block_time(block, &time);
 }
 
 /* Layout 1: commits may append to the file after a failed one, and so may a retry within one commit. Whatever went
@@ -24,12 +20,12 @@ static bool is_damage_in_shared_log(const hl_timeline *timeline, const hl_data_f
                                     bool is_last)
 {
     hl_time time, next_time;
-    bool has_time = find_instant(block, &time);
+    bool has_time = hl_log_block_time(block, &time);
     if (block->offset >= log->committed_size || (has_time && !hl_timeline_is_committed(timeline, &time)))
         return false;
     if (is_last || block->offset + block->size >= log->committed_size)
         return true;
-    bool is_retried = has_time && block[1].type != HL_BLOCK_DELETE && find_instant(&block[1], &next_time) &&
+    bool is_retried = has_time && block[1].type != HL_BLOCK_DELETE && hl_log_block_time(&block[1], &next_time) &&
                       hl_time_compare(&time, &next_time) == 0;
     return has_time && !is_retried && hl_timeline_find(timeline, &time);
 }

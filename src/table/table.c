@@ -73,19 +73,30 @@ static hl_status fail_as_no_table(hl_storage *storage, hl_error *err)
     return HL_NOT_FOUND;
 }
 
-hl_status hl_table_load(hl_storage *storage, hl_table **out, hl_error *err)
+static hl_status load(hl_storage *storage, bool is_metadata_table, hl_table **out, hl_error *err)
 {
     *out = NULL;
     hl_table *table = hl_new(hl_table);
     table->storage = storage;
+    table->config.is_metadata_table = is_metadata_table;
     hl_status status = load_config(storage, &table->config, err);
     if (status != HL_OK) {
         hl_table_free(table);
-        return status == HL_NOT_FOUND ? fail_as_no_table(storage, err) : status;
+        return status == HL_NOT_FOUND && !is_metadata_table ? fail_as_no_table(storage, err) : status;
     }
     table->dialect = hl_config_dialect(&table->config);
     *out = table;
     return HL_OK;
+}
+
+hl_status hl_table_load(hl_storage *storage, hl_table **out, hl_error *err)
+{
+    return load(storage, false, out, err);
+}
+
+hl_status hl_table_load_metadata(hl_storage *storage, hl_table **out, hl_error *err)
+{
+    return load(storage, true, out, err);
 }
 
 static void set_all(hl_properties *to, const hl_properties *from)
@@ -141,7 +152,7 @@ hl_status hl_table_create(hl_storage *storage, const hl_table_config *config, hl
 
 hl_status hl_table_update(hl_table *table, const hl_properties *changes, hl_error *err)
 {
-    hl_table_config config = {0};
+    hl_table_config config = {.is_metadata_table = table->config.is_metadata_table};
     hl_buf text = {0};
     hl_status status = read_properties(table->storage, &config.properties, err);
     if (status == HL_OK) {

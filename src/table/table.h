@@ -19,6 +19,9 @@ typedef struct hl_table {
  * if there is one. HL_UNSUPPORTED, by name, for a newer version, other base file formats and bootstrapped tables. */
 HL_MUST_USE hl_status hl_table_load(hl_storage *storage, hl_table **out, hl_error *err);
 
+/* The same for a metadata table, whose storage is rooted at its own folder. */
+HL_MUST_USE hl_status hl_table_load_metadata(hl_storage *storage, hl_table **out, hl_error *err);
+
 /* Makes a table of version 5, 6, 8 or 9, spelling `config` as that version does; `config->properties` holds any further
  * keys. Of the merge rule, `ordering_fields`, `orders_base` and `fill` count; before version 8, ordering fields that
  * order nothing are not stored, since Hudi 0.x would order logs by them. HL_EXISTS if there is a table. */
