@@ -4,6 +4,7 @@
 #include <curl/curl.h>
 #include <pthread.h>
 
+#include "base/installed.h"
 #include "base/text.h"
 
 enum {
@@ -106,7 +107,7 @@ static int refuse_repeat(void *context, char *peer, char *local, int peer_port, 
 
 static void set_transport(CURL *handle, const hl_http_request *request)
 {
-    const char *ca_file = request->ca_file ? request->ca_file : getenv("SSL_CERT_FILE");
+    const char *ca_file = request->ca_file ? request->ca_file : hl_trusted_authorities();
     curl_easy_setopt(handle, CURLOPT_URL, request->url);
     curl_easy_setopt(handle, CURLOPT_PROTOCOLS_STR, "http,https");
     curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);

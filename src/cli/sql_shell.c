@@ -55,6 +55,8 @@ static void open_editor(shell *self)
 {
     /* libedit drops what its locale cannot decode, and statements are UTF-8 whatever the user's locale is. */
     setlocale(LC_CTYPE, "C.UTF-8");
+    /* Our ncurses looks only in the folder that it was built in. */
+    setenv("TERMINFO_DIRS", "/etc/terminfo:/lib/terminfo:/usr/share/terminfo", 0);
     /* On standard error, so that results can be sent to a file. */
     self->editor = el_init("hoodlet", stdin, stderr, stderr);
     el_set(self->editor, EL_CLIENTDATA, self);

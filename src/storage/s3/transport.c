@@ -13,6 +13,7 @@
 #include <pthread.h>
 #include <semaphore.h>
 
+#include "base/installed.h"
 #include "storage/hadoop_settings.h"
 
 enum {
@@ -167,7 +168,7 @@ static struct aws_s3_client *new_client(hl_s3_transport *self, struct aws_tls_ct
 hl_status hl_s3_transport_open(const hl_s3_settings *settings, hl_s3_transport **out, hl_error *err)
 {
     const char *ca_file = hl_environment("AWS_CA_BUNDLE");
-    ca_file = ca_file ? ca_file : hl_environment("SSL_CERT_FILE");
+    ca_file = ca_file ? ca_file : hl_trusted_authorities();
     *out = NULL;
     struct aws_tls_ctx *tls = new_tls(ca_file);
     if (!tls)

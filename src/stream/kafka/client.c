@@ -6,6 +6,7 @@
 #include <syslog.h>
 
 #include "base/clock.h"
+#include "base/installed.h"
 #include "base/log.h"
 #include "base/text.h"
 
@@ -94,9 +95,21 @@ static void set(rd_kafka_conf_t *conf, const char *key, const char *value)
     HL_ASSERT(rd_kafka_conf_set(conf, key, value, reason, sizeof reason) == RD_KAFKA_CONF_OK);
 }
 
+/* librdkafka adds the two settings up, so a job that gives either trusts nobody else. */
+static void trust_by_default(rd_kafka_conf_t *conf, const hl_properties *settings, const char *file_key,
+                             const char *text_key)
+{
+    const char *file = hl_trusted_authorities();
+    if (file && !getenv("SSL_CERT_DIR") && !hl_properties_get(settings, file_key) &&
+        !hl_properties_get(settings, text_key))
+        (void)rd_kafka_conf_set(conf, file_key, file, NULL, 0);
+}
+
 static rd_kafka_conf_t *make_conf(const hl_properties *settings, const hl_kafka_role *role)
 {
     rd_kafka_conf_t *conf = rd_kafka_conf_new();
+    trust_by_default(conf, settings, "ssl.ca.location", "ssl.ca.pem");
+    trust_by_default(conf, settings, "https.ca.location", "https.ca.pem");
     set(conf, "client.id", "hoodlet");
     set(conf, "enable.metrics.push", "false");
     set(conf, "reconnect.backoff.max.ms", "1000");
@@ -119,6 +132,7 @@ hl_status hl_kafka_client_new(const hl_properties *settings, const hl_kafka_role
     pthread_mutex_init(&client->lock, NULL);
     client->brokers = hl_text_copy(hl_properties_get(settings, "bootstrap.servers"));
 
+    hl_find_sasl_plugins();
     rd_kafka_conf_t *conf = make_conf(settings, role);
     rd_kafka_conf_set_opaque(conf, client);
     rd_kafka_conf_set_log_cb(conf, on_log);
