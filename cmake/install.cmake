@@ -12,3 +12,16 @@ install(FILES ${PROJECT_BINARY_DIR}/hoodlet-config-version.cmake DESTINATION lib
 
 configure_file(cmake/hoodlet.pc.in hoodlet.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/hoodlet.pc DESTINATION lib/pkgconfig)
+
+# Installs what the command prints when it is given the further arguments.
+function(hoodlet_install_output folder name)
+  list(JOIN ARGN " " arguments)
+  install(CODE "execute_process(COMMAND \"$<TARGET_FILE:hoodlet>\" ${arguments}
+                OUTPUT_FILE \"${PROJECT_BINARY_DIR}/printed\" COMMAND_ERROR_IS_FATAL ANY)")
+  install(FILES ${PROJECT_BINARY_DIR}/printed DESTINATION ${folder} RENAME ${name})
+endfunction()
+
+hoodlet_install_output(share/man/man1 hoodlet.1 manual)
+hoodlet_install_output(share/bash-completion/completions hoodlet completions bash)
+hoodlet_install_output(share/zsh/site-functions _hoodlet completions zsh)
+hoodlet_install_output(share/fish/vendor_completions.d hoodlet.fish completions fish)

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 
-#include "flags.h"
+#include "flag_list.h"
 
 enum {
     FLAG_WIDTH = 30,
@@ -47,37 +47,29 @@ static void print_entry(const char *term, int term_width, const char *text, FILE
     print_wrapped(text, term_width, out);
 }
 
-static void print_option(const hl_option_info *option, FILE *out)
+static void print_flag(const cli_flag_entry *flag, FILE *out)
 {
+    const hl_option_info *option = &flag->option;
     char term[256];
     char text[1024];
-    snprintf(term, sizeof term, "%s%s%s%s", cli_flag_dashes(option), option->name, option->value_name ? " " : "",
+    snprintf(term, sizeof term, "%s%s%s%s", flag->dashes, option->name, option->value_name ? " " : "",
              option->value_name ? option->value_name : "");
-    if (option->value_name && option->default_value)
+    if (option->default_value)
         snprintf(text, sizeof text, "%s (default: %s)", option->help, option->default_value);
     else
         snprintf(text, sizeof text, "%s", option->help);
-    print_entry(strcmp(option->name, CLI_KAFKA_PREFIX) == 0 ? "-X KEY=VALUE" : term, FLAG_WIDTH, text, out);
+    print_entry(term, FLAG_WIDTH, text, out);
 }
 
 static void print_options(const cli_command *command, FILE *out)
 {
     const char *group = "";
-    const hl_option_info *option;
-    for (size_t i = 0; (option = hl_option_at(i)); i++) {
-        if (!cli_command_takes(command, option) ||
-            !(cli_option_is_flag(option) || strcmp(option->name, CLI_KAFKA_PREFIX) == 0))
-            continue;
-        if (strcmp(group, option->group) != 0)
-            fprintf(out, "\n%c%s options:\n", toupper((unsigned char)option->group[0]), option->group + 1);
-        group = option->group;
-        print_option(option, out);
+    cli_flag_entry flag;
+    for (size_t position = 0; cli_flag_next(command, &position, &flag); group = flag.option.group) {
+        if (strcmp(group, flag.option.group) != 0)
+            fprintf(out, "\n%c%s options:\n", toupper((unsigned char)flag.option.group[0]), flag.option.group + 1);
+        print_flag(&flag, out);
     }
-    /* The general options come last in the table, and these go with them. */
-    print_entry("-o KEY=VALUE", FLAG_WIDTH, "Set an option by its Hudi or Spark key; see hoodlet options", out);
-    print_entry("--config FILE", FLAG_WIDTH, "Read keys from a properties file; -o beats it, and flags beat -o", out);
-    print_entry("--quiet", FLAG_WIDTH, "Report only warnings and errors", out);
-    print_entry("--verbose", FLAG_WIDTH, "Report each step", out);
 }
 
 void cli_help_command(const cli_command *command, FILE *out)
@@ -96,16 +88,12 @@ void cli_help_command(const cli_command *command, FILE *out)
         fprintf(out, "  %.*s\n", length, line);
         line += length + (line[length] != '\0');
     }
-    if (takes_tables) {
-        fputs("\nTables:\n", out);
-        print_entry("-t NAME=TABLE", FLAG_WIDTH, "Let statements use TABLE under NAME; may be repeated", out);
-    }
     print_options(command, out);
 }
 
 void cli_help_program(FILE *out)
 {
-    fputs("Hoodlet streams Kafka into Apache Hudi tables, looks after them and answers SQL on them.\n"
+    fputs("Hoodlet " CLI_PURPOSE ".\n"
           "\n"
           "Usage: hoodlet COMMAND [ARGUMENTS] [OPTIONS]\n"
           "\n"
@@ -121,6 +109,6 @@ void cli_help_program(FILE *out)
           "\n",
           out);
     print_wrapped("`hoodlet COMMAND --help` explains one command, and `hoodlet --version` prints the version.\n"
-                  "Exit status: 0 done, 1 failed, 2 wrong usage or settings, 75 a service was unreachable.",
+                  "Exit status: " CLI_EXIT_STATUSES ".",
                   0, out);
 }
