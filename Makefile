@@ -3,6 +3,8 @@
 #   make          the optimised program, at build/hoodlet
 #   make demo     stream generated trips into a table under demo/ and query it
 #   make package  the installed tree, at build/package; then PYTHONPATH=python finds the binding
+#   make install  copy that tree under a prefix        (PREFIX=~/.local)
+#   make dist     the same as a tarball and a wheel, in dist/
 #   make test     unit, end-to-end and interop tests   (PYTEST_FLAGS='-k compaction')
 #   make soak     the longer forms of the tests
 #   make lint     every linter                         (FILES='src/read')
@@ -12,6 +14,7 @@
 #   make clean    remove what was built, but not .deps
 
 PYTHON ?= python3
+PREFIX ?= /usr/local
 INSTALL := $(PYTHON) scripts/install.py
 VENV := .deps/venv/bin
 PYTEST := $(VENV)/pytest --numprocesses 2 --dist loadgroup
@@ -21,7 +24,7 @@ WITH_TOOLCHAIN := PATH="$(TOOLCHAIN)/bin:$$PATH" CC=x86_64-conda-linux-gnu-gcc C
 CONFIGURE := $(WITH_TOOLCHAIN) cmake -S . -G Ninja --log-level=WARNING -DCMAKE_PREFIX_PATH="$(TOOLCHAIN)" $(CMAKE_FLAGS)
 BUILD := $(WITH_TOOLCHAIN) cmake --build
 
-.PHONY: all configure package demo test soak unit-test lint format docs bench clean
+.PHONY: all configure package install dist demo test soak unit-test lint format docs bench clean
 .NOTPARALLEL:
 
 all: configure
@@ -34,6 +37,12 @@ configure:
 package: configure
 	@$(BUILD) build --target hoodlet hoodlet_shared
 	@$(PYTHON) scripts/bundle.py
+
+install: package
+	@$(PYTHON) scripts/distribute.py install "$(DESTDIR)$(PREFIX)"
+
+dist: package
+	@$(PYTHON) scripts/distribute.py dist dist
 
 demo: all
 	@build/hoodlet demo demo
@@ -71,4 +80,4 @@ bench: package
 	@PYTHONPATH=python:tests $(VENV)/python -m bench $(BENCH_FLAGS)
 
 clean:
-	rm -rf build demo
+	rm -rf build demo dist python/hoodlet/_bundle

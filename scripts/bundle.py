@@ -129,8 +129,20 @@ def third_party_tree(binaries: list[Path]) -> Path:
     return draft.rename(tree)
 
 
-def bundle() -> Path:
+def is_current(binaries: list[Path]) -> bool:
+    """So that `sudo make install` leaves nothing of root's here."""
+    sources = [*binaries, Path(__file__), TOOLCHAIN / "conda-meta", *ROOT.glob("include/**/*"), *ROOT.glob("cmake/*")]
+    return TREE.exists() and all(source.stat().st_mtime < TREE.stat().st_mtime for source in sources)
+
+
+def main() -> None:
+    # So that the package can be imported from the checkout.
+    link = ROOT / "python/hoodlet/_bundle"
+    if not link.is_symlink():
+        link.symlink_to(os.path.relpath(TREE, link.parent))
     own = {BUILD / "hoodlet": "bin/hoodlet", BUILD / "libhoodlet.so.0": "lib/libhoodlet.so.0"}
+    if is_current(list(own)):
+        return
     with tempfile.TemporaryDirectory(dir=BUILD) as scratch:
         draft = Path(scratch, "package")
         tool("cmake", "--install", BUILD, "--prefix", draft)
@@ -139,12 +151,8 @@ def bundle() -> Path:
         shutil.copytree(third_party_tree(list(own)), draft, copy_function=os.link, dirs_exist_ok=True)
         shutil.rmtree(TREE, ignore_errors=True)
         draft.rename(TREE)
-    # So that the package can be imported from the checkout.
-    link = ROOT / "python/hoodlet/_bundle"
-    link.unlink(missing_ok=True)
-    link.symlink_to(os.path.relpath(TREE, link.parent))
-    return TREE
+        TREE.touch()
 
 
 if __name__ == "__main__":
-    bundle()
+    main()

@@ -34,6 +34,13 @@ def spell(key: str, value: object) -> str:
             return str(value)
         case os.PathLike():
             return os.fsdecode(value)
+        case datetime() if key == "starting-timestamp":
+            return str(round(value.timestamp() * 1000))
+        case datetime() if value.tzinfo:
+            raise ValueError(
+                f"{key} is compared with instants, which have no zone: give a datetime without one, "
+                "in UTC for a table that Hoodlet made"
+            )
         case datetime():
             return value.isoformat(" ", "milliseconds")
         case date():

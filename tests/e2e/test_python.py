@@ -115,6 +115,8 @@ def test_snapshots_time_travel_and_changes(history):
     assert rows_of(table.changes(first)) == rows_of(table.changes(first, second)) == newest[:1]
     moment = dt.datetime.strptime(first + "+0000", "%Y%m%d%H%M%S%f%z")
     assert rows_of(table.as_of(moment.replace(tzinfo=None))) == ROWS
+    with pytest.raises(ValueError, match="which have no zone"):
+        table.as_of(moment)
     assert table.timeline()["instant"].to_pylist() == [first, second]
 
 
