@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
-from bench import formats, ingest, latency, query, remote, size, soak, transform
+from bench import binding, formats, ingest, latency, query, remote, size, soak, transform
 from bench.report import describe_machine
 from bench.rig import Rig
 
@@ -21,6 +21,7 @@ WORKLOADS: dict[str, Callable[[Rig], str]] = {
     "latency": latency.run,
     "transform": transform.run,
     "formats": formats.compare,
+    "python": binding.run,
     "query-cow": query.COPY_ON_WRITE.run,
     "query-mor": query.MERGE_ON_READ.run,
     "remote": remote.run,
