@@ -1,6 +1,7 @@
 """`hoodlet ingest` against a broker of its own, which asks for passwords, compacts eagerly, and goes away."""
 
 import json
+import signal
 import subprocess
 import time
 
@@ -10,7 +11,7 @@ from confluent_kafka.admin import ScramCredentialInfo, ScramMechanism, UserScram
 
 from harness.kafka import Kafka, Keyed
 from harness.process import DEPS, LOOPBACK, free_ports, wait_until
-from harness.streaming import Stream, numbered, rows
+from harness.streaming import TABLE_FLAGS, Stream, numbered, rows
 
 PASSWORD = 'open "sesame";'
 JAAS = "org.apache.kafka.common.security.{} required username='alice' password={};"
@@ -118,13 +119,29 @@ def test_gaps_in_a_compacted_topic_are_no_loss(kafka, stream_of):
     assert [checkpoint[topic] for checkpoint in stream.checkpoints()] == [[5], [8], [21], [22]]
 
 
-def test_a_stream_outlasts_a_broker_restart_with_few_warnings(kafka, topic, stream):
+def test_a_stream_outlasts_a_broker_restart_unless_what_it_read_was_lost(hoodlet, kafka, topic, stream, tmp_path):
+    cut_topic = kafka.create_topic()
+    cut_stream = Stream(hoodlet, tmp_path / "cut", kafka.brokers, *TABLE_FLAGS, "--topic", cut_topic)
+    kafka.produce(cut_topic, numbered("a", 10))
+    cut_running = cut_stream.start()
+    cut_stream.wait_for_checkpoint(cut_running, {cut_topic: [10]})
+    # It must not see the log while that is short: then only the leader's epoch tells.
+    cut_running.process.send_signal(signal.SIGSTOP)
+
     kafka.produce(topic, numbered("a", 100))
     running = stream.start("--op", "insert")
     stream.wait_for_checkpoint(running, {topic: [100]})
-    kafka.restart()
+    kafka.stop()
+    kafka.lose_log(cut_topic)
+    kafka.start()
     kafka.produce(topic, numbered("b", 100))
     stream.wait_for_checkpoint(running, {topic: [200]})
     assert running.terminate() == 0
     assert stream.rows() == numbered("a", 100) + numbered("b", 100)
     assert 1 <= running.log.count("warning") <= 4
+
+    kafka.produce(cut_topic, numbered("b", 20))
+    cut_running.process.send_signal(signal.SIGCONT)
+    assert cut_running.wait() == 1
+    assert "truncation" in cut_running.log
+    assert cut_stream.rows() == numbered("a", 10)

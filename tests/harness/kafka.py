@@ -82,6 +82,12 @@ class Kafka:
         self.stop()
         self.start()
 
+    def lose_log(self, topic: str) -> None:
+        """While the broker is stopped, empties a topic's first partition, as a leader that had copied nothing would."""
+        for file in (self._folder / "data" / f"{topic}-0").iterdir():
+            if file.name != "partition.metadata":
+                file.unlink()
+
     def client_settings(self) -> dict[str, Any]:
         return {"bootstrap.servers": self.brokers, "log_level": 2, "retry.backoff.ms": 10}
 

@@ -133,7 +133,9 @@ static void an_error_that_will_not_pass_stops_the_run(void **state)
     fixture *fx = *state;
     produce_to_all(fx, 1);
     open_source(fx);
-    rd_kafka_mock_push_request_errors(fx->cluster, FETCH_API_KEY, 1, RD_KAFKA_RESP_ERR_INVALID_MSG);
+    /* The direct fetch meets it at each broker, and then librdkafka. */
+    for (int i = 0; i <= PARTITIONS; i++)
+        rd_kafka_mock_push_request_errors(fx->cluster, FETCH_API_KEY, 1, RD_KAFKA_RESP_ERR_INVALID_MSG);
     assert_fails(read_batch(fx, 3), HL_IO, "offset 0");
 }
 

@@ -116,7 +116,7 @@ hl_status hl_metastore_open(const char *uris, int64_t timeout_ms, const atomic_b
     hl_catalog_address address;
     hl_status status = hl_catalog_address_parse(uris, &address, err);
     for (size_t i = 0; i < address.hosts.count && (i == 0 ? status == HL_OK : status == HL_UNREACHABLE); i++) {
-        hl_hive_disconnect(out->connection);
+        hl_tcp_close(out->connection);
         status = hl_hive_connect(address.hosts.items[i], address.ports.items[i], timeout_ms, is_cancelled,
                                  &out->connection, err);
         if (status == HL_OK)
@@ -128,7 +128,7 @@ hl_status hl_metastore_open(const char *uris, int64_t timeout_ms, const atomic_b
 
 void hl_metastore_close(hl_metastore *metastore)
 {
-    hl_hive_disconnect(metastore->connection);
+    hl_tcp_close(metastore->connection);
     free(metastore->user);
     *metastore = (hl_metastore){0};
 }

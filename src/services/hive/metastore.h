@@ -37,7 +37,7 @@ enum {
 };
 
 typedef struct hl_metastore {
-    hl_hive_connection *connection;
+    hl_tcp *connection;
     int64_t timeout_ms;
     char *user;
 } hl_metastore;

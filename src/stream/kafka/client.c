@@ -110,7 +110,7 @@ static rd_kafka_conf_t *make_conf(const hl_properties *settings, const hl_kafka_
     rd_kafka_conf_t *conf = rd_kafka_conf_new();
     trust_by_default(conf, settings, "ssl.ca.location", "ssl.ca.pem");
     trust_by_default(conf, settings, "https.ca.location", "https.ca.pem");
-    set(conf, "client.id", "hoodlet");
+    set(conf, "client.id", HL_KAFKA_CLIENT_ID);
     set(conf, "enable.metrics.push", "false");
     set(conf, "reconnect.backoff.max.ms", "1000");
     for (const hl_kafka_setting *own = role->settings; own->key; own++)

@@ -7,6 +7,8 @@
 
 #include "base/properties.h"
 
+#define HL_KAFKA_CLIENT_ID "hoodlet"
+
 typedef struct hl_kafka_client hl_kafka_client;
 
 typedef struct hl_kafka_setting {

@@ -46,9 +46,8 @@ static void call_end(admin_call *call)
     rd_kafka_AdminOptions_destroy(call->options);
 }
 
-/* Of one topic, or of all if `topic` is NULL. */
-static rd_kafka_resp_err_t get_metadata(hl_kafka_client *client, const char *topic, int timeout_ms,
-                                        const rd_kafka_metadata_t **out)
+rd_kafka_resp_err_t hl_cluster_get_metadata(hl_kafka_client *client, const char *topic, int timeout_ms,
+                                            const rd_kafka_metadata_t **out)
 {
     rd_kafka_t *handle = hl_kafka_handle(client);
     rd_kafka_topic_t *only = topic ? rd_kafka_topic_new(handle, topic, NULL) : NULL;
@@ -127,7 +126,8 @@ hl_status hl_cluster_find_topics(hl_kafka_client *client, const hl_subscription 
 {
     const hl_names *listed = &subscription->topics;
     const rd_kafka_metadata_t *metadata;
-    rd_kafka_resp_err_t code = get_metadata(client, listed->count ? listed->items[0] : NULL, timeout_ms, &metadata);
+    rd_kafka_resp_err_t code =
+        hl_cluster_get_metadata(client, listed->count ? listed->items[0] : NULL, timeout_ms, &metadata);
     if (code)
         return hl_kafka_fail(client, code, err, "cannot list Kafka's topics");
     int32_t broker = metadata->orig_broker_id;
@@ -149,7 +149,7 @@ hl_status hl_cluster_find_topics(hl_kafka_client *client, const hl_subscription 
 char *hl_cluster_find_near_topic(hl_kafka_client *client, const char *name)
 {
     const rd_kafka_metadata_t *metadata;
-    if (get_metadata(client, NULL, 2000, &metadata))
+    if (hl_cluster_get_metadata(client, NULL, 2000, &metadata))
         return NULL;
     char *near = NULL;
     for (int i = 0; !near && i < metadata->topic_cnt; i++)

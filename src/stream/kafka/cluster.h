@@ -9,6 +9,10 @@
 /* The caller owns *out, even on failure. */
 HL_MUST_USE hl_status hl_cluster_connect(const hl_properties *settings, hl_kafka_client **out, hl_error *err);
 
+/* Of one topic, or of all if `topic` is NULL. Without an error, the caller destroys *out. */
+rd_kafka_resp_err_t hl_cluster_get_metadata(hl_kafka_client *client, const char *topic, int timeout_ms,
+                                            const rd_kafka_metadata_t **out);
+
 /* Adds those of the subscribed topics that exist, with their ids, and HL_OFFSET_EARLIEST for every partition to read.
  */
 HL_MUST_USE hl_status hl_cluster_find_topics(hl_kafka_client *client, const hl_subscription *subscription,

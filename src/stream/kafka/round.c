@@ -47,7 +47,7 @@ static void take_turns(const hl_round *round, hl_fetcher *fetcher)
             lane->turn_bytes = TURN_BYTES;
         is_turn_owed |= lane->turn_bytes < TURN_BYTES / 2 && count_expected(lane);
     }
-    for (size_t i = 0; i < fetcher->lanes.count && fetcher->held_bytes < round->hold_bytes; i++) {
+    for (size_t i = 0; i < fetcher->lanes.count && fetcher->lanes.held_bytes < round->hold_bytes; i++) {
         hl_lane *lane = &fetcher->lanes.items[i];
         if (!is_turn_owed)
             lane->turn_bytes = 0;
@@ -57,8 +57,8 @@ static void take_turns(const hl_round *round, hl_fetcher *fetcher)
 
 static bool has_enough(const hl_round *round, const hl_fetcher *fetcher, size_t at_hand)
 {
-    return at_hand * hl_fetcher_message_bytes(fetcher) >= round->target_bytes ||
-           fetcher->held_bytes >= round->hold_bytes;
+    return at_hand * fetcher->lanes.message_bytes >= round->target_bytes ||
+           fetcher->lanes.held_bytes >= round->hold_bytes;
 }
 
 /* Receives until a round is at hand, the lanes are full or the inbox is empty. Returns how many are at hand. */
@@ -66,10 +66,10 @@ static size_t gather(hl_round *round, hl_fetcher *fetcher, size_t limit, int tim
 {
     for (;;) {
         size_t at_hand = share_out(round, fetcher, limit, true);
-        size_t held_bytes = fetcher->held_bytes;
+        size_t held_bytes = fetcher->lanes.held_bytes;
         if (fetcher->lanes.count > 1)
             take_turns(round, fetcher);
-        if (fetcher->held_bytes != held_bytes)
+        if (fetcher->lanes.held_bytes != held_bytes)
             continue;
         bool is_alone_and_ahead = fetcher->lanes.count == 1 && is_ahead(round, fetcher, 0);
         if (is_alone_and_ahead || has_enough(round, fetcher, at_hand))
@@ -109,15 +109,15 @@ static bool is_any_expected(const hl_fetcher *fetcher)
 
 static void list_values(hl_round *round, const hl_fetcher *fetcher)
 {
-    size_t most = HL_MAX(round->target_bytes / hl_fetcher_message_bytes(fetcher), 1) * 2;
+    size_t most = HL_MAX(round->target_bytes / fetcher->lanes.message_bytes, 1) * 2;
     for (size_t i = 0; i < fetcher->lanes.count; i++) {
         const hl_lane *lane = &fetcher->lanes.items[i];
         hl_claim *claim = &round->claims.items[i];
         claim->granted = HL_MIN(HL_MIN(claim->granted, hl_lane_count(lane)), most - round->values.count);
-        for (size_t j = 0; j < claim->granted; j++) {
-            const rd_kafka_message_t *message = lane->messages.items[lane->first + j];
-            hl_vec_push(&round->values, hl_view_at(message->payload, message->len));
-        }
+        hl_vec_reserve(&round->values, round->values.count + claim->granted);
+        for (size_t j = 0; j < claim->granted; j++)
+            round->values.items[round->values.count + j] = lane->messages.items[lane->first + j].value;
+        round->values.count += claim->granted;
     }
 }
 
@@ -128,19 +128,21 @@ void hl_round_pick(hl_round *round, hl_fetcher *fetcher, size_t limit, int timeo
     round->values.count = 0;
     size_t at_hand = gather(round, fetcher, limit, timeout_ms);
     /* With the lanes full, the partitions that are missing from them cannot arrive. */
-    if (!at_hand && fetcher->held_bytes >= round->hold_bytes)
+    if (!at_hand && fetcher->lanes.held_bytes >= round->hold_bytes)
         at_hand = share_out(round, fetcher, limit, false);
     excuse_the_silent(round, fetcher, !at_hand && is_any_expected(fetcher));
     list_values(round, fetcher);
 }
 
-const rd_kafka_message_t *hl_round_message(const hl_round *round, const hl_fetcher *fetcher, size_t index)
+const hl_kafka_message *hl_round_message(const hl_round *round, const hl_fetcher *fetcher, size_t index,
+                                         const hl_kafka_partition **partition)
 {
     HL_ASSERT(index < round->values.count);
     const hl_lane *lane = fetcher->lanes.items;
     for (const hl_claim *claim = round->claims.items; index >= claim->granted; claim++, lane++)
         index -= claim->granted;
-    return lane->messages.items[lane->first + index];
+    *partition = lane->partition;
+    return &lane->messages.items[lane->first + index];
 }
 
 void hl_round_consume(hl_round *round, hl_fetcher *fetcher, size_t count)
@@ -148,7 +150,7 @@ void hl_round_consume(hl_round *round, hl_fetcher *fetcher, size_t count)
     HL_ASSERT(count <= round->values.count);
     for (size_t i = 0; count; i++) {
         size_t from_lane = HL_MIN(count, round->claims.items[i].granted);
-        hl_fetcher_consume(fetcher, &fetcher->lanes.items[i], from_lane);
+        hl_lanes_consume(&fetcher->lanes, &fetcher->lanes.items[i], from_lane);
         count -= from_lane;
     }
     round->values.count = 0;

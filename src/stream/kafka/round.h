@@ -23,7 +23,8 @@ typedef struct hl_round {
 void hl_round_pick(hl_round *round, hl_fetcher *fetcher, size_t limit, int timeout_ms);
 
 /* The message behind one of `values`. Any thread. */
-const rd_kafka_message_t *hl_round_message(const hl_round *round, const hl_fetcher *fetcher, size_t index);
+const hl_kafka_message *hl_round_message(const hl_round *round, const hl_fetcher *fetcher, size_t index,
+                                         const hl_kafka_partition **partition);
 
 /* Consumes the first `count` of `values`. */
 void hl_round_consume(hl_round *round, hl_fetcher *fetcher, size_t count);

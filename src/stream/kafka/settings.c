@@ -169,3 +169,9 @@ void hl_kafka_setting_explain(const char *key, hl_buf *out)
                             : is_known ? "honoured by the Kafka client"
                                        : "ignored: unknown Kafka setting");
 }
+
+bool hl_kafka_reads_committed(const hl_properties *settings)
+{
+    const char *level = hl_properties_get(settings, "isolation.level");
+    return !level || strcasecmp(level, "read_committed") == 0;
+}

@@ -16,4 +16,7 @@ void hl_kafka_setting_explain(const char *key, hl_buf *out);
 /* Adds the user name and password in Java's `sasl.jaas.config`. */
 HL_MUST_USE hl_status hl_jaas_read(const char *line, hl_properties *out, hl_error *err);
 
+/* Whether open and aborted transactions are left out, as they are by default. */
+bool hl_kafka_reads_committed(const hl_properties *settings);
+
 #endif

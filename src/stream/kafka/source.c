@@ -3,7 +3,6 @@
 #include "stream/source.h"
 
 #include <inttypes.h>
-#include <strings.h>
 
 #include "base/log.h"
 #include "base/options.h"
@@ -35,17 +34,11 @@ typedef struct kafka_source {
     int64_t waited_us; /* Since the last message. */
 } kafka_source;
 
-static bool reads_committed(const kafka_source *source)
-{
-    const char *level = hl_properties_get(&source->settings, "isolation.level");
-    return !level || strcasecmp(level, "read_committed") == 0;
-}
-
 static hl_status place(kafka_source *source, hl_error *err)
 {
     hl_intake_drop(&source->intake);
     return hl_kafka_position_place(&source->position, &source->subscription, source->cluster, &source->topics,
-                                   reads_committed(source), err);
+                                   hl_kafka_reads_committed(&source->settings), err);
 }
 
 static void schedule_look(kafka_source *source)
@@ -77,8 +70,8 @@ static hl_status look_at_topics(kafka_source *source, bool is_in_trouble, hl_err
 /* Trouble waits until the messages before it are consumed. */
 static hl_status deal_with_trouble(kafka_source *source, hl_error *err)
 {
-    for (size_t i = 0; source->intake.fetcher && i < source->intake.fetcher->lanes.count; i++) {
-        const hl_lane *lane = &source->intake.fetcher->lanes.items[i];
+    for (size_t i = 0; i < source->intake.fetcher.lanes.count; i++) {
+        const hl_lane *lane = &source->intake.fetcher.lanes.items[i];
         const hl_kafka_partition *partition = lane->partition;
         if (!lane->trouble || hl_lane_count(lane))
             continue;
@@ -101,8 +94,8 @@ static hl_status tend(kafka_source *source, hl_error *err)
     if (now_us < source->next_tend_us)
         return HL_OK;
     source->next_tend_us = now_us + TEND_PERIOD_US;
-    if (source->intake.fetcher)
-        hl_fetcher_tend(source->intake.fetcher);
+    if (source->intake.fetcher.library)
+        hl_library_fetch_tend(source->intake.fetcher.library);
     if (source->mirror)
         hl_mirror_step(source->mirror);
     hl_status status = deal_with_trouble(source, err);
@@ -133,10 +126,10 @@ static hl_status kafka_peek(hl_source *self, size_t limit, int timeout_ms, hl_me
     int64_t start_us = hl_monotonic_us();
     hl_status status = tend(source, err);
     if (status == HL_OK)
-        status = hl_intake_keep_up(&source->intake, &source->settings, &source->position.partitions, err);
+        status = hl_intake_keep_up(&source->intake, err);
     if (status != HL_OK)
         return status;
-    hl_round_pick(&source->intake.round, source->intake.fetcher, limit, timeout_ms);
+    hl_round_pick(&source->intake.round, &source->intake.fetcher, limit, timeout_ms);
     *out = (hl_messages){source->intake.round.values.items, source->intake.round.values.count};
     if (!out->count)
         return check_patience(source, hl_monotonic_us() - start_us, err);
@@ -147,15 +140,16 @@ static hl_status kafka_peek(hl_source *self, size_t limit, int timeout_ms, hl_me
 static hl_origin kafka_origin(const hl_source *self, size_t index)
 {
     const kafka_source *source = (const kafka_source *)self;
-    const rd_kafka_message_t *message = hl_round_message(&source->intake.round, source->intake.fetcher, index);
-    return (hl_origin){rd_kafka_topic_name(message->rkt), message->partition, message->offset,
-                       rd_kafka_message_timestamp(message, NULL), hl_view_at(message->key, message->key_len)};
+    const hl_kafka_partition *partition;
+    const hl_kafka_message *message =
+        hl_round_message(&source->intake.round, &source->intake.fetcher, index, &partition);
+    return (hl_origin){partition->topic, partition->number, message->offset, message->timestamp_ms, message->key};
 }
 
 static void kafka_consume(hl_source *self, size_t count)
 {
     kafka_source *source = (kafka_source *)self;
-    hl_round_consume(&source->intake.round, source->intake.fetcher, count);
+    hl_round_consume(&source->intake.round, &source->intake.fetcher, count);
 }
 
 static hl_source_state kafka_state(const hl_source *self)
@@ -165,7 +159,7 @@ static hl_source_state kafka_state(const hl_source *self)
     hl_source_state state = {.has_moved = source->position.is_unsaved, .has_end = has_end, .is_finished = has_end};
     for (size_t i = 0; i < source->position.partitions.count; i++) {
         const hl_kafka_partition *partition = &source->position.partitions.items[i];
-        const hl_lane *lane = source->intake.fetcher ? &source->intake.fetcher->lanes.items[i] : NULL;
+        const hl_lane *lane = source->intake.fetcher.lanes.count ? &source->intake.fetcher.lanes.items[i] : NULL;
         int64_t unread = HL_MAX(HL_MIN(partition->end, partition->stop) - partition->next, 0);
         state.lag += lane && lane->is_at_end ? hl_lane_count(lane) : (uint64_t)unread;
         state.has_moved |= partition->next != partition->saved;
@@ -241,8 +235,9 @@ static hl_status kafka_start(hl_source *self, hl_table *table, const hl_timeline
     if (status != HL_OK)
         return status;
     size_t limit = (size_t)hl_options_number(source->options, "max-offsets-per-trigger");
-    source->intake = hl_intake_make(source->runtime, hl_kafka_broker_count(source->cluster),
-                                    source->position.partitions.count, limit);
+    hl_intake_cluster cluster = {&source->settings, source->cluster, &source->topics, &source->position.partitions};
+    source->intake =
+        hl_intake_make(source->runtime, cluster, limit, hl_options_boolean(source->options, "direct-fetch"));
     schedule_look(source);
     log_start(source, had_offsets, follows_spark);
     if (source->mirror && had_offsets && !source->position.is_unsaved)
