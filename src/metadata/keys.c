@@ -31,6 +31,14 @@ void hl_column_stats_key(const char *column, const char *partition, const char *
     hl_base64_encode(hl_view_at(digest, size), out);
 }
 
+hl_view hl_unambiguous_prefix(hl_view text)
+{
+    size_t size = 0;
+    while (size < text.size && (uint8_t)text.data[size] < 0xee)
+        size++;
+    return hl_view_at(text.data, size);
+}
+
 size_t hl_metadata_group_of(hl_view key, size_t group_count)
 {
     return (size_t)llabs((int32_t)hl_java_string_hash(key)) % group_count;

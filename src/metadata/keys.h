@@ -26,6 +26,10 @@ static inline const char *hl_metadata_partition_name(const char *partition)
 void hl_partition_stats_key(const char *column, const char *partition, hl_buf *out);
 void hl_column_stats_key(const char *column, const char *partition, const char *file_name, hl_buf *out);
 
+/* Java orders text by UTF-16 units in some places and by bytes in others. These agree on any comparison that is decided
+ * within the result, which ends before the first character from U+E000 on. */
+hl_view hl_unambiguous_prefix(hl_view text);
+
 /* Counts among an index's file groups in the order of their ids. */
 size_t hl_metadata_group_of(hl_view key, size_t group_count);
 

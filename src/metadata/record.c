@@ -22,6 +22,7 @@ typedef struct rule {
     target target;
     size_t offset;
     const struct rule *members; /* They end with one without a name. */
+    bool is_recent;             /* Older releases lack it. */
 } rule;
 
 #define AT(member) offsetof(hl_metadata_record, member)
@@ -48,8 +49,8 @@ static const rule stats_rules[] = {
     {"totalSize", AS_COUNT, AT(stats.total_size)},
     {"totalUncompressedSize", AS_COUNT, AT(stats.total_uncompressed_size)},
     {"isDeleted", AS_FLAG, AT(stats.is_deleted)},
-    {"isTightBound", AS_FLAG, AT(stats.is_tight)},
-    {"valueType", AS_RECORD, 0, type_rules},
+    {"isTightBound", AS_FLAG, AT(stats.is_tight), .is_recent = true},
+    {"valueType", AS_RECORD, 0, type_rules, .is_recent = true},
     {0},
 };
 
@@ -68,7 +69,7 @@ static const rule record_rules[] = {
     {"type", AS_ENUM, AT(type)},
     {"filesystemMetadata", AS_FILES, AT(files), file_rules},
     {"ColumnStatsMetadata", AS_RECORD, 0, stats_rules},
-    {"recordIndexMetadata", AS_RECORD, 0, location_rules},
+    {"recordIndexMetadata", AS_RECORD, 0, location_rules, .is_recent = true},
     {0},
 };
 
@@ -109,6 +110,18 @@ static bool fits(target wanted, const hl_avro_type *type)
     }
 }
 
+static hl_status check_members(const rule *members, const hl_avro_type *record, hl_error *err)
+{
+    for (; members->name; members++) {
+        size_t at = 0;
+        while (at < record->member_count && strcmp(record->members[at].name, members->name) != 0)
+            at++;
+        if (at == record->member_count && !members->is_recent)
+            return hl_fail(err, HL_CORRUPT, "its schema lacks %s", members->name);
+    }
+    return HL_OK;
+}
+
 static hl_status bind(const rule *wanted, const hl_avro_type *type, step *out, hl_error *err)
 {
     *out = (step){type, wanted->target, wanted->offset};
@@ -120,7 +133,7 @@ static hl_status bind(const rule *wanted, const hl_avro_type *type, step *out, h
     type = wanted->target == AS_FILES ? type->members[0].type : type;
     out->member_count = type->member_count;
     out->members = hl_alloc(type->member_count, sizeof *out->members);
-    hl_status status = HL_OK;
+    hl_status status = check_members(wanted->members, type, err);
     for (size_t i = 0; status == HL_OK && i < type->member_count; i++) {
         const rule *member = wanted->members;
         while (member->name && strcmp(member->name, type->members[i].name) != 0)
@@ -228,7 +241,7 @@ hl_status hl_metadata_decode(const hl_metadata_decoder *decoder, hl_view bytes, 
     out->files.count = 0;
     hl_cursor in = hl_cursor_over(bytes);
     read_members(&in, &decoder->root, out);
-    if (in.failed || in.left)
+    if (in.failed || in.left || (out->type == HL_METADATA_RECORD_LOCATION && !out->location.partition.data))
         return hl_fail(err, HL_CORRUPT, "the record of '%.*s' does not fit its schema", HL_VIEW_ARGS(out->key));
     return HL_OK;
 }

@@ -75,8 +75,11 @@ static hl_status list_blocks(hl_metadata_store *store, const hl_file_slice *slic
         status = hl_log_check_damage(store->table, &store->timeline, slice->partition, log, &file->blocks, err);
     for (size_t i = 0; status == HL_OK && i < file->blocks.count; i++) {
         const hl_log_block *block = &file->blocks.items[i];
-        hl_time time;
-        bool counts = hl_log_block_time(block, &time) && hl_metadata_instant_counts(store, &time);
+        hl_time time = log->time; /* In layout 2, a log holds one commit. */
+        bool has_time = store->table->dialect.has_completion_times || hl_log_block_time(block, &time);
+        if (!block->headers[HL_HEADER_INSTANT] && block->type != HL_BLOCK_CORRUPT)
+            return hl_fail(err, HL_CORRUPT, "%s has a block without an instant", file->input->location);
+        bool counts = has_time && hl_metadata_instant_counts(store, &time);
         hl_ordered_blocks_add(out, file->input, block, counts);
     }
     return status;

@@ -4,6 +4,7 @@
 #include "storage/subfolder.h"
 #include "table/file_name.h"
 
+#define RECORD_INDEX_PREFIX "record-index-"
 #define ANNOUNCING_KEY "hoodie.table.metadata.partitions"
 
 /* Instants that build an index, and belong to no commit of the table, begin so. */
@@ -74,6 +75,32 @@ const hl_instant *hl_metadata_missed_write(const hl_metadata_store *store)
     return NULL;
 }
 
+hl_status hl_metadata_check_current(const hl_metadata_store *store, hl_error *err)
+{
+    const hl_instant *missed = hl_metadata_missed_write(store);
+    return missed
+               ? hl_fail(err, HL_CORRUPT, "%s lacks the commit %s", store->table->storage->location, missed->time.text)
+               : HL_OK;
+}
+
+bool hl_metadata_is_ahead(const hl_metadata_store *store)
+{
+    const hl_timeline *data = &store->data_timeline;
+    const char *newest = data->count ? data->items[data->count - 1].time.text : BUILD_PREFIX;
+    bool has_passed_pending = false;
+    for (size_t i = 0; i < store->timeline.count; i++) {
+        const hl_instant *instant = &store->timeline.items[i];
+        if (!hl_instant_is_completed_write(instant))
+            continue;
+        /* In layout 1, its own instants add digits to one of the table's. */
+        if (instant->action == HL_ACTION_DELTACOMMIT ? strncmp(instant->time.text, newest, strlen(newest)) > 0
+                                                     : has_passed_pending)
+            return true;
+        has_passed_pending |= !hl_metadata_instant_counts(store, &instant->time);
+    }
+    return false;
+}
+
 /* Older commits wrote only what a compaction has replaced since, or a base file that later commits name again. */
 static hl_time last_compaction(const hl_timeline *timeline)
 {
@@ -99,6 +126,14 @@ static bool has_number(const char *file_id, size_t number)
     return has_it;
 }
 
+/* Since Hudi 1.1, the name of a partition may follow the prefix. */
+static bool is_of_one_partition(const char *file_id)
+{
+    const char *rest = hl_text_starts_with(file_id, RECORD_INDEX_PREFIX) ? file_id + strlen(RECORD_INDEX_PREFIX) : "";
+    rest += strspn(rest, "0123456789");
+    return *rest && strcmp(rest, "-0") != 0;
+}
+
 hl_status hl_metadata_slices(hl_metadata_store *store, const char *index, hl_file_slices *out, hl_error *err)
 {
     const hl_time since = last_compaction(&store->timeline);
@@ -109,6 +144,8 @@ hl_status hl_metadata_slices(hl_metadata_store *store, const char *index, hl_fil
     hl_file_slices_free(out);
     if (status == HL_OK)
         status = hl_file_view_latest(store->view, index, out, err);
+    if (status == HL_OK && out->count && is_of_one_partition(out->items[0].file_id))
+        return hl_fail(err, HL_UNSUPPORTED, "the record index is kept by partition");
     for (size_t i = 0; status == HL_OK && i < HL_MAX(out->count, 1); i++)
         if (!out->count || !has_number(out->items[i].file_id, i))
             status = hl_fail(err, HL_CORRUPT, "%s/%s lacks its file group number %zu", store->table->storage->location,

@@ -40,8 +40,15 @@ bool hl_metadata_instant_counts(const hl_metadata_store *store, const hl_time *t
 /* The oldest completed write of the table that the metadata table has not heard of, or NULL. Borrowed. */
 const hl_instant *hl_metadata_missed_write(const hl_metadata_store *store);
 
+/* HL_CORRUPT, naming that write, if there is one. */
+HL_MUST_USE hl_status hl_metadata_check_current(const hl_metadata_store *store, hl_error *err);
+
+/* Whether it may tell of commits that had not completed by the data timeline's time, in a way that cannot be left out.
+ * Its files and their statistics stay true then; the places of keys, and the statistics of partitions, do not. */
+bool hl_metadata_is_ahead(const hl_metadata_store *store);
+
 /* Replaces *out by the newest slice of each file group of an index, numbered as hl_metadata_group_of does. HL_CORRUPT
- * if a group or a committed file is missing. */
+ * if a group or a committed file is missing; HL_UNSUPPORTED for a record index that is kept by partition. */
 HL_MUST_USE hl_status hl_metadata_slices(hl_metadata_store *store, const char *index, hl_file_slices *out,
                                          hl_error *err);
 

@@ -106,19 +106,35 @@ void hl_merge_free(hl_merge *merge)
     free(merge);
 }
 
-hl_status hl_merge_find_forced_deletes(const hl_merge_request *request, bool *out, hl_error *err)
+hl_status hl_merge_visit_deletes(const hl_merge_request *request,
+                                 void (*visit)(void *context, const hl_key_run *deletes), void *context, hl_error *err)
 {
+    hl_file_slice logs = *request->slice;
+    logs.base = (hl_data_file){0};
+    hl_merge_request of_logs = *request;
+    of_logs.slice = &logs;
     hl_slice_sources sources;
-    hl_status status = hl_slice_sources_open(request, &sources, err);
-    *out = false;
+    hl_status status = hl_slice_sources_open(&of_logs, &sources, err);
     for (size_t i = 0; status == HL_OK && i < sources.changes.count; i++) {
         hl_record_source *source = sources.changes.items[i];
         hl_key_run run = {0};
         if (!source->start)
             status = source->keys(source, 0, &run, err);
-        for (size_t j = 0; j < run.count; j++)
-            *out |= run.kinds[j] != HL_RECORD_DELETE;
+        visit(context, &run);
     }
     hl_slice_sources_free(&sources);
     return in_group(request, status, err);
+}
+
+static void note_forced_deletes(void *context, const hl_key_run *deletes)
+{
+    bool *has_any = context;
+    for (size_t i = 0; i < deletes->count; i++)
+        *has_any |= deletes->kinds[i] != HL_RECORD_DELETE;
+}
+
+hl_status hl_merge_find_forced_deletes(const hl_merge_request *request, bool *out, hl_error *err)
+{
+    *out = false;
+    return hl_merge_visit_deletes(request, note_forced_deletes, out, err);
 }

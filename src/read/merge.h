@@ -71,7 +71,12 @@ HL_MUST_USE hl_status hl_merge_next(hl_merge *merge, hl_batch *out, hl_error *er
 /* Accepts NULL. */
 void hl_merge_free(hl_merge *merge);
 
-/* Whether the slice's logs hold a delete without an ordering value, reading nothing but their delete blocks. */
+/* Gives `visit` the keys of each delete block in the slice's logs, reading nothing else. */
+HL_MUST_USE hl_status hl_merge_visit_deletes(const hl_merge_request *request,
+                                             void (*visit)(void *context, const hl_key_run *deletes), void *context,
+                                             hl_error *err);
+
+/* Whether one of those deletes has no ordering value. */
 HL_MUST_USE hl_status hl_merge_find_forced_deletes(const hl_merge_request *request, bool *out, hl_error *err);
 
 #endif

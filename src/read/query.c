@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "base/options.h"
 
+#define METADATA_KEY "hoodie.metadata.enable"
 #define SPARK_TYPE "hoodie.datasource.query.type"
 #define SPARK_BEGIN "hoodie.datasource.read.begin.instanttime"
 #define SPARK_END "hoodie.datasource.read.end.instanttime"
@@ -55,6 +56,9 @@ hl_status hl_query_parse(const hl_options *options, hl_query *out, hl_error *err
         .has_spark_bounds = is_spark_incremental && hl_options_get(options, SPARK_BEGIN),
         .is_read_optimized =
             hl_options_boolean(options, "read-optimized") || hl_options_is(options, SPARK_TYPE, "read_optimized"),
+        .metadata_use = !hl_options_get(options, METADATA_KEY)      ? HL_METADATA_WHERE_QUICKER
+                        : hl_options_boolean(options, METADATA_KEY) ? HL_METADATA_ALWAYS
+                                                                    : HL_METADATA_UNUSED,
     };
     hl_status status = check_combination(options, is_spark_incremental, err);
     if (status == HL_OK)

@@ -1,5 +1,7 @@
 #include "read/slice_sources.h"
 
+#include <inttypes.h>
+
 #include "storage/overlap.h"
 #include "table/log_damage.h"
 #include "table/log_order.h"
@@ -25,6 +27,10 @@ static hl_status list_blocks(const hl_merge_request *request, hl_slice_sources *
         hl_vec_push(&sources->logs, (hl_slice_log){{hl_path_join(slice->partition, file->name), file->size}});
         hl_slice_log *log = &sources->logs.items[i];
         hl_status status = hl_open_log_switch(&sources->open_log, &log->file, err);
+        /* The metadata table's sizes are not a listing's, which the file view would have checked. */
+        if (status == HL_OK && sources->open_log.input->size < file->size)
+            status = hl_fail(err, HL_CORRUPT, "%s is damaged: it has %" PRIu64 " bytes, but had %" PRIu64,
+                             sources->open_log.input->location, sources->open_log.input->size, file->size);
         if (status == HL_OK)
             status = hl_log_list_blocks(sources->open_log.input, &log->blocks, err);
         if (status == HL_OK)

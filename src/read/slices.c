@@ -1,5 +1,6 @@
 #include "read/slices.h"
 
+#include "read/metadata_plan.h"
 #include "storage/overlap.h"
 #include "table/partition_value.h"
 
@@ -21,8 +22,7 @@ static hl_status list_partition(void *context, size_t index, hl_error *err)
     return hl_file_view_latest(snapshot->view, partition, &self->slices[index], err);
 }
 
-/* Takes `slice`. */
-static void add_if_read(const hl_snapshot *snapshot, hl_file_slice *slice, hl_file_slices *out)
+void hl_snapshot_add_slice(const hl_snapshot *snapshot, hl_file_slice *slice, hl_file_slices *out)
 {
     while (snapshot->is_read_optimized && slice->logs.count > 0)
         free(slice->logs.items[--slice->logs.count].name);
@@ -33,8 +33,8 @@ static void add_if_read(const hl_snapshot *snapshot, hl_file_slice *slice, hl_fi
         hl_file_slice_free(slice);
 }
 
-hl_status hl_snapshot_list_slices(const hl_snapshot *snapshot, const hl_predicate *predicates, size_t predicate_count,
-                                  hl_file_slices *out, hl_error *err)
+static hl_status list_slices(const hl_snapshot *snapshot, const hl_predicate *predicates, size_t predicate_count,
+                             hl_file_slices *out, hl_error *err)
 {
     listing self = {snapshot, predicates, predicate_count};
     hl_status status = HL_OK;
@@ -50,10 +50,22 @@ hl_status hl_snapshot_list_slices(const hl_snapshot *snapshot, const hl_predicat
                      : hl_pool_run(snapshot->runtime->pool, self.partitions.count, list_partition, &self, err);
     for (size_t i = 0; i < self.partitions.count; i++) {
         for (size_t j = 0; j < self.slices[i].count; j++)
-            add_if_read(snapshot, &self.slices[i].items[j], out);
+            hl_snapshot_add_slice(snapshot, &self.slices[i].items[j], out);
         hl_vec_free(&self.slices[i]);
     }
     free(self.slices);
     hl_names_free(&self.partitions);
+    return status;
+}
+
+hl_status hl_snapshot_list_slices(const hl_snapshot *snapshot, const hl_predicate *predicates, size_t predicate_count,
+                                  hl_file_slices *out, hl_error *err)
+{
+    const bool asks_first = hl_metadata_plan_beats_listing(snapshot, predicate_count);
+    if (asks_first && hl_metadata_plan(snapshot, predicates, predicate_count, out))
+        return HL_OK;
+    hl_status status = list_slices(snapshot, predicates, predicate_count, out, err);
+    if (status == HL_OK && !asks_first && hl_metadata_plan_beats_reading(snapshot, predicate_count, out))
+        (void)hl_metadata_plan(snapshot, predicates, predicate_count, out);
     return status;
 }

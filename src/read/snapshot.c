@@ -62,6 +62,7 @@ static void select_completed(hl_snapshot *snapshot, const hl_query *query, hl_ti
 hl_status hl_snapshot_set_query(hl_snapshot *snapshot, const hl_query *query, hl_error *err)
 {
     snapshot->is_read_optimized = query->is_read_optimized;
+    snapshot->metadata_use = query->metadata_use;
     snapshot->is_incremental = hl_time_is_set(&query->begin);
     if (!query->has_spark_bounds || !snapshot->table->dialect.has_completion_times) {
         snapshot->as_of = snapshot->is_incremental ? query->end : query->as_of;

@@ -16,6 +16,7 @@ struct hl_snapshot {
     hl_file_view *view;
     bool is_read_optimized;
     bool is_incremental;
+    hl_metadata_use metadata_use;
     hl_changes changes;
 };
 

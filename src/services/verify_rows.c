@@ -7,6 +7,7 @@
 #include "services/verify_keys.h"
 #include "services/verify_places.h"
 #include "table/schema.h"
+#include "write/settings.h"
 
 /* What reading one file group came to. */
 typedef struct outcome {
@@ -174,7 +175,7 @@ static hl_status read_table(reading *self, hl_error *err)
     hl_place_rules_bind(checkup, &self->schema.fields, &self->rules);
     for (size_t i = 0; i < checkup->slices.count; i++)
         self->total_bytes += hl_file_slice_merged_size(&checkup->slices.items[i]);
-    if (hl_text_starts_with(hl_options_text(checkup->options, "index"), "global"))
+    if (hl_index_is_global(hl_options_text(checkup->options, "index")))
         return read_slices(self, 0, checkup->slices.count, NULL, err);
     hl_status status = HL_OK;
     for (size_t first = 0, count; status == HL_OK && first < checkup->slices.count; first += count) {

@@ -154,6 +154,8 @@ hl_status hl_index_route(hl_index *index, const hl_batch *rows, const hl_row_key
         if (index->settings->is_global && index->settings->merges_by_key)
             status = examine_all(index, err);
     }
+    if (status == HL_OK && index->settings->uses_record_index && index->settings->merges_by_key)
+        status = hl_key_finder_prepare(index, rows, keys, err);
     if (status == HL_OK)
         status = prepare_for_effects(index, keys, err);
     if (!index->settings->buckets && index->settings->operation != HL_OP_DELETE &&
@@ -188,6 +190,7 @@ static bool is_mostly_unused(const hl_index *index)
 void hl_index_forget(hl_index *index)
 {
     hl_layout_reset(index->layout);
+    hl_key_finder_free(&index->finder);
     hl_vec_free(&index->duplicates);
 }
 
@@ -202,6 +205,7 @@ void hl_index_end_commit(hl_index *index)
         group->takes_inserts = group->needs_base_file = false;
         group->partition->insert_target = NULL;
     }
+    hl_key_finder_end_commit(&index->finder);
     index->has_begun = false;
     index->touched.count = index->partitions.count = 0;
     index->new_partitions = index->pending_bytes = index->applied = index->stale = index->dropped_deletes = 0;
@@ -212,6 +216,7 @@ void hl_index_end_commit(hl_index *index)
 void hl_index_free(hl_index *index)
 {
     hl_graves_free(&index->graves);
+    hl_key_finder_free(&index->finder);
     hl_vec_free(&index->duplicates);
     hl_vec_free(&index->touched);
     hl_vec_free(&index->partitions);

@@ -5,6 +5,7 @@
 
 #include "write/data_file.h"
 #include "write/graves.h"
+#include "write/key_finder.h"
 #include "write/sizing.h"
 
 /* A second place that holds a key: plain inserts leave such, and so do deletes that are still in logs. */
@@ -28,6 +29,7 @@ typedef struct hl_index {
     bool tracks_buckets;
     bool searches_everywhere; /* Some have come without a partition. */
     HL_VEC(hl_duplicate) duplicates;
+    hl_key_finder finder;
 
     /* The commit in progress. */
     uint32_t stamp;
@@ -51,6 +53,9 @@ HL_MUST_USE hl_status hl_index_route(hl_index *index, const hl_batch *rows, cons
 
 /* Makes a partition ready for routing: finds its buckets and, if the rules in force need them, reads its keys. */
 HL_MUST_USE hl_status hl_index_examine(hl_index *index, hl_partition *partition, hl_error *err);
+
+/* Reads the keys of one group, which has files. What this run has learnt of a key stays. */
+HL_MUST_USE hl_status hl_index_load_group(hl_index *index, hl_file_group *group, hl_error *err);
 
 /* Reads the keys of the buckets that have been written blindly so far, with their pending rows. */
 HL_MUST_USE hl_status hl_index_track_buckets(hl_index *index, hl_error *err);

@@ -24,6 +24,17 @@ static bool speaks_for_key(const loader *self, bool is_live, hl_view ordering, c
     return hl_time_compare(&self->group->slice.base.time, &layout->groups.items[known->group]->slice.base.time) >= 0;
 }
 
+/* A group that is read late may hold keys that this run has written, or has read in a group that was merged into it. */
+static bool is_known_better(const loader *self, const hl_key_entry *entry)
+{
+    if (entry->stamp != HL_LOADED_STAMP || entry->group == HL_NO_GROUP)
+        return entry->stamp > HL_LOADED_STAMP;
+    const hl_file_group *heir = self->index->layout->groups.items[entry->group]->successor;
+    while (heir && heir != self->group)
+        heir = heir->successor;
+    return heir != NULL;
+}
+
 static hl_status load_key(void *context, const hl_key_outcome *outcome, hl_error *err)
 {
     const loader *self = context;
@@ -36,7 +47,7 @@ static hl_status load_key(void *context, const hl_key_outcome *outcome, hl_error
     hl_key_entry *entry;
     hl_status status =
         hl_directory_find(directory, hl_index_salt(self->index, partition, outcome->hash), ordering.size, &entry, err);
-    if (status != HL_OK)
+    if (status != HL_OK || is_known_better(self, entry))
         return status;
 
     bool is_live = !hl_record_is_delete(outcome->kind);
@@ -56,21 +67,38 @@ static hl_status load_key(void *context, const hl_key_outcome *outcome, hl_error
     return HL_OK;
 }
 
+static hl_status load_group(hl_index *index, hl_file_group *group, hl_error *err)
+{
+    hl_merge_request request = hl_file_context_request(index->files, &group->slice);
+    request.visitor = &(hl_key_visitor){load_key, &(loader){index, group}};
+    hl_merge *merge = NULL;
+    hl_status status = hl_merge_open(&request, &merge, err);
+    hl_merge_free(merge);
+    return status;
+}
+
+hl_status hl_index_load_group(hl_index *index, hl_file_group *group, hl_error *err)
+{
+    const size_t duplicates = index->duplicates.count;
+    hl_status status = load_group(index, group, err);
+    if (index->duplicates.count > duplicates)
+        hl_vec_sort(&index->duplicates, compare_duplicates);
+    return status;
+}
+
 static hl_status load_keys(hl_index *index, hl_partition *partition, hl_error *err)
 {
     hl_status status = HL_OK;
     for (size_t i = 0; status == HL_OK && i < partition->groups.count; i++) {
-        loader self = {index, partition->groups.items[i]};
-        if (!hl_file_group_has_files(self.group))
+        hl_file_group *group = partition->groups.items[i];
+        if (!hl_file_group_has_files(group))
             continue;
         /* Deletes that a pending compaction has taken cannot be told from later ones. */
-        self.group->has_unsure_deletes = self.group->slice.is_compacting;
-        self.group->folded_stamp = 0;
-        hl_merge_request request = hl_file_context_request(index->files, &self.group->slice);
-        request.visitor = &(hl_key_visitor){load_key, &self};
-        hl_merge *merge = NULL;
-        status = hl_merge_open(&request, &merge, err);
-        hl_merge_free(merge);
+        group->has_unsure_deletes = group->slice.is_compacting;
+        group->folded_stamp = 0;
+        group->has_unread_keys = index->settings->uses_record_index;
+        if (!group->has_unread_keys)
+            status = load_group(index, group, err);
     }
     hl_vec_sort(&index->duplicates, compare_duplicates);
     return status;

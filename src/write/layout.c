@@ -34,6 +34,7 @@ void hl_layout_retire_group(hl_layout *layout, hl_file_group *group, hl_file_gro
     hl_file_slice_free(&group->slice);
     group->slice = (hl_file_slice){0};
     group->successor = successor;
+    successor->has_unread_keys |= group->has_unread_keys;
     layout->retired_count++;
 }
 

@@ -25,6 +25,7 @@ typedef struct hl_file_group {
     uint32_t folded_stamp;
     /* It is not known whether a deleted key is still in the base file, so a key that returns gets a new one. */
     bool has_unsure_deletes;
+    bool has_unread_keys;            /* Left out of the directory until the record index leads to it. */
     int64_t busy_until_ms;           /* A change to it stopped a clustering, so the next ones leave it out. */
     struct hl_file_group *successor; /* Once it is clustered away: where the keys that name it now are. */
 

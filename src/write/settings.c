@@ -31,18 +31,20 @@ static hl_operation operation_of(const hl_options *options, const hl_table_confi
     return config->key_fields.count && !hl_options_boolean(options, "drop-duplicates") ? HL_OP_UPSERT : HL_OP_INSERT;
 }
 
+bool hl_index_is_global(const char *index)
+{
+    return hl_text_starts_with(index, "global") || strcmp(index, "record") == 0;
+}
+
 static hl_status check_index(const hl_options *options, const hl_table_config *config,
                              const hl_write_settings *settings, hl_error *err)
 {
     bool is_bucket = hl_options_is(options, "index", "bucket");
     if (hl_options_is(options, "index", "hbase"))
         return hl_fail(err, HL_BAD_OPTION,
-                       "the HBASE index is not supported. Hudi's successor to it is the record index; "
-                       "--index global_simple keeps keys unique across partitions in the same way");
-    if (hl_options_is(options, "index", "record"))
-        return hl_fail(err, HL_BAD_OPTION,
-                       "the record index needs Hudi's metadata table, which Hoodlet does not keep; "
-                       "--index global_simple keeps keys unique across partitions without one");
+                       "the HBASE index is not supported. Hudi's successor to it is the record index: --index record");
+    if (settings->uses_record_index && config->key_fields.count == 0)
+        return hl_fail(err, HL_BAD_OPTION, "--index record needs --key");
     if (is_bucket && !settings->buckets)
         return hl_fail(err, HL_BAD_OPTION,
                        "--index bucket needs --buckets, which can never change; allow one for each "
@@ -85,7 +87,8 @@ hl_status hl_write_settings_read(const hl_options *options, const hl_table_confi
         .partitions_to_delete = operation == HL_OP_DELETE_PARTITION ? hl_options_get(options, "partitions") : NULL,
         .drops_duplicates = hl_options_boolean(options, "drop-duplicates"),
         .deletes_everywhere = hl_options_is(options, "format", "debezium") && operation != HL_OP_DELETE_PARTITION,
-        .is_global = hl_text_starts_with(hl_options_text(options, "index"), "global"),
+        .is_global = hl_index_is_global(hl_options_text(options, "index")),
+        .uses_record_index = hl_options_is(options, "index", "record"),
         .buckets = (size_t)hl_options_number(options, "buckets"),
         .remember_deletes_ms = hl_options_number(options, "remember-deletes"),
         .max_file_bytes = (uint64_t)hl_options_number(options, "max-file-size"),

@@ -25,7 +25,8 @@ typedef struct hl_write_settings {
     bool deletes_everywhere; /* A row flagged as a delete may lack its partition, as a database's change events do. */
     bool merges_by_key;      /* False for plain inserts. */
     bool is_global;          /* Keys are unique in the table, not just in their partition. */
-    size_t buckets;          /* 0 without a bucket index. */
+    bool uses_record_index;
+    size_t buckets; /* 0 without a bucket index. */
     int64_t remember_deletes_ms;
     uint64_t max_file_bytes;
     uint64_t small_file_bytes;
@@ -36,6 +37,9 @@ typedef struct hl_write_settings {
 
 HL_MUST_USE hl_status hl_write_settings_read(const hl_options *options, const hl_table_config *config,
                                              hl_write_settings *out, hl_error *err);
+
+/* Whether this value of `--index` keeps keys unique across partitions. */
+bool hl_index_is_global(const char *index);
 
 /* Which rules are in force: appended to `out`, or logged. */
 void hl_write_settings_describe(const hl_write_settings *settings, const hl_table_config *config, hl_buf *out);

@@ -4,6 +4,7 @@
 
 #include "base/option_table.h"
 #include "write/catalog_options.h"
+#include "write/settings.h"
 
 #define PAYLOAD_CLASS "hoodie.datasource.write.payload.class"
 #define DUPLICATE_POLICY "hoodie.datasource.insert.dup.policy"
@@ -190,10 +191,10 @@ static void read_stored(const hl_table_config *config, hl_properties *fixed, hl_
     }
 }
 
-/* Simple and bloom indexes put keys in the same places, so a table can change between them. */
+/* Indexes of one family put keys in the same places, so a table can change between them. */
 static int index_family(const char *index)
 {
-    return hl_text_starts_with(index, "global") ? 1 : strcmp(index, "bucket") == 0 ? 2 : 0;
+    return hl_index_is_global(index) ? 1 : strcmp(index, "bucket") == 0 ? 2 : 0;
 }
 
 static bool agrees(const char *name, const char *given, const char *stored)
