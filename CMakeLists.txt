@@ -68,6 +68,13 @@ list(TRANSFORM storage_headers PREPEND -isystem)
 set_property(SOURCE ${storage_sources} PROPERTY COMPILE_OPTIONS ${storage_headers})
 target_link_libraries(hoodlet_core PUBLIC $<LINK_ONLY:AWS::aws-c-s3> $<LINK_ONLY:PkgConfig::libxml-2.0>)
 
+# libmicrohttpd is loaded on first use, so only its header is needed. The status page is built in.
+find_path(microhttpd_headers microhttpd.h REQUIRED)
+set_property(SOURCE src/monitor/server.c PROPERTY INCLUDE_DIRECTORIES ${microhttpd_headers})
+file(GLOB page_files src/monitor/page/*)
+set_source_files_properties(src/monitor/page.c PROPERTIES OBJECT_DEPENDS "${page_files}"
+                            COMPILE_DEFINITIONS HL_PAGE_DIR="${PROJECT_SOURCE_DIR}/src/monitor/page")
+
 # It has no include path into src/, so it can use only the public headers.
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(hoodlet ${cli_sources})

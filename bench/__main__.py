@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
-from bench import binding, formats, ingest, latency, query, remote, size, soak, transform
+from bench import binding, formats, ingest, latency, query, remote, size, soak, transform, watching
 from bench.report import describe_machine
 from bench.rig import Rig
 
@@ -28,6 +28,9 @@ WORKLOADS: dict[str, Callable[[Rig], str]] = {
     "growth": size.growth,
     "large-file": size.large_file,
     "soak": soak.run,
+    "metrics": watching.metrics_cost,
+    "idle": watching.idle,
+    "many": watching.many_pipelines,
 }
 DEFAULT_WORKLOADS = [name for name in WORKLOADS if name != "append-insert"]
 

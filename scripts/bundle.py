@@ -27,7 +27,7 @@ PRIVATE = "lib/hoodlet"
 LICENSES = "share/doc/hoodlet/third-party"
 
 # These are opened by name while the program runs, so they keep their names.
-LOADED_LATER = ("libduckdb.so", "sasl2/libgssapiv2.so")
+LOADED_LATER = ("libduckdb.so", "libmicrohttpd.so.12", "sasl2/libgssapiv2.so")
 AUTHORITIES = "ssl/cacert.pem"
 # In place of the toolchain's folder, where some libraries look for settings and plug-ins. On another machine, anybody
 # might be able to make that one.

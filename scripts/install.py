@@ -24,7 +24,6 @@ RATTLER = "py-rattler==0.30.0"
 # The oldest PySpark under test does not import on later Pythons.
 TEST_PYTHONS = ((3, 11), (3, 12))
 PYSPARKS = ("3.5.7", "3.3.4")
-BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 REGISTRY = "io.apicurio:apicurio-registry-app:2.3.1.Final:tar.gz:all"
 
 # Folder under .deps/jars: Maven artifacts that come with their dependencies.
@@ -187,10 +186,9 @@ def peers() -> None:
         ensure(f"jars/{name}", artifacts, partial(install_jars, alone=True))
     ensure("registry", [REGISTRY], install_archive)
     ensure("seaweedfs", ["seaweedfs=4.18"], install_conda)
-    ensure("prometheus", ["prometheus=2.34"], install_conda)
-    # conda-forge has no Chromium.
-    if not any(map(shutil.which, BROWSERS)) and shutil.which("apt-get"):
-        ensure("chromium", ["chromium-headless-shell"], install_debian)
+    # conda-forge has neither promtool nor Chromium. Without apt, the tests look for these on the PATH.
+    if shutil.which("apt-get"):
+        ensure("debian", ["prometheus", "chromium-headless-shell"], install_debian)
     for version in PYSPARKS:
         ensure(f"pyspark-{version}", [f"pyspark=={version}"], partial(install_pyspark, DEPS / "venv/bin/python"))
 

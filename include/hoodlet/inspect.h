@@ -11,7 +11,8 @@
 extern "C" {
 #endif
 
-/* One row: settings, schema, sizes, the last commit and the Kafka offsets. */
+/* One row: settings, schema, sizes, the last commit, the Kafka offsets, the lock's holder and, given the
+ * option `brokers`, the lag. */
 HL_PUBLIC HL_MUST_USE hl_status hl_inspect_table(const char *location, const hl_options *options,
                                                  struct ArrowArrayStream *out, hl_error *err);
 

@@ -17,6 +17,9 @@ typedef struct hl_options hl_options;
 /* The caller owns the result. */
 HL_PUBLIC hl_options *hl_options_new(void);
 
+/* The caller owns the result. */
+HL_PUBLIC hl_options *hl_options_copy(const hl_options *options);
+
 /* Accepts NULL. */
 HL_PUBLIC void hl_options_free(hl_options *options);
 
@@ -25,7 +28,11 @@ HL_PUBLIC void hl_options_free(hl_options *options);
  * effect is logged. */
 HL_PUBLIC HL_MUST_USE hl_status hl_options_set(hl_options *options, const char *key, const char *value, hl_error *err);
 
-/* Sets every entry of a Java properties file on the local disk. */
+/* Forgets the value of the option called `name`, if it has one. */
+HL_PUBLIC void hl_options_unset(hl_options *options, const char *name);
+
+/* Sets every entry of a Java properties file on the local disk. ${NAME} in a value stands for that environment
+ * variable. */
 HL_PUBLIC HL_MUST_USE hl_status hl_options_load(hl_options *options, const char *path, hl_error *err);
 
 /* The same, but what has been set already stays, and the file's value for it is not even checked. */

@@ -1,10 +1,10 @@
 #include "hoodlet/inspect.h"
 
-#include "inspect/inspect.h"
+#include "stream/kafka/table_lag.h"
 
 hl_status hl_inspect_table(const char *location, const hl_options *options, struct ArrowArrayStream *out, hl_error *err)
 {
-    return hl_report_run(hl_report_table, location, options, NULL, out, err);
+    return hl_report_run(hl_report_table_and_lag, location, options, NULL, out, err);
 }
 
 hl_status hl_inspect_timeline(const char *location, const hl_options *options, const char *instant,

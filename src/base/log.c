@@ -7,6 +7,19 @@
 static pthread_mutex_t handler_lock = PTHREAD_MUTEX_INITIALIZER;
 static hl_log_handler current_handler; /* Under handler_lock. */
 static void *current_context;          /* Under handler_lock. */
+static _Thread_local const hl_log_scope *current_scope;
+
+const hl_log_scope *hl_log_enter(const hl_log_scope *scope)
+{
+    const hl_log_scope *before = current_scope;
+    current_scope = scope;
+    return before;
+}
+
+const hl_log_scope *hl_log_current_scope(void)
+{
+    return current_scope;
+}
 
 void hl_log_set_handler(hl_log_handler handler, void *context)
 {
@@ -24,6 +37,8 @@ void hl_log(hl_log_level level, const char *format, ...)
     (void)vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
 
+    if (level == HL_LOG_WARNING && current_scope && current_scope->on_warning)
+        current_scope->on_warning(current_scope->context, message);
     pthread_mutex_lock(&handler_lock);
     if (current_handler)
         current_handler(current_context, level, message);

@@ -5,6 +5,7 @@
 #include "base/local_file.h"
 #include "base/log.h"
 #include "base/option_value.h"
+#include "base/variables.h"
 
 enum {
     MAX_KEYS_IN_FILE = 1000
@@ -25,6 +26,7 @@ void hl_options_free(hl_options *options)
     hl_properties_free(&options->spellings);
     hl_names_free(&options->reported);
     hl_cancellation_release(options->cancellation);
+    hl_names_free(&options->from_environment);
     free(options);
 }
 
@@ -51,6 +53,8 @@ hl_options *hl_options_copy(const hl_options *options)
     }
     for (size_t i = 0; i < options->reported.count; i++)
         hl_names_add(&copy->reported, options->reported.items[i]);
+    for (size_t i = 0; i < options->from_environment.count; i++)
+        hl_names_add(&copy->from_environment, options->from_environment.items[i]);
     return copy;
 }
 
@@ -158,11 +162,37 @@ hl_status hl_options_set(hl_options *options, const char *key, const char *value
     return status;
 }
 
+void hl_options_unset(hl_options *options, const char *name)
+{
+    hl_properties_set(&options->values, name, NULL);
+    hl_properties_set(&options->spellings, name, NULL);
+}
+
 static bool has_been_set(const hl_options *options, const char *key)
 {
     key = without_spark_prefix(key);
     const hl_option_spec *spec = hl_option_find(key);
     return spec ? hl_options_get(options, stored_name(spec, key)) != NULL : hl_names_contain(&options->reported, key);
+}
+
+/* A key without effect is left as it is, since its variables may have been meant for Spark. */
+static hl_status set_from_file(hl_options *options, const hl_property *entry, idle_keys *idle, hl_error *err)
+{
+    const char *key = without_spark_prefix(entry->key);
+    const hl_option_spec *spec = hl_option_find(key);
+    if (!spec)
+        return set(options, key, entry->value, idle, err);
+    hl_buf value = {0};
+    bool has_variables;
+    hl_status status = hl_variables_expand(entry->value, &value, &has_variables, err);
+    if (status != HL_OK)
+        hl_error_add_context(err, "%s", entry->key);
+    else if ((status = set(options, key, hl_buf_text(&value), idle, err)) != HL_OK && has_variables)
+        hl_error_set(err, status, "%s: the environment gives no valid value for '%s'", entry->key, entry->value);
+    else if (has_variables)
+        hl_names_add(&options->from_environment, stored_name(spec, key));
+    hl_buf_free(&value);
+    return status;
 }
 
 /* Leaves out, unchecked, what `stronger` has set. */
@@ -179,7 +209,7 @@ static hl_status load(hl_options *options, const char *path, const hl_options *s
                 hl_fail(err, HL_BAD_OPTION, "it has more than %d keys; is it a properties file?", MAX_KEYS_IN_FILE);
         for (size_t i = 0; status == HL_OK && i < entries.count; i++)
             if (!stronger || !has_been_set(stronger, entries.items[i].key))
-                status = set(options, entries.items[i].key, entries.items[i].value, &idle, err);
+                status = set_from_file(options, &entries.items[i], &idle, err);
         if (status == HL_OK)
             report_idle_keys(&idle);
         else
@@ -208,6 +238,21 @@ hl_status hl_options_load_defaults(hl_options *options, const char *path, hl_err
 const char *hl_options_get(const hl_options *options, const char *name)
 {
     return hl_properties_get(&options->values, name);
+}
+
+/* Settings that are passed on to a library are never shown, since any of them could be a secret. */
+bool hl_options_is_secret(const hl_options *options, const char *key)
+{
+    static const char *const words[] = {"auth",   "credential", "password", "secret",        "token",
+                                        "access", "user",       "jdbcurl",  "encryption.key"};
+    const hl_option_spec *spec = hl_option_find(key);
+    if (!spec || spec->kind == HL_OPTION_PREFIX || hl_names_contain(&options->from_environment, key))
+        return true;
+    for (size_t i = 0; i < HL_COUNT(words); i++)
+        if (strcasestr(spec->info.name, words[i]))
+            return true;
+    const char *value = hl_options_get(options, key);
+    return strstr(value, "://") && strchr(value, '@');
 }
 
 static const hl_option_spec *spec_named(const char *name)

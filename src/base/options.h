@@ -15,6 +15,7 @@ struct hl_options {
     struct hl_cancellation *cancellation;
     hl_batch_function batch_function; /* May be NULL. */
     void *batch_context;
+    hl_names from_environment; /* Those of `values` that a file took from environment variables. */
 };
 
 /* The given value, else the default, else NULL. */
@@ -26,7 +27,7 @@ bool hl_options_boolean(const hl_options *options, const char *name);
 int64_t hl_options_number(const hl_options *options, const char *name);
 double hl_options_fraction(const hl_options *options, const char *name);
 
-/* The caller owns the result. */
-hl_options *hl_options_copy(const hl_options *options);
+/* Whether the value that `values` has under `key` must not be shown. */
+bool hl_options_is_secret(const hl_options *options, const char *key);
 
 #endif

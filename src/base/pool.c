@@ -3,12 +3,15 @@
 #include <pthread.h>
 #include <stdbool.h>
 
+#include "base/log.h"
 #include "base/memory.h"
 
 /* Lives on the stack of hl_pool_run. Everything that changes is under the pool's lock. */
 typedef struct job {
     hl_task task;
     void *context;
+    const hl_log_scope *scope;
+    hl_cancellation *cancellation;
     size_t count;
     size_t started;
     size_t running;
@@ -20,6 +23,8 @@ typedef struct job {
 } job;
 
 struct hl_pool {
+    hl_pool *whole; /* Has the workers and the jobs: itself, unless this is a part. */
+    size_t helpers; /* Workers that one run may have. */
     pthread_mutex_t lock;
     pthread_cond_t work_arrived;
     pthread_cond_t job_ended;
@@ -41,7 +46,7 @@ static void run_next_task(hl_pool *pool, job *current)
     current->running++;
     pthread_mutex_unlock(&pool->lock);
     hl_error err;
-    hl_status status = hl_cancellation_check(pool->cancellation, &err);
+    hl_status status = hl_cancellation_check(current->cancellation, &err);
     if (status == HL_OK)
         status = current->task(current->context, index, &err);
     pthread_mutex_lock(&pool->lock);
@@ -68,6 +73,7 @@ static void *work(void *argument)
             continue;
         }
         candidate->helpers_left--;
+        hl_log_enter(candidate->scope);
         run_next_task(pool, candidate);
         candidate->helpers_left++;
     }
@@ -85,12 +91,22 @@ hl_pool *hl_pool_new(size_t threads)
     pthread_t worker;
     for (size_t i = 1; i < threads && pthread_create(&worker, NULL, work, pool) == 0; i++)
         hl_vec_push(&pool->workers, worker);
+    pool->whole = pool;
+    pool->helpers = pool->workers.count;
     return pool;
 }
 
 void hl_pool_obey(hl_pool *pool, hl_cancellation *cancellation)
 {
     pool->cancellation = hl_cancellation_share(cancellation);
+}
+
+hl_pool *hl_pool_new_part(hl_pool *whole, size_t threads)
+{
+    hl_pool *part = hl_pool_new(1);
+    part->whole = whole;
+    part->helpers = HL_MIN(threads - 1, whole->helpers);
+    return part;
 }
 
 hl_status hl_pool_run(hl_pool *pool, size_t count, hl_task task, void *context, hl_error *err)
@@ -100,12 +116,14 @@ hl_status hl_pool_run(hl_pool *pool, size_t count, hl_task task, void *context, 
 
 hl_status hl_pool_run_sparing(hl_pool *pool, size_t spared, size_t count, hl_task task, void *context, hl_error *err)
 {
-    job current = {.task = task, .context = context, .count = count, .err = err};
-    current.helpers_left = pool->workers.count - HL_MIN(spared, pool->workers.count);
+    job current = {.task = task, .context = context, .scope = hl_log_current_scope(), .count = count, .err = err};
+    current.helpers_left = pool->helpers - HL_MIN(spared, pool->helpers);
+    current.cancellation = pool->cancellation;
+    pool = pool->whole;
     pthread_mutex_lock(&pool->lock);
     current.older = pool->newest;
     pool->newest = &current;
-    if (count > 1)
+    if (count > 1 && current.helpers_left)
         pthread_cond_broadcast(&pool->work_arrived);
 
     while (has_work(&current))

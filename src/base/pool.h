@@ -15,6 +15,9 @@ hl_pool *hl_pool_new(size_t threads);
 /* Once `cancellation` is requested, tasks fail instead of starting. Call it before the first run. */
 void hl_pool_obey(hl_pool *pool, hl_cancellation *cancellation);
 
+/* A pool whose runs use at most `threads` of `whole`, which it borrows. The caller owns the result. */
+hl_pool *hl_pool_new_part(hl_pool *whole, size_t threads);
+
 /* Runs `task` for every index below `count`, on the pool and on the calling thread, and waits for them all. Indexes
  * start in order and none starts after a failure; the failure with the lowest index is the one reported. Any thread
  * may call it, a task too. */

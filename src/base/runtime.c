@@ -4,12 +4,6 @@
 
 #include "base/options.h"
 
-/* Every thread needs room for a row group and a merge of its own. */
-#define MEMORY_PER_THREAD (32 * HL_MIB)
-
-/* What DuckDB's code takes once a transform has loaded it. */
-#define DUCKDB_BYTES (32 * HL_MIB)
-
 static size_t usable_cores(void)
 {
     cpu_set_t cores;
@@ -19,16 +13,21 @@ static size_t usable_cores(void)
 hl_runtime hl_runtime_limits(const hl_options *options)
 {
     size_t memory_bytes =
-        (size_t)hl_options_number(options, "memory") - (hl_options_get(options, "sql") ? DUCKDB_BYTES : 0);
+        (size_t)hl_options_number(options, "memory") - (hl_options_get(options, "sql") ? HL_DUCKDB_BYTES : 0);
     size_t threads = hl_options_get(options, "threads") ? (size_t)hl_options_number(options, "threads")
-                                                        : HL_MIN(usable_cores(), memory_bytes / MEMORY_PER_THREAD);
+                                                        : HL_MIN(usable_cores(), memory_bytes / HL_MEMORY_PER_THREAD);
     return (hl_runtime){.threads = threads, .memory_bytes = memory_bytes, .clock = hl_system_clock()};
 }
 
 void hl_runtime_init(hl_runtime *runtime, const hl_options *options)
 {
+    hl_runtime_init_within(runtime, options, NULL);
+}
+
+void hl_runtime_init_within(hl_runtime *runtime, const hl_options *options, hl_pool *shared)
+{
     *runtime = hl_runtime_limits(options);
-    runtime->pool = hl_pool_new(runtime->threads);
+    runtime->pool = shared ? hl_pool_new_part(shared, runtime->threads) : hl_pool_new(runtime->threads);
     hl_pool_obey(runtime->pool, options->cancellation);
 }
 

@@ -7,6 +7,12 @@
 #include "base/pool.h"
 #include "hoodlet/options.h"
 
+/* Every thread needs room for a row group and a merge of its own. */
+#define HL_MEMORY_PER_THREAD ((size_t)32 << 20)
+
+/* What DuckDB's code takes once a transform has loaded it. */
+#define HL_DUCKDB_BYTES ((size_t)32 << 20)
+
 typedef struct hl_runtime {
     hl_pool *pool;
     size_t threads;
@@ -27,6 +33,9 @@ typedef enum hl_share {
 
 /* From the options `threads` and `memory`. */
 void hl_runtime_init(hl_runtime *runtime, const hl_options *options);
+
+/* The same, but with threads of `shared`, which it borrows, unless that is NULL. */
+void hl_runtime_init_within(hl_runtime *runtime, const hl_options *options, hl_pool *shared);
 
 /* The same without a pool, for working out shares. It needs no freeing. */
 hl_runtime hl_runtime_limits(const hl_options *options);

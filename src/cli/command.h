@@ -20,6 +20,8 @@ typedef struct cli_call {
     hl_options *options;
     cli_words operands; /* As many as the command asks for. */
     cli_words tables;   /* The value of each `-t`. */
+    cli_words configs;  /* And of each `--config`. */
+    hl_options *given;  /* `options` without what those files added. */
 } cli_call;
 
 typedef struct cli_command {

@@ -1,13 +1,17 @@
 #include "console.h"
 
+#include <math.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
+#include "fold.h"
 #include "hoodlet/output.h"
+#include "hoodlet/unstable/run.h"
 #include "hoodlet/unstable/text.h"
 #include "human.h"
 
@@ -23,6 +27,8 @@ enum {
 static hl_log_level lowest_shown = HL_LOG_INFO;
 static bool is_terminal;
 static bool has_colour;
+static bool is_json;
+static bool folds_warnings;
 
 static pthread_mutex_t console_lock = PTHREAD_MUTEX_INITIALIZER;
 static char *live_line; /* Under console_lock; NULL if none is shown. */
@@ -35,27 +41,48 @@ static void draw_live_line(void)
         fprintf(stderr, "\033[?7l" ERASE_LINE "%s\033[?7h", live_line);
 }
 
-static void print_line(const char *colour, const char *label, const char *message)
+static void print_as_text(const cli_log_line *line)
 {
-    char *printable = hl_text_printable(message);
-    bool is_coloured = has_colour && *label;
-    pthread_mutex_lock(&console_lock);
-    fprintf(stderr, "%s%s%s%s%s\n", live_line ? ERASE_LINE : "", is_coloured ? colour : "", label,
-            is_coloured ? "\033[0m" : "", printable);
+    static const struct {
+        const char *colour, *label;
+    } styles[] = {[HL_LOG_DEBUG] = {"\033[2m", "debug: "},
+                  [HL_LOG_INFO] = {"", ""},
+                  [HL_LOG_WARNING] = {"\033[1;33m", "warning: "},
+                  [CLI_LOG_ERROR] = {"\033[1;31m", "error: "}};
+    char *pipeline = hl_text_printable(line->pipeline ? line->pipeline : "");
+    char *message = hl_text_printable(line->message);
+    bool is_coloured = has_colour && *styles[line->level].colour;
+    fprintf(stderr, "%s%s%s%s%s%s%s\n", live_line ? ERASE_LINE : "", is_coloured ? styles[line->level].colour : "",
+            styles[line->level].label, is_coloured ? "\033[0m" : "", pipeline, *pipeline ? ": " : "", message);
     draw_live_line();
+    free(message);
+    free(pipeline);
+}
+
+/* Under console_lock. */
+static void print_line(const cli_log_line *line)
+{
+    if (is_json)
+        cli_log_print_json(line, stderr);
+    else
+        print_as_text(line);
+}
+
+static void log_line(int level, const char *message, const char *members)
+{
+    if (level < (int)lowest_shown)
+        return;
+    const cli_log_line line = {level, hl_log_pipeline(), message, members};
+    pthread_mutex_lock(&console_lock);
+    if (level != HL_LOG_WARNING || !folds_warnings || !cli_fold_takes(&line, cli_seconds(), print_line))
+        print_line(&line);
     pthread_mutex_unlock(&console_lock);
-    free(printable);
 }
 
 static void print_log(void *context, hl_log_level level, const char *message)
 {
     (void)context;
-    if (level < lowest_shown)
-        return;
-    if (level == HL_LOG_WARNING)
-        print_line("\033[1;33m", "warning: ", message);
-    else
-        print_line("\033[2m", level == HL_LOG_DEBUG ? "debug: " : "", message);
+    log_line((int)level, message, NULL);
 }
 
 void cli_console_start(void)
@@ -72,18 +99,45 @@ void cli_console_show_from(hl_log_level lowest)
     lowest_shown = lowest;
 }
 
-CLI_PRINTF(2, 0) static void log_formatted(hl_log_level level, const char *format, va_list arguments)
+void cli_console_set_format(const char *format)
+{
+    if (format)
+        is_json = strcasecmp(format, "json") == 0;
+}
+
+void cli_console_fold_warnings(void)
+{
+    folds_warnings = lowest_shown > HL_LOG_DEBUG;
+}
+
+void cli_console_unfold(bool is_last)
+{
+    pthread_mutex_lock(&console_lock);
+    cli_fold_release(is_last ? INFINITY : cli_seconds(), print_line);
+    pthread_mutex_unlock(&console_lock);
+}
+
+CLI_PRINTF(3, 0)
+static void log_formatted(hl_log_level level, const char *members, const char *format, va_list arguments)
 {
     char message[LINE_SIZE];
     vsnprintf(message, sizeof message, format, arguments);
-    print_log(NULL, level, message);
+    log_line((int)level, message, members);
 }
 
 void cli_note(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    log_formatted(HL_LOG_INFO, format, arguments);
+    log_formatted(HL_LOG_INFO, NULL, format, arguments);
+    va_end(arguments);
+}
+
+void cli_note_with(const char *members, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    log_formatted(HL_LOG_INFO, members, format, arguments);
     va_end(arguments);
 }
 
@@ -91,18 +145,18 @@ void cli_warn(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    log_formatted(HL_LOG_WARNING, format, arguments);
+    log_formatted(HL_LOG_WARNING, NULL, format, arguments);
     va_end(arguments);
 }
 
 void cli_report_error(const hl_error *err)
 {
-    print_line("\033[1;31m", "error: ", err->message);
+    log_line(CLI_LOG_ERROR, err->message, NULL);
 }
 
 bool cli_status_is_live(void)
 {
-    return is_terminal && lowest_shown <= HL_LOG_INFO;
+    return is_terminal && !is_json && lowest_shown <= HL_LOG_INFO;
 }
 
 /* Adds the formatted text to what `line` holds, and shows it. */

@@ -8,6 +8,7 @@
 
 #include "console.h"
 #include "demo_broker.h"
+#include "demo_live.h"
 #include "hoodlet/ingest.h"
 #include "hoodlet/output.h"
 #include "hoodlet/sql.h"
@@ -194,13 +195,16 @@ static void suggest_commands(const demo *self)
     print_word("", self->table, " --limit 5 --as-of ");
     printf("%s\n", self->first_instant);
     print_word("   ", program, " ingest --help\n");
+    printf("\nTo watch a running pipeline on its status page, at http://127.0.0.1:9464/:\n\n");
+    print_word("   ", program, " demo --metrics 9464\n");
 }
 
 static hl_status run(const cli_call *call, hl_error *err)
 {
     demo self = {.options = call->options};
     cli_demo_broker *broker = NULL;
-    cli_console_show_from(cli_is_on(call, "verbose") ? HL_LOG_DEBUG : HL_LOG_WARNING);
+    if (!hl_options_get(self.options, "metrics"))
+        cli_console_show_from(cli_is_on(call, "verbose") ? HL_LOG_DEBUG : HL_LOG_WARNING);
     hl_status status = make_table_folder(call->operands.count ? call->operands.items[0] : "demo", self.table, err);
     if (status == HL_OK)
         status = cli_demo_broker_start(&broker, err);
@@ -208,6 +212,11 @@ static hl_status run(const cli_call *call, hl_error *err)
         status = cli_demo_broker_add_topic(broker, TOPIC, PARTITIONS, err);
     if (status == HL_OK)
         status = hl_options_set(self.options, "brokers", cli_demo_broker_address(broker), err);
+    if (status == HL_OK && hl_options_get(self.options, "metrics")) {
+        status = cli_demo_stream_on(self.table, TOPIC, self.options, err);
+        cli_demo_broker_stop(broker);
+        return status;
+    }
     if (status == HL_OK)
         status = send_trips(&self, err);
     if (status == HL_OK)
@@ -224,10 +233,12 @@ const cli_command cli_demo_command = {
     .name = "demo",
     .operands = "[DIR]",
     .max_operands = 1,
-    .flags = "",
+    .flags = "metrics",
     .summary = "Stream made-up trips from a built-in broker into a table, and query it",
     .details = "It needs no Kafka and takes a few seconds. The table stays in DIR/trips, with `demo` as the default "
-               "DIR; if that name is in use, it becomes trips-2, and so on. Nothing is ever deleted.",
-    .examples = "hoodlet demo",
+               "DIR; if that name is in use, it becomes trips-2, and so on. Nothing is ever deleted. With --metrics, "
+               "trips keep coming until Ctrl-C, for the status page to show.",
+    .examples = "hoodlet demo\n"
+                "hoodlet demo --metrics 9464",
     .run = run,
 };

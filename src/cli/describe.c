@@ -91,6 +91,12 @@ static void show(void *context, cli_row *row)
     print_count_if_any(row, "Pending", "pending_instants");
     print_if_set(row, "Kafka offsets", "kafka_offsets");
     print_if_set(row, "startingOffsets", "starting_offsets");
+    if (cli_row_has(row, "lag")) {
+        printf("%-*s%s  (%s)\n", LABEL_WIDTH, "Lag", cli_count(cli_row_count(row, "lag")).text,
+               cli_row_text(row, "lag_by_partition"));
+    }
+    printf("%-*s%s\n", LABEL_WIDTH, "Locked by",
+           cli_row_has(row, "lock_holder") ? cli_row_text(row, "lock_holder") : "nobody");
 
     if (cli_row_has(row, "schema")) {
         puts("\nColumns");
@@ -110,9 +116,12 @@ const cli_command cli_describe_command = {
     .operands = "TABLE",
     .min_operands = 1,
     .max_operands = 1,
-    .flags = "output",
-    .summary = "Show a table's settings, columns, size, last commit and Kafka offsets",
+    .flags = "kafka output",
+    .summary = "Show a table's settings, columns, size, last commit, Kafka offsets and lag",
+    .details = "It names the process that holds the table's lock, as a running stream does. Given --brokers, it asks "
+               "Kafka how far behind the table is.",
     .examples = "hoodlet describe trips\n"
+                "hoodlet describe trips --brokers localhost:9092\n"
                 "hoodlet describe trips --output jsonl",
     .run = run,
 };

@@ -176,7 +176,8 @@ static hl_status apply(const flag *given, cli_call *call, hl_error *err)
         cli_console_show_from(given->kind == FLAG_QUIET ? HL_LOG_WARNING : HL_LOG_DEBUG);
         return HL_OK;
     case FLAG_CONFIG:
-        return HL_OK; /* See load_files. */
+        call->configs.items[call->configs.count++] = given->value;
+        return HL_OK;
     case FLAG_TABLE:
         call->tables.items[call->tables.count++] = given->value;
         return HL_OK;
@@ -188,13 +189,20 @@ static hl_status apply(const flag *given, cli_call *call, hl_error *err)
 }
 
 /* After the rest and the last first, to fill gaps only, so that a job's value that would fail can be overridden. */
-static hl_status load_files(const flag *flags, size_t count, hl_options *options, hl_error *err)
+hl_status cli_load_configs(const cli_call *call, hl_options *options, hl_error *err)
 {
     hl_status status = HL_OK;
-    for (size_t i = count; status == HL_OK && i-- > 0;)
-        if (flags[i].kind == FLAG_CONFIG)
-            status = hl_options_load_defaults(options, flags[i].value, err);
+    for (size_t i = call->configs.count; status == HL_OK && i-- > 0;)
+        status = hl_options_load_defaults(options, call->configs.items[i], err);
     return status;
+}
+
+/* Before the other flags are applied, since they may log or fail. */
+static void choose_log_format(const flag *flags, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (flags[i].option && flags[i].value && strcmp(flags[i].option->name, "log-format") == 0)
+            cli_console_set_format(flags[i].value);
 }
 
 /* Whoever writes `--topic a --topic b` may think that both are read. */
@@ -246,6 +254,7 @@ hl_status cli_flags_parse(const cli_command *command, cli_words arguments, cli_c
         .options = hl_options_new(),
         .operands.items = must(calloc(room, sizeof(char *))),
         .tables.items = must(calloc(room, sizeof(char *))),
+        .configs.items = must(calloc(room, sizeof(char *))),
     };
     flag *flags = must(calloc(room, sizeof *flags));
     size_t flag_count = 0;
@@ -261,14 +270,17 @@ hl_status cli_flags_parse(const cli_command *command, cli_words arguments, cli_c
         else
             status = read_flag(command, arguments, &i, &flags[flag_count++], err);
     }
+    choose_log_format(flags, flag_count);
     for (size_t i = 0; status == HL_OK && i < flag_count; i++)
         warn_if_repeated(flags, i);
     for (flag_kind kind = 0; kind < FLAG_KINDS; kind++)
         for (size_t i = 0; status == HL_OK && i < flag_count; i++)
             if (flags[i].kind == kind)
                 status = apply(&flags[i], out, err);
+    out->given = hl_options_copy(out->options);
     if (status == HL_OK)
-        status = load_files(flags, flag_count, out->options, err);
+        status = cli_load_configs(out, out->options, err);
+    cli_console_set_format(hl_options_get(out->options, "log-format"));
     free(flags);
     return status == HL_OK ? settle_operands(command, out, err) : status;
 }
@@ -278,5 +290,7 @@ void cli_call_free(cli_call *call)
     hl_options_free(call->options);
     free(call->operands.items);
     free(call->tables.items);
+    free(call->configs.items);
+    hl_options_free(call->given);
     *call = (cli_call){0};
 }

@@ -18,4 +18,7 @@ bool cli_flags_ask_for_help(cli_words arguments);
 HL_MUST_USE hl_status cli_flags_parse(const cli_command *command, cli_words arguments, cli_call *out, hl_error *err);
 void cli_call_free(cli_call *call);
 
+/* Fills the gaps of `options` from the files of `--config`. */
+HL_MUST_USE hl_status cli_load_configs(const cli_call *call, hl_options *options, hl_error *err);
+
 #endif

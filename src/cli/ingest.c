@@ -6,106 +6,28 @@
 #include <unistd.h>
 
 #include "console.h"
-#include "human.h"
+#include "meter.h"
 #include "report.h"
 #include "stop.h"
 
-#define RATE_PERIOD_S 1.0
-
-typedef struct display {
-    double start_s;
-    hl_ingest_progress latest;
-    hl_ingest_commit totals; /* Of the commits so far. */
-    double sample_s;         /* The rate is measured from here. */
-    uint64_t sample_messages;
-    double rate;
-} display;
-
-typedef struct phrase {
-    char text[320];
-} phrase;
-
-/* Empty if each message simply became a row. */
-static phrase describe_outcomes(const hl_ingest_commit *counts)
-{
-    const struct {
-        uint64_t count;
-        const char *one, *several;
-    } parts[] = {{counts->stale, "stale", "stale"},
-                 {counts->filtered, "filtered", "filtered"},
-                 {counts->tombstones, "tombstone", "tombstones"},
-                 {counts->dead_letters, "dead letter", "dead letters"},
-                 {counts->extra_rows, "extra row from --sql", "extra rows from --sql"},
-                 {counts->nulled, "value nulled", "values nulled"}};
-    char rest[256] = "";
-    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
-        if (parts[i].count)
-            snprintf(rest + strlen(rest), sizeof rest - strlen(rest), ", %s %s", cli_count(parts[i].count).text,
-                     parts[i].count == 1 ? parts[i].one : parts[i].several);
-    phrase outcomes = {""};
-    if (*rest)
-        snprintf(outcomes.text, sizeof outcomes.text, " (%s applied%s)", cli_count(counts->applied).text, rest);
-    return outcomes;
-}
-
-static void add_to_totals(const hl_ingest_commit *commit, hl_ingest_commit *totals)
-{
-    totals->applied += commit->applied;
-    totals->stale += commit->stale;
-    totals->filtered += commit->filtered;
-    totals->tombstones += commit->tombstones;
-    totals->dead_letters += commit->dead_letters;
-    totals->extra_rows += commit->extra_rows;
-    totals->nulled += commit->nulled;
-}
-
-static void print_commit(const hl_ingest_commit *commit, uint64_t lag)
-{
-    cli_note("commit %s: %s message%s%s, %s in %s file%s, %s; lag %s", commit->instant,
-             cli_count(commit->messages).text, commit->messages == 1 ? "" : "s", describe_outcomes(commit).text,
-             cli_size(commit->bytes).text, cli_count(commit->files).text, commit->files == 1 ? "" : "s",
-             cli_duration((double)commit->duration_ms / 1000).text, cli_count(lag).text);
-}
-
-static void show_live(display *shown, const hl_ingest_progress *progress)
-{
-    double now_s = cli_seconds();
-    if (now_s - shown->sample_s >= RATE_PERIOD_S) {
-        shown->rate = (double)(progress->messages - shown->sample_messages) / (now_s - shown->sample_s);
-        shown->sample_s = now_s;
-        shown->sample_messages = progress->messages;
-    }
-    cli_status("%s messages  %s a second  %s commit%s  lag %s%s", cli_count(progress->messages).text,
-               cli_count((uint64_t)shown->rate).text, cli_count(progress->commits).text,
-               progress->commits == 1 ? "" : "s", cli_count(progress->lag).text,
-               describe_outcomes(&shown->totals).text);
-}
-
-static void note_progress(display *shown, const hl_ingest_progress *progress)
-{
-    shown->latest = *progress;
-    if (progress->commit)
-        add_to_totals(progress->commit, &shown->totals);
-}
-
 static bool observe(void *context, const hl_ingest_progress *progress)
 {
-    note_progress(context, progress);
+    cli_meter *meter = context;
+    cli_meter_note(meter, progress);
     if (cli_status_is_live())
-        show_live(context, progress);
+        cli_meter_show(meter, "");
     else if (progress->commit)
-        print_commit(progress->commit, progress->lag);
+        cli_meter_log_commit(progress, false);
+    cli_console_unfold(false);
     return !cli_stop_is_asked();
 }
 
 /* There is no live line, because the rows may go to the same terminal. */
 static bool observe_console(void *context, const hl_ingest_progress *progress)
 {
-    const hl_ingest_commit *batch = progress->commit;
-    note_progress(context, progress);
-    if (batch && batch->messages)
-        cli_note("batch %s: %s message%s%s; lag %s", cli_count(progress->commits).text, cli_count(batch->messages).text,
-                 batch->messages == 1 ? "" : "s", describe_outcomes(batch).text, cli_count(progress->lag).text);
+    cli_meter_note(context, progress);
+    if (progress->commit && progress->commit->messages)
+        cli_meter_log_commit(progress, true);
     return !cli_stop_is_asked();
 }
 
@@ -140,18 +62,17 @@ static hl_status run(const cli_call *call, hl_error *err)
     if (cli_is_on(call, "dry-run"))
         return run_dry(call, table, err);
 
-    display shown = {.start_s = cli_seconds(), .sample_s = cli_seconds()};
+    cli_meter meter = cli_meter_start();
     cli_stop_on_signals();
-    hl_status status = table ? hl_ingest(table, call->options, observe, &shown, err)
-                             : hl_ingest_console(call->options, STDOUT_FILENO, observe_console, &shown, err);
+    /* Someone who is trying a job out wants to see each bad message. */
+    if (table)
+        cli_console_fold_warnings();
+    hl_status status = table ? hl_ingest(table, call->options, observe, &meter, err)
+                             : hl_ingest_console(call->options, STDOUT_FILENO, observe_console, &meter, err);
     cli_status_clear();
-    const char *one = table ? "commit" : "batch";
-    const char *several = table ? "commits" : "batches";
+    cli_console_unfold(true);
     if (status == HL_OK)
-        cli_note("%s: %s message%s in %s %s, %s%s", cli_stop_is_asked() ? "stopped" : "done",
-                 cli_count(shown.latest.messages).text, shown.latest.messages == 1 ? "" : "s",
-                 cli_count(shown.latest.commits).text, shown.latest.commits == 1 ? one : several,
-                 cli_duration(cli_seconds() - shown.start_s).text, describe_outcomes(&shown.totals).text);
+        cli_meter_log_totals(&meter, is_console);
     return status;
 }
 
@@ -159,7 +80,7 @@ const cli_command cli_ingest_command = {
     .name = "ingest",
     .operands = "TABLE",
     .max_operands = 1,
-    .flags = "kafka stream input table service catalog dry-run output",
+    .flags = "kafka stream input table service catalog monitor dry-run output",
     .summary = "Stream Kafka topics into a table, exactly once",
     .details = "Kafka's offsets are stored inside each commit, so a run resumes where the last one ended, however it "
                "ended. SIGTERM or Ctrl-C commits what has been read and exits with status 0. To try a job out, "
@@ -167,6 +88,7 @@ const cli_command cli_ingest_command = {
     .examples = "hoodlet ingest trips --brokers localhost:9092 --topic trips --key uuid --order-by ts "
                 "--partition-by city --type mor\n"
                 "hoodlet ingest --config job.properties --until-caught-up\n"
+                "hoodlet ingest --config job.properties --metrics 9464\n"
                 "hoodlet ingest --console --brokers localhost:9092 --topic trips",
     .run = run,
 };

@@ -19,10 +19,18 @@ typedef struct hl_subject {
 /* Fills *out, which is zeroed, and which the caller frees whatever the outcome. */
 typedef hl_status hl_report(const hl_subject *subject, hl_result *out, hl_error *err);
 
-hl_report hl_report_table;
 hl_report hl_report_timeline;
 hl_report hl_report_files;
 hl_report hl_report_log;
+
+/* How far Kafka is ahead of a table. */
+typedef struct hl_table_lag {
+    uint64_t total;
+    hl_buf by_partition; /* As `trips,0:15,1:0`, with spaces between topics. */
+} hl_table_lag;
+
+/* As an hl_report. `lag` is NULL if it is not known. */
+HL_MUST_USE hl_status hl_report_table(const hl_subject *subject, hl_table_lag *lag, hl_result *out, hl_error *err);
 
 /* Opens the table and makes the report. The caller releases `out`, which is zeroed on failure. */
 HL_MUST_USE hl_status hl_report_run(hl_report *report, const char *location, const hl_options *options,

@@ -1,5 +1,7 @@
 #include "inspect/inspect.h"
 #include "output/json.h"
+#include "storage/lease.h"
+#include "storage/local.h"
 #include "table/commit.h"
 #include "table/schema.h"
 
@@ -25,6 +27,9 @@ static const hl_result_column columns[] = {
     {"pending_instants", HL_TYPE_LONG},
     {"kafka_offsets", HL_TYPE_STRING},
     {"starting_offsets", HL_TYPE_STRING},
+    {"lock_holder", HL_TYPE_STRING},
+    {"lag", HL_TYPE_LONG},
+    {"lag_by_partition", HL_TYPE_STRING},
 };
 
 static void add_names(hl_result *out, const hl_names *names)
@@ -181,7 +186,26 @@ static hl_status add_offsets(const hl_subject *subject, hl_result *out, hl_error
     return status;
 }
 
-hl_status hl_report_table(const hl_subject *subject, hl_result *out, hl_error *err)
+static hl_status add_lock_holder(hl_storage *storage, hl_result *out, hl_error *err)
+{
+    char *holder;
+    hl_status status =
+        (storage->remote ? hl_lease_find_holder : hl_local_find_holder)(storage, HL_WRITER_LOCK, &holder, err);
+    hl_result_add_text(out, holder);
+    free(holder);
+    return status;
+}
+
+static void add_lag(hl_table_lag *lag, hl_result *out)
+{
+    if (lag)
+        hl_result_add_long(out, (int64_t)lag->total);
+    else
+        hl_result_add_null(out);
+    hl_result_add_text(out, lag ? hl_buf_text(&lag->by_partition) : NULL);
+}
+
+hl_status hl_report_table(const hl_subject *subject, hl_table_lag *lag, hl_result *out, hl_error *err)
 {
     *out = hl_result_make(columns, HL_COUNT(columns));
     add_settings(subject->table, out);
@@ -191,5 +215,10 @@ hl_status hl_report_table(const hl_subject *subject, hl_result *out, hl_error *e
     if (status != HL_OK)
         return status;
     add_activity(subject->timeline, out);
-    return add_offsets(subject, out, err);
+    status = add_offsets(subject, out, err);
+    if (status == HL_OK)
+        status = add_lock_holder(subject->table->storage, out, err);
+    if (status == HL_OK)
+        add_lag(lag, out);
+    return status;
 }

@@ -13,13 +13,17 @@ static void *run(void *argument)
     /* On Linux it is the calling thread's alone, and raising it cannot fail. */
     if (runner->job->spared_threads)
         (void)!nice(SERVICE_NICENESS);
+    hl_log_enter(runner->scope);
+    int64_t start_us = hl_monotonic_us();
     runner->status = runner->job->run(runner->job, &runner->err);
+    runner->busy_us += hl_monotonic_us() - start_us;
     runner->has_ended = true;
     return NULL;
 }
 
 static hl_status launch(hl_runner *runner, hl_error *err)
 {
+    runner->scope = hl_log_current_scope();
     runner->has_ended = false;
     runner->job->runs_again = false;
     runner->is_running = pthread_create(&runner->thread, NULL, run, runner) == 0;
@@ -127,5 +131,6 @@ void hl_runner_clear(hl_runner *runner)
     hl_job_free(runner->job);
     release_claim(runner);
     runner->job = NULL;
+    runner->busy_us = 0;
     runner->is_running = false;
 }

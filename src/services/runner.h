@@ -5,6 +5,7 @@
 
 #include <pthread.h>
 
+#include "base/log.h"
 #include "services/service.h"
 
 /* A zeroed one with `service` set is idle. */
@@ -13,8 +14,10 @@ typedef struct hl_runner {
     hl_writer *writer;
     hl_lock *claim; /* Held from before a job is planned until it is cleared. */
     hl_job *job;
+    const hl_log_scope *scope;
     bool is_running; /* While it is, `thread` runs the job, and then sets the rest. */
     pthread_t thread;
+    int64_t busy_us; /* Over all of the job's rounds. */
     hl_status status;
     hl_error err;
     atomic_bool has_ended;

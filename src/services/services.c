@@ -19,6 +19,7 @@ static const hl_service *const all_services[] = {
 typedef struct lane {
     hl_runner runner;
     int64_t retry_at_us;
+    hl_service_news news;
 } lane;
 
 struct hl_services {
@@ -39,8 +40,9 @@ hl_services *hl_services_new(hl_writer *writer)
 }
 
 /* Completes a job whose thread has ended, or waits for that. */
-static hl_status collect(hl_runner *runner, bool waits, hl_error *err)
+static hl_status collect(lane *self, bool waits, hl_error *err)
 {
+    hl_runner *runner = &self->runner;
     hl_status status = HL_OK;
     while (status == HL_OK && runner->is_running && (waits || runner->has_ended))
         status = hl_runner_collect(runner, err);
@@ -48,6 +50,11 @@ static hl_status collect(hl_runner *runner, bool waits, hl_error *err)
     if (status == HL_OK && job && !runner->is_running && job->outputs.files && hl_time_is_set(&job->time))
         hl_log(HL_LOG_INFO, "%s %s: %zu file groups, %.1f MiB", runner->service->name, job->time.text,
                (size_t)job->units, (double)job->outputs.bytes / HL_MIB);
+    if (status == HL_OK && job && !runner->is_running) {
+        self->news.runs++;
+        self->news.busy_us += runner->busy_us;
+        self->news.is_failing = false;
+    }
     if (!runner->is_running)
         hl_runner_clear(runner);
     return status;
@@ -60,6 +67,8 @@ static hl_status forgive(lane *self, hl_status status, const hl_error *err)
         return status;
     hl_runner_clear(&self->runner);
     hl_log(HL_LOG_WARNING, "%s; it will be tried again", err->message);
+    self->news.failures++;
+    self->news.is_failing = true;
     self->retry_at_us = hl_monotonic_us() + RETRY_AFTER_US;
     return HL_OK;
 }
@@ -69,9 +78,11 @@ hl_status hl_services_step(hl_services *services, hl_error *err)
     hl_hive_follower_step(services->catalog);
     hl_status status = HL_OK;
     for (lane *at = services->lanes; status == HL_OK && at != services->lanes + HL_COUNT(all_services); at++) {
-        status = collect(&at->runner, false, err);
-        if (status == HL_OK && !at->runner.job && hl_monotonic_us() >= at->retry_at_us)
+        status = collect(at, false, err);
+        if (status == HL_OK && !at->runner.job && hl_monotonic_us() >= at->retry_at_us) {
             status = hl_runner_start(&at->runner, &services->request, err);
+            at->news.is_failing &= at->runner.job != NULL;
+        }
         status = forgive(at, status, err);
     }
     return status;
@@ -87,7 +98,7 @@ static hl_status collect_all(hl_services *services, hl_error *err)
 {
     hl_status status = HL_OK;
     for (lane *at = services->lanes; status == HL_OK && at != services->lanes + HL_COUNT(all_services); at++)
-        status = forgive(at, collect(&at->runner, true, err), err);
+        status = forgive(at, collect(at, true, err), err);
     return status;
 }
 
@@ -96,11 +107,12 @@ hl_status hl_services_stop(hl_services *services, hl_error *err)
     return unless_outdated(services, collect_all(services, err));
 }
 
-static hl_status exhaust(hl_runner *runner, const hl_service_request *request, hl_error *err)
+static hl_status exhaust(lane *self, const hl_service_request *request, hl_error *err)
 {
+    hl_runner *runner = &self->runner;
     hl_status status = HL_OK;
     while (status == HL_OK && (status = hl_runner_start(runner, request, err)) == HL_OK && runner->job)
-        status = collect(runner, true, err);
+        status = collect(self, true, err);
     hl_runner_clear(runner);
     return status;
 }
@@ -111,7 +123,7 @@ hl_status hl_services_finish(hl_services *services, hl_error *err)
     hl_status status = collect_all(services, err);
     services->request.is_finishing = true;
     for (size_t i = 0; status == HL_OK && i < HL_COUNT(all_services); i++)
-        status = exhaust(&services->lanes[i].runner, &services->request, err);
+        status = exhaust(&services->lanes[i], &services->request, err);
     services->request.is_finishing = false;
     hl_hive_follower_finish(services->catalog);
     return unless_outdated(services, status);
@@ -126,6 +138,18 @@ void hl_services_free(hl_services *services)
     hl_inventory_free(&services->inventory);
     hl_hive_follower_free(services->catalog);
     free(services);
+}
+
+bool hl_services_take_news(hl_services *services, size_t index, hl_service_news *out)
+{
+    if (index >= HL_COUNT(all_services))
+        return false;
+    lane *self = &services->lanes[index];
+    *out = self->news;
+    out->name = self->runner.service->name;
+    out->is_running = self->runner.is_running;
+    self->news = (hl_service_news){.is_failing = out->is_failing};
+    return true;
 }
 
 hl_catalog_lag hl_services_catalog_lag(const hl_services *services)

@@ -22,6 +22,18 @@ HL_MUST_USE hl_status hl_services_finish(hl_services *services, hl_error *err);
 /* Waits for the work that is running and completes it, but starts no more: for a run that was told to stop. */
 HL_MUST_USE hl_status hl_services_stop(hl_services *services, hl_error *err);
 
+typedef struct hl_service_news {
+    const char *name;
+    uint64_t runs; /* These three are since the news was last taken. */
+    uint64_t failures;
+    int64_t busy_us;
+    bool is_running;
+    bool is_failing; /* Nothing has gone well since its last failure. */
+} hl_service_news;
+
+/* False if there are no more than `index` services. */
+bool hl_services_take_news(hl_services *services, size_t index, hl_service_news *out);
+
 /* How far the Hive metastore is behind the table. */
 hl_catalog_lag hl_services_catalog_lag(const hl_services *services);
 

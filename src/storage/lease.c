@@ -307,6 +307,19 @@ hl_status hl_lease_try(hl_storage *storage, const char *path, hl_lock **out, hl_
     return take(storage, path, false, out, err);
 }
 
+hl_status hl_lease_find_holder(hl_storage *storage, const char *path, char **out, hl_error *err)
+{
+    lease looking = {.remote = storage->remote, .path = hl_text_copy(path)};
+    stored_lease stored = {0};
+    hl_status status = read_stored(&looking, &stored, err);
+    bool is_held =
+        time_left_ms(&stored) > 0 && hl_holder_find_state(json_object_get(stored.content, "holder")) != HL_HOLDER_DEAD;
+    *out = is_held ? describe_holder(&stored) : NULL;
+    clear_stored(&stored);
+    free(looking.path);
+    return status;
+}
+
 hl_leases *hl_leases_new(int64_t duration_ms)
 {
     hl_leases *leases = hl_new(hl_leases);

@@ -25,4 +25,7 @@ HL_MUST_USE hl_status hl_lease_take(hl_storage *storage, const char *path, hl_lo
 /* The same, but HL_CONFLICT at once while the lease has time left and its holder is not known to be dead. */
 HL_MUST_USE hl_status hl_lease_try(hl_storage *storage, const char *path, hl_lock **out, hl_error *err);
 
+/* Who has it, without touching it. The caller owns *out, which is NULL if nobody does. */
+HL_MUST_USE hl_status hl_lease_find_holder(hl_storage *storage, const char *path, char **out, hl_error *err);
+
 #endif

@@ -13,6 +13,7 @@
 #include "base/local_file.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "storage/request_counts.h"
 
 typedef struct full_path {
     char text[PATH_MAX];
@@ -20,6 +21,8 @@ typedef struct full_path {
 
 static hl_status resolve(const hl_storage *self, const char *path, full_path *out, hl_error *err)
 {
+    if (self->counts)
+        self->counts->made++;
     if (!hl_path_is_inside(path))
         return hl_fail(err, HL_CORRUPT, "the path %s leads out of the table %s", path, self->location);
     if (snprintf(out->text, sizeof out->text, "%s%s%s", self->location, *path ? "/" : "", path) >= PATH_MAX)
@@ -342,6 +345,8 @@ static hl_status local_lock_path(hl_storage *self, const char *path, hl_lock **o
 
     char holder[512] = {0};
     if (flock(fd, LOCK_EX | LOCK_NB) == 0) {
+        /* Only for hl_local_find_holder: a flock cannot be seen without being taken. */
+        (void)fcntl(fd, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK});
         char host[256] = {0};
         (void)gethostname(host, sizeof host - 1);
         (void)snprintf(holder, sizeof holder, "process %ld on %s", (long)getpid(), host);
@@ -361,6 +366,22 @@ static hl_status local_lock_path(hl_storage *self, const char *path, hl_lock **o
                          read(fd, holder, sizeof holder - 1) > 0 ? holder : "another process");
     close(fd);
     return status;
+}
+
+hl_status hl_local_find_holder(hl_storage *storage, const char *path, char **out, hl_error *err)
+{
+    full_path full;
+    *out = NULL;
+    hl_status status = resolve(storage, path, &full, err);
+    int fd = status == HL_OK ? open(full.text, O_RDONLY | O_CLOEXEC) : -1;
+    if (fd < 0)
+        return status != HL_OK || errno == ENOENT ? status : hl_fail_errno(err, "cannot open the lock %s", full.text);
+    struct flock found = {.l_type = F_RDLCK};
+    char holder[512] = {0};
+    if (fcntl(fd, F_OFD_GETLK, &found) == 0 && found.l_type != F_UNLCK)
+        *out = hl_text_copy(read(fd, holder, sizeof holder - 1) > 0 ? holder : "another process");
+    close(fd);
+    return HL_OK;
 }
 
 static void local_destroy(hl_storage *self)

@@ -6,6 +6,7 @@
 #include "base/runtime.h"
 #include "storage/foresight.h"
 #include "storage/lease.h"
+#include "storage/request_counts.h"
 
 enum {
     REQUESTS_AT_ONCE = 16,
@@ -76,12 +77,17 @@ static bool wait_for_another(hl_tries *tries, hl_error *err)
 
 bool hl_tries_next(hl_tries *tries, hl_status *status, hl_error *err)
 {
+    hl_request_counts *counts = tries->remote->storage.counts;
+    if (counts && tries->count && *status == HL_UNREACHABLE)
+        counts->failed++;
     if (tries->count == 0)
         tries->start_us = hl_monotonic_us();
     else if (*status != HL_UNREACHABLE || !wait_for_another(tries, err))
         return false;
     *status = tries->is_fenced ? hl_leases_fence(tries->remote->leases, err) : HL_OK;
     tries->count++;
+    if (counts && *status == HL_OK)
+        counts->made++;
     return *status == HL_OK;
 }
 

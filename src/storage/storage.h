@@ -84,8 +84,9 @@ typedef struct hl_storage_ops {
 
 struct hl_storage {
     const hl_storage_ops *ops;
-    char *location;           /* The root as an absolute path or URL, without a trailing slash. */
-    struct hl_remote *remote; /* NULL on the local disk. */
+    char *location;                   /* The root as an absolute path or URL, without a trailing slash. */
+    struct hl_remote *remote;         /* NULL on the local disk. */
+    struct hl_request_counts *counts; /* Borrowed; NULL unless requests are counted. Set before any is made. */
 };
 
 /* `location` is what the user typed; trailing slashes and globs are ignored. Creates nothing. The caller owns *out. */

@@ -20,16 +20,6 @@ static void add_row(hl_result *report, const char *item, const char *name, const
         hl_result_add_null(report);
 }
 
-/* Settings that are passed on to a library are never shown, since any of them could be a secret. */
-static bool may_be_secret(const hl_option_spec *spec, const char *value)
-{
-    static const char *const words[] = {"auth", "credential", "password", "secret", "token", "access", "user"};
-    for (size_t i = 0; i < HL_COUNT(words); i++)
-        if (strcasestr(spec->info.name, words[i]))
-            return true;
-    return spec->kind == HL_OPTION_PREFIX || (strstr(value, "://") && strchr(value, '@'));
-}
-
 static void add_known_option(const hl_options *options, const hl_property *option, hl_result *report)
 {
     const hl_option_spec *spec = hl_option_find(option->key);
@@ -41,7 +31,8 @@ static void add_known_option(const hl_options *options, const hl_property *optio
         hl_buf_append_text(&note, "honoured");
     else
         hl_buf_printf(&note, "honoured, as --%s", option->key);
-    add_row(report, "option", spelling, may_be_secret(spec, option->value) ? NULL : option->value, hl_buf_text(&note));
+    add_row(report, "option", spelling, hl_options_is_secret(options, option->key) ? NULL : option->value,
+            hl_buf_text(&note));
     hl_buf_free(&note);
 }
 
@@ -144,7 +135,7 @@ hl_status hl_stream_dry_run(const char *location, const hl_options *options, str
     hl_status status = hl_options_set(looking, "dry-run", "true", err);
     if (status == HL_OK) {
         hl_stream_job job;
-        status = hl_stream_job_open(location, looking, NULL, false, &job, err);
+        status = hl_stream_job_open(location, looking, &(hl_stream_host){0}, false, &job, err);
         if (status == HL_OK)
             status = fill_report(&job, options, &report, err);
         hl_stream_job_free(&job);

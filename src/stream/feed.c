@@ -16,6 +16,8 @@ typedef struct chunk {
     size_t start; /* Among the lent messages. */
     hl_records records;
     hl_track *track;
+    size_t cut_count; /* The messages that it was first given, */
+    size_t cut_bytes; /* and their size. */
 } chunk;
 
 struct hl_feed {
@@ -154,13 +156,16 @@ static size_t cut_into_chunks(hl_feed *feed, hl_messages messages)
     for (size_t start = 0; start < messages.count && count < MAX_CHUNKS; count++) {
         size_t end = start;
         size_t last = HL_MIN(start + HL_BATCH_ROWS, messages.count);
-        for (size_t bytes = 0; end < last && bytes < CHUNK_BYTES; end++)
+        size_t bytes = 0;
+        for (; end < last && bytes < CHUNK_BYTES; end++)
             bytes += messages.values[end].size;
         chunk *next = &feed->chunks[count];
         *next = (chunk){feed->source,
                         start,
                         {.count = end - start, .messages = messages.values + start},
-                        next->track ? next->track : hl_track_new(feed->pipeline)};
+                        next->track ? next->track : hl_track_new(feed->pipeline),
+                        end - start,
+                        bytes};
         hl_parcel parcel = parcel_of(next);
         next->records.count = hl_track_fit(feed->pipeline, &parcel);
         start += next->records.count;
@@ -168,19 +173,33 @@ static size_t cut_into_chunks(hl_feed *feed, hl_messages messages)
     return count;
 }
 
+static size_t size_of_first(const chunk *self, size_t count)
+{
+    if (count == self->cut_count)
+        return self->cut_bytes;
+    size_t bytes = 0;
+    for (size_t i = 0; i < count; i++)
+        bytes += self->records.messages[i].size;
+    return bytes;
+}
+
 hl_status hl_feed_add(hl_feed *feed, hl_messages messages, size_t *consumed, hl_error *err)
 {
     *consumed = 0;
+    int64_t start_us = hl_monotonic_us();
     size_t count = cut_into_chunks(feed, messages);
     hl_status status = hl_pool_run(feed->runtime->pool, count, prepare_chunk, feed, err);
+    start_us = hl_pipeline_charge(feed->pipeline, HL_STAGE_DECODE, start_us);
     for (size_t i = 0; status == HL_OK && i < count; i++) {
         size_t from_chunk;
         status = hl_track_deliver(feed->chunks[i].track, &from_chunk, err);
         *consumed += from_chunk;
+        feed->pipeline->pending.bytes += size_of_first(&feed->chunks[i], from_chunk);
         if (from_chunk < feed->chunks[i].records.count) {
             feed->needs_wider_schema = feed->pipeline->decoder != NULL;
             break;
         }
     }
+    hl_pipeline_charge(feed->pipeline, HL_STAGE_ROUTE, start_us);
     return status;
 }

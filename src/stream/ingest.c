@@ -1,274 +1,39 @@
-/* The micro-batch loop. */
+/* One stream, on the caller's thread. */
 
-#include <stdio.h>
-
-#include "base/log.h"
 #include "base/options.h"
-#include "services/services.h"
-#include "stream/checkpoint.h"
-#include "stream/job.h"
+#include "monitor/monitor.h"
+#include "stream/loop.h"
 #include "stream/stream.h"
-#include "stream/trigger.h"
-#include "table/metadata_table.h"
 
-/* The longest wait between two reports, and so before a stop is noticed. */
-#define WAIT_MS 100
-#define IDLE_SERVICE_PERIOD_US 500000
-
-typedef struct ingestion {
-    hl_stream_job job;
-    hl_services *services; /* NULL without a table. */
-    hl_trigger trigger;
-    int64_t next_service_us;
-
-    hl_ingest_observer observer;
-    void *context;
-    hl_ingest_progress progress;
-    uint64_t committed_messages;
-    bool is_stopping;
-    bool is_retry; /* This batch has its turn from its first row, so it does not wait for the trigger. */
-} ingestion;
-
-static hl_source_state source_state(const ingestion *run)
+/* The last folder of the table's path. The caller owns the result. */
+static char *name_after(const char *location)
 {
-    return run->job.source->ops->state(run->job.source);
+    const char *end = location + strlen(location);
+    while (end > location && (end[-1] == '/' || end[-1] == '*'))
+        end--;
+    const char *slash = memrchr(location, '/', (size_t)(end - location));
+    const char *start = slash ? slash + 1 : location;
+    return hl_text_of_view(hl_view_at(start, (size_t)(end - start)));
 }
 
-static void report(ingestion *run, const hl_ingest_commit *commit)
+static hl_status loop_alone(const char *location, const hl_options *options, hl_console *console,
+                            hl_ingest_observer observer, void *context, hl_error *err)
 {
-    hl_ingest_progress progress = run->progress;
-    progress.lag = source_state(run).lag;
-    progress.commit = commit;
-    if (run->observer && !run->observer(run->context, &progress))
-        run->is_stopping = true;
-}
+    hl_stream_host host = {.console = console};
+    if (!hl_options_get(options, "metrics"))
+        return hl_stream_loop(location, options, &host, observer, context, err);
 
-static void set_count(hl_properties *extra, const char *key, size_t count)
-{
-    char text[24];
-    snprintf(text, sizeof text, "%zu", count);
-    hl_properties_set(extra, key, text);
-}
-
-/* The writer adds its own two, of the rows that it got. */
-static void save_outcomes(const hl_outcomes *outcomes, hl_properties *extra)
-{
-    set_count(extra, HL_MESSAGES_READ_KEY, outcomes->read);
-    set_count(extra, "hoodlet.messages.filtered", outcomes->filtered);
-    set_count(extra, "hoodlet.messages.tombstones", outcomes->tombstones);
-    set_count(extra, "hoodlet.messages.dead", outcomes->dead);
-    if (outcomes->extra_rows)
-        set_count(extra, "hoodlet.rows.extra", outcomes->extra_rows);
-    if (outcomes->nulled)
-        set_count(extra, "hoodlet.values.nulled", outcomes->nulled);
-}
-
-static hl_status commit_if_moved(ingestion *run, hl_error *err)
-{
-    if (!source_state(run).has_moved)
-        return HL_OK;
-    hl_source *source = run->job.source;
-    int64_t start_us = hl_monotonic_us();
-    hl_outcomes outcomes = run->job.pipeline.pending;
-    hl_properties extra = {0};
-    source->ops->save(source, &extra);
-    save_outcomes(&outcomes, &extra);
-    hl_commit_summary summary;
-    hl_status status = hl_pipeline_commit(&run->job.pipeline, &extra, &summary, err);
-    hl_properties_free(&extra);
-    if (status != HL_OK)
-        return status;
-
-    source->ops->confirm(source);
-    run->progress.commits++;
-    run->committed_messages = run->progress.messages;
-    if (run->is_retry && outcomes.read) {
-        run->is_retry = false;
-        hl_writer_reserve(run->job.writer, false);
-    }
-    report(run, &(hl_ingest_commit){.instant = summary.instant.text,
-                                    .messages = outcomes.read,
-                                    .applied = summary.applied,
-                                    .stale = summary.stale,
-                                    .tombstones = outcomes.tombstones,
-                                    .files = summary.files,
-                                    .bytes = summary.bytes,
-                                    .duration_ms = (uint64_t)(hl_monotonic_us() - start_us) / 1000,
-                                    .filtered = outcomes.filtered,
-                                    .dead_letters = outcomes.dead,
-                                    .extra_rows = outcomes.extra_rows,
-                                    .nulled = outcomes.nulled});
-    return HL_OK;
-}
-
-static hl_status step_services(ingestion *run, hl_error *err)
-{
-    run->next_service_us = hl_monotonic_us() + IDLE_SERVICE_PERIOD_US;
-    return run->is_stopping || !run->services ? HL_OK : hl_services_step(run->services, err);
-}
-
-/* In one turn, which on remote storage costs several requests. A new table is made only once its first batch has passed
- * the pipeline's checks. */
-static hl_status commit_and_step(ingestion *run, hl_error *err)
-{
-    hl_writer *writer = run->job.writer && hl_writer_table(run->job.writer) ? run->job.writer : NULL;
-    hl_status status = writer ? hl_writer_take_turn(writer, err) : HL_OK;
+    char *name = name_after(location ? location : "console");
+    host.vitals = hl_vitals_new(name);
+    hl_monitor *monitor;
+    hl_status status = hl_monitor_start(options, &host.vitals, 1, &monitor, err);
+    const hl_log_scope *outer = hl_log_enter(&host.vitals->scope);
     if (status == HL_OK)
-        status = commit_if_moved(run, err);
-    if (status == HL_OK)
-        status = step_services(run, err);
-    if (writer)
-        hl_writer_end_turn(writer);
-    return status;
-}
-
-static bool has_pending_rows(const ingestion *run)
-{
-    return hl_pipeline_has_pending_rows(&run->job.pipeline);
-}
-
-static int wait_ms_until(int64_t time_us)
-{
-    int64_t left_us = time_us - hl_monotonic_us();
-    return left_us > 0 ? (int)HL_MIN(left_us / 1000 + 1, WAIT_MS) : WAIT_MS;
-}
-
-/* The source keeps looking ahead, so that the next batch finds every partition's messages at hand. */
-static hl_status rest(ingestion *run, hl_error *err)
-{
-    int wait_ms = wait_ms_until(run->trigger.start_us);
-    hl_messages messages;
-    hl_status status = run->job.source->ops->peek(run->job.source, run->trigger.limit, 0, &messages, err);
-    if (status == HL_OK && hl_monotonic_us() < run->trigger.start_us)
-        hl_sleep_ms(wait_ms);
-    return status;
-}
-
-static hl_status read_round(ingestion *run, hl_error *err)
-{
-    hl_source *source = run->job.source;
-    hl_status status = hl_feed_has_schema(run->job.feed) ? HL_OK : hl_stream_job_sample(&run->job, err);
-    hl_messages messages;
-    if (status == HL_OK)
-        status = source->ops->peek(source, run->trigger.limit - run->trigger.messages,
-                                   wait_ms_until(run->trigger.tick_us), &messages, err);
-    size_t consumed;
-    if (status == HL_OK)
-        status = hl_feed_add(run->job.feed, messages, &consumed, err);
-    if (status != HL_OK)
-        return status;
-
-    source->ops->consume(source, consumed);
-    hl_trigger_count(&run->trigger, consumed, hl_monotonic_us());
-    run->progress.messages += consumed;
-    return HL_OK;
-}
-
-static bool is_batch_over(ingestion *run)
-{
-    hl_source_state state = source_state(run);
-    if (run->is_stopping || state.is_finished || hl_trigger_is_full(&run->trigger))
-        return true;
-    if (has_pending_rows(run) && !hl_feed_has_schema(run->job.feed))
-        return true;
-    if (run->is_retry && state.has_moved && state.lag == 0)
-        return true;
-    if (run->trigger.limit == UINT64_MAX && has_pending_rows(run) && hl_pipeline_is_full(&run->job.pipeline))
-        return true;
-    return !state.has_end && hl_trigger_is_due(&run->trigger, state.lag, hl_monotonic_us());
-}
-
-static hl_status read_batch(ingestion *run, hl_error *err)
-{
-    hl_status status;
-    do {
-        status = hl_monotonic_us() < run->trigger.start_us ? rest(run, err) : read_round(run, err);
-        if (status == HL_OK && !has_pending_rows(run) && hl_monotonic_us() >= run->next_service_us)
-            status = step_services(run, err);
-        report(run, NULL);
-    } while (status == HL_OK && !is_batch_over(run));
-    return status;
-}
-
-static hl_status run_batches(ingestion *run, const hl_options *options, hl_error *err)
-{
-    int64_t interval_ms = source_state(run).has_end ? 0 : hl_options_number(options, "trigger");
-    uint64_t limit = (uint64_t)hl_options_number(options, "max-offsets-per-trigger");
-    run->trigger = hl_trigger_make(interval_ms, limit, hl_monotonic_us());
-
-    /* A position such as `latest` cannot be found again, so it is saved before anything else can go wrong. */
-    hl_status status = commit_if_moved(run, err);
-    report(run, NULL);
-    while (status == HL_OK && !run->is_stopping && !source_state(run).is_finished) {
-        status = read_batch(run, err);
-        int64_t ended_us = hl_monotonic_us();
-        if (status == HL_OK)
-            status = hl_pipeline_flush(&run->job.pipeline, err);
-        if (status == HL_OK && source_state(run).has_moved)
-            status = commit_and_step(run, err);
-        hl_trigger_advance(&run->trigger, ended_us, hl_monotonic_us());
-    }
-    if (status != HL_OK || !run->services)
-        return status;
-    return run->is_stopping ? hl_services_stop(run->services, err) : hl_services_finish(run->services, err);
-}
-
-/* Sets `is_retry` if another writer's commit has outdated the batch. */
-static hl_status try_job(ingestion *run, const char *location, const hl_options *options, hl_console *console,
-                         hl_error *err)
-{
-    hl_status status = hl_stream_job_open(location, options, console, run->is_retry, &run->job, err);
-    if (status == HL_OK)
-        status = hl_pipeline_start(&run->job.pipeline, err);
-    if (status == HL_OK)
-        status = hl_stream_job_seek(&run->job, err);
-    if (status == HL_OK) {
-        run->services = run->job.writer ? hl_services_new(run->job.writer) : NULL;
-        status = run_batches(run, options, err);
-    }
-    hl_services_free(run->services);
-    run->services = NULL;
-    run->is_retry = !hl_options_get(options, "socket") && hl_writer_should_retry(run->job.writer, status, err);
-    hl_stream_job_free(&run->job);
-    return status;
-}
-
-/* A retry is a restart: it goes on from the offsets that the table holds. */
-static hl_status run_job(const char *location, const hl_options *given, hl_console *console,
-                         hl_ingest_observer observer, void *context, hl_error *err)
-{
-    ingestion run = {.observer = observer, .context = context};
-    hl_options *options = hl_options_copy(given);
-    hl_status status = try_job(&run, location, options, console, err);
-    while (run.is_retry && !run.is_stopping) {
-        if (run.progress.commits)
-            hl_properties_set(&options->values, "reset-offsets", NULL);
-        run.progress.messages = run.committed_messages;
-        status = try_job(&run, location, options, console, err);
-    }
-    hl_options_free(options);
-    return run.is_retry ? HL_OK : status;
-}
-
-/* Opening the writer drops the metadata table, which is costly to rebuild, before the offsets have been looked at. */
-static hl_status rehearse_if_dropping(const char *location, const hl_options *options, hl_error *err)
-{
-    hl_storage *storage = NULL;
-    hl_table *table = NULL;
-    hl_error ignored;
-    bool drops = hl_options_boolean(options, "drop-metadata-indexes") &&
-                 hl_storage_open(location, options, &storage, &ignored) == HL_OK &&
-                 hl_table_load(storage, &table, &ignored) == HL_OK &&
-                 hl_metadata_table_check_absent(table, &ignored) == HL_UNSUPPORTED;
-    hl_table_free(table);
-    hl_storage_free(storage);
-    if (!drops)
-        return HL_OK;
-    hl_log(HL_LOG_INFO, "checking the job by a dry run, before the metadata table is dropped");
-    struct ArrowArrayStream plan;
-    hl_status status = hl_stream_dry_run(location, options, &plan, err);
-    if (status == HL_OK)
-        plan.release(&plan);
+        status = hl_stream_loop(location, options, &host, observer, context, err);
+    hl_log_enter(outer);
+    hl_monitor_stop(monitor);
+    hl_vitals_free(host.vitals);
+    free(name);
     return status;
 }
 
@@ -277,8 +42,7 @@ hl_status hl_stream_ingest(const char *location, const hl_options *options, hl_i
 {
     if (hl_options_boolean(options, "console") || hl_options_boolean(options, "dry-run"))
         return hl_fail(err, HL_BAD_OPTION, "for console and dry-run, call hl_ingest_console or hl_ingest_dry_run");
-    hl_status status = rehearse_if_dropping(location, options, err);
-    return status == HL_OK ? run_job(location, options, NULL, observer, context, err) : status;
+    return loop_alone(location, options, NULL, observer, context, err);
 }
 
 hl_status hl_stream_to_console(const hl_options *options, int fd, hl_ingest_observer observer, void *context,
@@ -287,7 +51,7 @@ hl_status hl_stream_to_console(const hl_options *options, int fd, hl_ingest_obse
     hl_console *console;
     hl_status status = hl_console_open(options, fd, &console, err);
     if (status == HL_OK)
-        status = run_job(NULL, options, console, observer, context, err);
+        status = loop_alone(NULL, options, console, observer, context, err);
     hl_console_free(console);
     return status;
 }

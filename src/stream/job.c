@@ -14,18 +14,21 @@ static hl_status open_source(hl_stream_job *job, hl_error *err)
                                 err);
 }
 
-hl_status hl_stream_job_open(const char *location, const hl_options *options, hl_console *console, bool is_retry,
+hl_status hl_stream_job_open(const char *location, const hl_options *options, const hl_stream_host *host, bool is_retry,
                              hl_stream_job *out, hl_error *err)
 {
     *out = (hl_stream_job){.options = options};
-    hl_runtime_init(&out->runtime, options);
+    hl_runtime_init_within(&out->runtime, options, host->pool);
     hl_status status = hl_input_check_options(options, err);
     if (status == HL_OK && location)
         status = hl_storage_open(location, options, &out->storage, err);
+    if (out->storage && host->vitals)
+        out->storage->counts = &host->vitals->requests;
     if (status == HL_OK)
         status =
             hl_pipeline_open(options, &out->runtime, out->storage ? out->storage->location : NULL, &out->pipeline, err);
-    out->pipeline.console = console;
+    out->pipeline.console = host->console;
+    out->pipeline.vitals = host->vitals;
     /* The source comes before the writer, so that a wrong broker or topic leaves nothing behind. */
     if (status == HL_OK)
         status = open_source(out, err);

@@ -5,6 +5,13 @@
 
 #include "stream/feed.h"
 
+/* What a job is given by whoever runs it. Each part is borrowed, and may be NULL. */
+typedef struct hl_stream_host {
+    hl_console *console; /* Gets the rows of a run without a table. */
+    hl_pool *pool;       /* Is used in place of threads of the job's own. */
+    hl_vitals *vitals;
+} hl_stream_host;
+
 /* It must not move once it is open. */
 typedef struct hl_stream_job {
     const hl_options *options;
@@ -16,9 +23,9 @@ typedef struct hl_stream_job {
     hl_feed *feed;
 } hl_stream_job;
 
-/* Reads no message. `location` is NULL for a run without a table, whose rows go to `console` if there is one. Borrows
- * the first three. The caller frees `out`, even on failure. */
-HL_MUST_USE hl_status hl_stream_job_open(const char *location, const hl_options *options, hl_console *console,
+/* Reads no message. `location` is NULL for a run without a table. Borrows the first three. The caller
+ * frees `out`, even on failure. */
+HL_MUST_USE hl_status hl_stream_job_open(const char *location, const hl_options *options, const hl_stream_host *host,
                                          bool is_retry, hl_stream_job *out, hl_error *err);
 
 /* Puts the source where the run is to begin. */

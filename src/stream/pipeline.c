@@ -82,6 +82,13 @@ hl_status hl_pipeline_start(hl_pipeline *pipeline, hl_error *err)
     return pipeline->dead_folder ? hl_dead_folder_start(pipeline->dead_folder, pipeline->writer, err) : HL_OK;
 }
 
+int64_t hl_pipeline_charge(hl_pipeline *pipeline, hl_stage stage, int64_t start_us)
+{
+    int64_t now_us = hl_monotonic_us();
+    pipeline->stage_us[stage] += now_us - start_us;
+    return now_us;
+}
+
 bool hl_pipeline_has_pending_rows(const hl_pipeline *pipeline)
 {
     const hl_outcomes *pending = &pipeline->pending;

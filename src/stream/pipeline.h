@@ -5,6 +5,7 @@
  * letters. Records pass through it on tracks (track.h). One thread makes every call. */
 
 #include "decode/decode.h"
+#include "monitor/vitals.h"
 #include "sql/transform.h"
 #include "stream/console.h"
 #include "stream/dead_folder.h"
@@ -20,6 +21,7 @@ typedef struct hl_outcomes {
     size_t dead;
     size_t extra_rows; /* Beyond one a message, from `--sql`. */
     size_t nulled;     /* Values that `--lenient` replaced. */
+    uint64_t bytes;    /* Of the values that a stream read. */
 } hl_outcomes;
 
 typedef struct hl_pipeline {
@@ -38,6 +40,9 @@ typedef struct hl_pipeline {
     hl_dead_folder *dead_folder; /* NULL if there is none to write to. */
     hl_dead_limit dead_limit;
     hl_outcomes pending; /* Since the last commit. */
+
+    hl_vitals *vitals; /* Borrowed; NULL if nobody watches. */
+    int64_t stage_us[HL_STAGE_COUNT];
 } hl_pipeline;
 
 /* Checks what can be checked without a table, and changes nothing. `table_location` is NULL for the console. Borrows
@@ -63,6 +68,9 @@ HL_MUST_USE hl_status hl_pipeline_set_schema(hl_pipeline *pipeline, const hl_fie
 
 /* Checks the folder of dead letters and tidies it. Call it before the first message. */
 HL_MUST_USE hl_status hl_pipeline_start(hl_pipeline *pipeline, hl_error *err);
+
+/* Adds the time since `start_us` to the stage, and returns the time now. */
+int64_t hl_pipeline_charge(hl_pipeline *pipeline, hl_stage stage, int64_t start_us);
 
 bool hl_pipeline_has_pending_rows(const hl_pipeline *pipeline);
 

@@ -57,10 +57,23 @@ static hl_status post(const hl_rejects *rejects, const hl_reject *reject, const 
     return status;
 }
 
+/* Only the last few, since a batch may have thousands. */
+static void show_in_vitals(const hl_rejects *rejects, const hl_parcel *parcel, hl_vitals *vitals)
+{
+    for (size_t i = rejects->list.count - HL_MIN(rejects->list.count, HL_RECENT_NOTES); i < rejects->list.count; i++) {
+        hl_error reason;
+        blame(rejects, &rejects->list.items[i], parcel, &reason);
+        hl_document_add_note(&hl_vitals_begin(vitals)->documents.dead_letters, reason.message);
+        hl_vitals_end(vitals);
+    }
+}
+
 hl_status hl_rejects_post(hl_rejects *rejects, const hl_parcel *parcel, hl_pipeline *pipeline, hl_error *err)
 {
     hl_dead_limit *limit = &pipeline->dead_limit;
     hl_vec_sort(&rejects->list, by_record);
+    if (pipeline->vitals)
+        show_in_vitals(rejects, parcel, pipeline->vitals);
     hl_status status = HL_OK;
     for (size_t i = 0; status == HL_OK && i < rejects->list.count; i++) {
         const hl_reject *reject = &rejects->list.items[i];

@@ -18,7 +18,10 @@ typedef struct hl_offset_range {
     const char *topic; /* Borrowed from the source. */
     int32_t partition;
     int64_t start;
-    int64_t end; /* Where the run stops, or else where the log ends now. */
+    int64_t end;       /* Where the run stops, or else where the log ends now. */
+    int64_t committed; /* What `start` was at the last commit. */
+    uint64_t lag;      /* Offsets that are known and not committed. */
+    int64_t oldest_ms; /* The timestamp of the first message among them; not positive if that is unknown. */
 } hl_offset_range;
 
 typedef HL_VEC(hl_offset_range) hl_offset_ranges;
@@ -28,6 +31,8 @@ typedef struct hl_source_state {
     bool has_moved;   /* The position is not the one that the table holds. */
     bool has_end;     /* The run is to exit at some position. */
     bool is_finished; /* It has got there. */
+    bool is_cut_off;  /* The server did not answer when it was last asked. */
+    uint64_t lost_offsets;
 } hl_source_state;
 
 typedef struct hl_source hl_source;

@@ -9,6 +9,9 @@
 /* Hoodlet's own files, which Java ignores. */
 #define HL_OWN_DIR ".hoodie/.hoodlet"
 
+/* Held for its whole life by a stream, and by whatever needs the table alone. */
+#define HL_WRITER_LOCK HL_OWN_DIR "/writer.lock"
+
 typedef struct hl_table {
     hl_storage *storage; /* Borrowed. */
     hl_table_config config;

@@ -22,6 +22,7 @@ typedef struct commit {
     hl_instant instant;
     HL_VEC(file_task) tasks;
     hl_sort_order order; /* Of a bulk insert. */
+    int64_t files_us;
 } commit;
 
 static int by_falling_work(const void *a, const void *b)
@@ -209,6 +210,7 @@ static hl_status mark_partition(void *context, size_t number, hl_error *err)
 static hl_status write_files(commit *self, hl_error *err)
 {
     hl_writer *writer = self->writer;
+    int64_t start_us = hl_monotonic_us();
     hl_errand_group uploads = {0};
     hl_status status = writer->storage->remote
                            ? hl_storage_each(writer->storage, self->tasks.count, mark_partition, self, err)
@@ -217,7 +219,9 @@ static hl_status write_files(commit *self, hl_error *err)
     if (status == HL_OK)
         status = hl_pool_run(writer->runtime->pool, self->tasks.count, run_task, self, err);
     writer->files.uploads = NULL;
-    return hl_storage_await(writer->storage, &uploads, status, err);
+    status = hl_storage_await(writer->storage, &uploads, status, err);
+    self->files_us = hl_monotonic_us() - start_us;
+    return status;
 }
 
 static hl_status publish(commit *self, json_t *metadata, hl_error *err)
@@ -318,8 +322,10 @@ hl_status hl_writer_commit(hl_writer *writer, const hl_properties *extra, hl_com
     if (status == HL_OK)
         warn_of_idle_deletes(writer);
 
-    *out = (hl_commit_summary){
-        .instant = self.instant.time, .applied = writer->index.applied, .stale = writer->index.stale};
+    *out = (hl_commit_summary){.instant = self.instant.time,
+                               .applied = writer->index.applied,
+                               .stale = writer->index.stale,
+                               .files_us = self.files_us};
     for (size_t i = 0; i < self.tasks.count; i++) {
         file_task *task = &self.tasks.items[i];
         has_moved_keys |= writer->settings.merges_by_key && shares_sort(&self, i);

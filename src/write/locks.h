@@ -5,9 +5,6 @@
 
 #include "table/table.h"
 
-/* Held for its whole life by a stream, and by whatever needs the table alone. */
-#define HL_WRITER_LOCK HL_OWN_DIR "/writer.lock"
-
 #define HL_LOCKS_DIR HL_OWN_DIR "/locks"
 
 /* Where Java's storage-based provider keeps its lease, which on S3 is also our turn. */

@@ -110,6 +110,7 @@ typedef struct hl_commit_summary {
     size_t stale;   /* Rows dropped for their ordering value, and deletes of unknown keys. */
     size_t files;
     uint64_t bytes;
+    int64_t files_us; /* Spent on making the data files. */
 } hl_commit_summary;
 
 /* Publishes the pending rows, if any, together with `extra`, which may be NULL, in one commit. After

@@ -6,6 +6,7 @@ from contextlib import closing
 import pytest
 
 from harness.metastore import Metastore, MetastoreError, TextMap
+from harness.monitor import Monitor
 from harness.thrift_gate import ThriftGate
 
 SYNC = "hoodie.datasource.hive_sync."
@@ -290,7 +291,9 @@ def test_ingestion_outlives_the_metastore_which_catches_up_with_no_new_message(
     gate.open()
     kafka.produce(topic, [{"id": "a", "day": "2024-03-01"}])
     source = ("--brokers", kafka.brokers, "--topic", topic, "--trigger", "100ms", "--evolve")
-    running = hoodlet.spawn("ingest", table, *source, *BY_DAY, "--type", "mor", "--hive-sync", f"{gate.uri}/{database}")
+    sync = ("--hive-sync", f"{gate.uri}/{database}", "--metrics", 0)
+    running = hoodlet.spawn("ingest", table, *source, *BY_DAY, "--type", "mor", *sync)
+    monitor = Monitor(running)
     running.wait_for_log(f"registered {database}.events in")
 
     gate.close()
@@ -298,9 +301,13 @@ def test_ingestion_outlives_the_metastore_which_catches_up_with_no_new_message(
     running.wait_for_log(f"warning: syncing to the Hive metastore {gate.uri}: Connection refused")
     running.wait_until(lambda: len(hoodlet.read(table)) == 3, "all rows")
     assert is_current("events_rt", ["2024-03-01"], ["id"])
+    assert "the Hive metastore has been behind" in monitor.wait_for_state("degraded")["reason"]
+    metrics = monitor.metrics()
+    assert min(metrics[f"catalog_{name}"] for name in ("lag_commits", "lag_seconds", "failures_total")) > 0
 
     gate.open()
     running.wait_for_log("has caught up")
+    monitor.wait_for({"catalog_lag_commits": 0, "catalog_lag_seconds": 0})
     for name in ("events_ro", "events_rt", "events"):
         assert is_current(name, ["2024-03-01", "2024-03-02", NULL], ["id", "note"])
     assert running.terminate() == 0

@@ -1,18 +1,13 @@
 """What every command shares: flags, help, exit statuses and the output formats."""
 
 import csv
-import fcntl
 import io
 import json
 import os
-import pty
 import re
 import shlex
-import struct
 import subprocess
-import termios
 import unicodedata
-from contextlib import suppress
 from pathlib import Path
 
 import pyarrow as pa
@@ -21,6 +16,7 @@ import pytest
 
 from harness.hoodlet import command_line
 from harness.process import environment
+from harness.terminal import on_terminal
 
 INSTANT = "20240101000000000"
 META = [f"_hoodie_{name}" for name in ("commit_time", "commit_seqno", "record_key", "partition_path", "file_name")]
@@ -66,21 +62,6 @@ def run_to(stdout, *arguments):
     return subprocess.run(
         command_line(*arguments), stdout=stdout, stderr=subprocess.PIPE, env=environment(), check=False
     )
-
-
-def on_terminal(*arguments, width=80, **env):
-    """The exit status, and all that the terminal was sent."""
-    ours, theirs = pty.openpty()
-    fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, width, 0, 0))
-    settings = environment(**({"TERM": "xterm", "NO_COLOR": "1"} | env))
-    with subprocess.Popen(command_line(*arguments), stdout=theirs, stderr=theirs, env=settings) as child:
-        os.close(theirs)
-        shown = b""
-        with suppress(OSError):  # How Linux reports that the other side has closed.
-            while chunk := os.read(ours, 65536):
-                shown += chunk
-    os.close(ours)
-    return child.returncode, shown.decode().replace("\r\n", "\n")
 
 
 def test_version_and_help(hoodlet):

@@ -10,6 +10,7 @@ from confluent_kafka import OFFSET_BEGINNING, Consumer, TopicPartition
 from confluent_kafka.admin import ScramCredentialInfo, ScramMechanism, UserScramCredentialUpsertion
 
 from harness.kafka import Kafka, Keyed
+from harness.monitor import Monitor
 from harness.process import DEPS, LOOPBACK, free_ports, wait_until
 from harness.streaming import TABLE_FLAGS, Stream, numbered, rows
 
@@ -129,13 +130,19 @@ def test_a_stream_outlasts_a_broker_restart_unless_what_it_read_was_lost(hoodlet
     cut_running.process.send_signal(signal.SIGSTOP)
 
     kafka.produce(topic, numbered("a", 100))
-    running = stream.start("--op", "insert")
+    running = stream.start("--op", "insert", "--metrics", 0)
+    monitor = Monitor(running)
     stream.wait_for_checkpoint(running, {topic: [100]})
     kafka.stop()
     kafka.lose_log(cut_topic)
-    kafka.start()
+    try:
+        monitor.wait_for({"source_up": 0})
+        assert "Kafka has not answered" in monitor.get("/readyz")[1]
+    finally:
+        kafka.start()
     kafka.produce(topic, numbered("b", 100))
     stream.wait_for_checkpoint(running, {topic: [200]})
+    monitor.wait_for({"source_up": 1, "pipeline_ready": 1})
     assert running.terminate() == 0
     assert stream.rows() == numbered("a", 100) + numbered("b", 100)
     assert 1 <= running.log.count("warning") <= 4

@@ -6,6 +6,7 @@ import re
 import pytest
 from confluent_kafka import ConsumerGroupTopicPartitions, Producer, TopicPartition
 
+from harness.monitor import Monitor
 from harness.process import wait_until
 from harness.streaming import Stream, numbered, rows
 
@@ -43,10 +44,14 @@ def test_only_committed_transactions_count_and_an_open_one_holds_nothing_up(kafk
     assert "lag 0" in stream.catch_up("--op", "insert").stderr
     assert stream.rows() == rows("a/1/x b/1/x e/1/x")
     assert stream.checkpoint() == {topic: [8]}
+    assert stream.hoodlet.jsonl("describe", stream.table, "--brokers", kafka.brokers)[0]["lag"] == 0
+    monitor = Monitor(stream.start("--op", "insert", "--metrics", 0))
+    monitor.running.wait_until(lambda: len(monitor.status()["events"]["history"]) > 1, "a second look at the topic")
+    monitor.wait_for({f"lag_messages{{topic={topic},partition=0}}": 0, "lost_offsets_total": 0})
 
     producer.commit_transaction()
     wait_until(lambda: kafka.end_offsets(topic) == [10], "the commit marker")
-    stream.wait_for_checkpoint(stream.start("--op", "insert"), {topic: [10]})
+    stream.wait_for_checkpoint(monitor.running, {topic: [10]})
     assert stream.rows() == rows("a/1/x b/1/x e/1/x f/1/x")
 
 
@@ -104,7 +109,10 @@ def test_retention_past_the_checkpoint_stops_the_run_or_is_recorded(kafka, strea
     assert f"topic {topic}, partition 0: offset 10 is wanted, but the earliest is 40" in stream.fail()
     assert stream.checkpoints() == [{topic: [10, 7]}]
 
-    assert "the 30 offsets 10-39 are lost" in stream.catch_up("-o", "failOnDataLoss=false").stderr
+    monitor = Monitor(stream.start("-o", "failOnDataLoss=false", "--metrics", 0))
+    monitor.wait_for({"lost_offsets_total": 30, "messages_total{outcome=applied}": 7})
+    assert monitor.running.terminate() == 0
+    assert "the 30 offsets 10-39 are lost" in monitor.running.log
     assert stream.rows() == numbered("a", 10) + numbered("a", 5, start=40) + numbered("b", 9)
     assert [commit["hoodlet.kafka.lost"] for commit in stream.commits() if "hoodlet.kafka.lost" in commit] == [
         f"{topic},0:10-39"

@@ -42,6 +42,9 @@ def test_describe_gives_settings_and_sizes(hoodlet, table):
         "pending_instants": 1,
         "kafka_offsets": None,
         "starting_offsets": None,
+        "lock_holder": None,
+        "lag": None,
+        "lag_by_partition": None,
     }
 
 

@@ -1,6 +1,7 @@
 """Where things are installed, and child processes that are waited for and cleaned up."""
 
 import os
+import shutil
 import socket
 import subprocess
 import time
@@ -45,6 +46,17 @@ def installed(name: str) -> Path:
     if not folder.exists():
         raise FileNotFoundError(f"{folder} is missing: run python3 scripts/install.py peers")
     return folder
+
+
+def debian_program(path: str, *other_names: str) -> Path:
+    """The one that scripts/install.py unpacked from Debian's packages, or else the system's."""
+    unpacked = DEPS / "debian" / path
+    found = (
+        unpacked if unpacked.exists() else next(filter(None, map(shutil.which, (unpacked.name, *other_names))), None)
+    )
+    if found is None:
+        raise FileNotFoundError(f"{unpacked.name} is missing: run python3 scripts/install.py peers, or install it")
+    return Path(found)
 
 
 def free_ports(count: int) -> list[int]:

@@ -14,6 +14,8 @@ const hl_option_spec hl_general_options[] = {
      .kind = HL_OPTION_DURATION,
      .min = 1000,
      .max = 86400000},
+    {{"log-format", "general", "text|json", "text", NULL, "With json, each line on standard error is one JSON object"},
+     .kind = HL_OPTION_CHOICE},
     {{"hoodie.base.path", "general", "TABLE", NULL, "path", "The table, when the command line names none"},
      .kind = HL_OPTION_TEXT},
     {.info = {0}},

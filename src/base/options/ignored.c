@@ -6,7 +6,7 @@ const hl_key_rule hl_ignored_keys[] = {
     {"minOffsetsPerTrigger maxTriggerDelay", "each trigger commits whatever has arrived"},
     {"includeHeaders", "the headers of messages are not read"},
     {"spark.hadoop.* fs.*", "this setting of Hadoop is not read"},
-    {"hoodie.metrics*", "Hudi's metrics reporters are not run"},
+    {"hoodie.metrics*", "Hudi's metrics reporters are not run; --metrics serves Prometheus"},
     {"hoodie.write.commit.callback.* hoodie.client.init.callback.classes", "no callbacks are made"},
     {"hoodie.datasource.hive_sync.create_managed_table", "tables are registered as external ones"},
     {"hoodie.datasource.hive_sync.recreate_table_on_error", "a table in the metastore is never dropped"},

@@ -53,5 +53,12 @@ const hl_option_spec hl_kafka_options[] = {
      .kind = HL_OPTION_INTEGER,
      .min = 1,
      .max = INT32_MAX},
+    {{"metrics", "monitor", "[HOST:]PORT", NULL, NULL,
+      "Serve a status page, Prometheus's metrics and probes there; a bare port is on 127.0.0.1"}},
+    {{"stalled-after", "monitor", "DURATION", NULL, NULL,
+      "How long there may be lag and no commit before /readyz fails; by default three triggers, and at least 30s"},
+     .kind = HL_OPTION_DURATION,
+     .min = 1,
+     .max = INT64_C(3650) * 86400 * 1000},
     {.info = {0}},
 };

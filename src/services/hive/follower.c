@@ -24,6 +24,7 @@ struct hl_hive_follower {
     hl_status status;
     hl_error err;
     bool is_running;
+    const hl_log_scope *scope;
     pthread_t thread;
     atomic_bool has_ended;
 
@@ -61,6 +62,7 @@ hl_hive_follower *hl_hive_follower_new(hl_writer *writer)
 static void *run(void *context)
 {
     hl_hive_follower *self = context;
+    hl_log_enter(self->scope);
     self->status = self->sync.table ? HL_OK : hl_table_load(self->writer->storage, &self->sync.table, &self->err);
     if (self->status == HL_OK)
         self->status = hl_hive_sync_run(&self->sync, &self->err);
@@ -80,6 +82,7 @@ static bool is_behind(const hl_hive_follower *self)
 static void start(hl_hive_follower *self)
 {
     self->started = hl_hive_mark_of(hl_writer_timeline(self->writer));
+    self->scope = hl_log_current_scope();
     self->has_ended = false;
     self->is_running = pthread_create(&self->thread, NULL, run, self) == 0;
     HL_ASSERT(self->is_running);
@@ -133,7 +136,9 @@ void hl_hive_follower_step(hl_hive_follower *follower)
 
 hl_catalog_lag hl_hive_follower_lag(const hl_hive_follower *follower)
 {
-    hl_catalog_lag lag = {.is_on = follower->options != NULL, .failures = follower->failures};
+    hl_catalog_lag lag = {.is_on = follower->options != NULL,
+                          .failures = follower->failures,
+                          .is_failing = follower->warned.status != HL_OK};
     const hl_timeline *timeline = hl_writer_timeline(follower->writer);
     for (size_t i = 0; lag.is_on && i < timeline->count; i++)
         lag.commits += hl_hive_is_past_mark(&timeline->items[i], &follower->synced);

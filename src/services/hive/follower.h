@@ -22,6 +22,7 @@ typedef struct hl_catalog_lag {
     uint64_t commits;  /* Active ones that the catalog is not known to have. */
     int64_t behind_ms; /* For how long it has not caught up; 0 if it has. */
     uint64_t failures; /* Tries that failed in this run. */
+    bool is_failing;   /* The last one did. */
 } hl_catalog_lag;
 
 /* As of the last step. It touches neither storage nor the network. */

@@ -19,6 +19,7 @@ struct hl_kafka_client {
     rd_kafka_t *handle;
     char *brokers;
     size_t broker_count;
+    const hl_log_scope *scope;
     /* Set by rd_kafka_poll, so on the owner's thread. */
     bool are_all_brokers_down;
     bool is_login_refused;
@@ -47,6 +48,7 @@ static void on_log(const rd_kafka_t *handle, int level, const char *facility, co
 {
     hl_kafka_client *client = rd_kafka_opaque(handle);
     line = without_thread_name(line);
+    hl_log_enter(client->scope);
     if (is_routine(level, facility)) {
         /* Debug lines come only if `-X debug=` asked for them. */
         hl_log(level == LOG_DEBUG ? HL_LOG_INFO : HL_LOG_DEBUG, "Kafka: %s", line);
@@ -130,6 +132,7 @@ hl_status hl_kafka_client_new(const hl_properties *settings, const hl_kafka_role
 {
     hl_kafka_client *client = hl_new(hl_kafka_client);
     pthread_mutex_init(&client->lock, NULL);
+    client->scope = hl_log_current_scope();
     client->brokers = hl_text_copy(hl_properties_get(settings, "bootstrap.servers"));
 
     hl_find_sasl_plugins();

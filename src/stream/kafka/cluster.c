@@ -7,6 +7,7 @@
 
 /* Leaders of a new topic, or after a restart, take a moment. */
 #define LIST_OFFSETS_TIMEOUT_MS 10000
+#define GLANCE_TIMEOUT_MS 500
 #define RETRY_PAUSE_MS 100
 
 hl_status hl_cluster_connect(const hl_properties *settings, hl_kafka_client **out, hl_error *err)
@@ -160,9 +161,9 @@ char *hl_cluster_find_near_topic(hl_kafka_client *client, const char *name)
 }
 
 static hl_status ask_for_offsets(hl_kafka_client *client, rd_kafka_topic_partition_list_t *wanted, bool is_committed,
-                                 hl_offsets *out, hl_error *err)
+                                 int timeout_ms, hl_offsets *out, hl_error *err)
 {
-    admin_call call = call_begin(client, RD_KAFKA_ADMIN_OP_LISTOFFSETS, LIST_OFFSETS_TIMEOUT_MS);
+    admin_call call = call_begin(client, RD_KAFKA_ADMIN_OP_LISTOFFSETS, timeout_ms);
     HL_ASSERT(!rd_kafka_AdminOptions_set_isolation_level(call.options,
                                                          is_committed ? RD_KAFKA_ISOLATION_LEVEL_READ_COMMITTED
                                                                       : RD_KAFKA_ISOLATION_LEVEL_READ_UNCOMMITTED));
@@ -191,8 +192,7 @@ static hl_status ask_for_offsets(hl_kafka_client *client, rd_kafka_topic_partiti
     return status;
 }
 
-hl_status hl_cluster_list_offsets(hl_kafka_client *client, const hl_offsets *partitions, int64_t when,
-                                  bool is_committed, hl_offsets *out, hl_error *err)
+static rd_kafka_topic_partition_list_t *list_wanted(const hl_offsets *partitions, int64_t when)
 {
     rd_kafka_topic_partition_list_t *wanted = rd_kafka_topic_partition_list_new(0);
     for (size_t i = 0; i < partitions->count; i++) {
@@ -201,9 +201,27 @@ hl_status hl_cluster_list_offsets(hl_kafka_client *client, const hl_offsets *par
             if (hl_topic_offset(topic, number) != HL_OFFSET_NONE)
                 rd_kafka_topic_partition_list_add(wanted, topic->name, number)->offset = when;
     }
+    return wanted;
+}
+
+void hl_cluster_glance_at_ends(hl_kafka_client *client, const hl_offsets *partitions, bool is_committed,
+                               hl_offsets *out)
+{
+    rd_kafka_topic_partition_list_t *wanted = list_wanted(partitions, HL_OFFSET_LATEST);
+    hl_error ignored;
+    ask_for_offsets(client, wanted, is_committed, GLANCE_TIMEOUT_MS, out, &ignored);
+    rd_kafka_topic_partition_list_destroy(wanted);
+}
+
+hl_status hl_cluster_list_offsets(hl_kafka_client *client, const hl_offsets *partitions, int64_t when,
+                                  bool is_committed, hl_offsets *out, hl_error *err)
+{
+    rd_kafka_topic_partition_list_t *wanted = list_wanted(partitions, when);
     int64_t deadline_us = hl_monotonic_us() + LIST_OFFSETS_TIMEOUT_MS * 1000;
     hl_status status = HL_OK;
-    while (wanted->cnt && (status = ask_for_offsets(client, wanted, is_committed, out, err)) == HL_UNREACHABLE &&
+    while (wanted->cnt &&
+           (status = ask_for_offsets(client, wanted, is_committed, LIST_OFFSETS_TIMEOUT_MS, out, err)) ==
+               HL_UNREACHABLE &&
            hl_monotonic_us() < deadline_us)
         hl_sleep_ms(RETRY_PAUSE_MS);
     rd_kafka_topic_partition_list_destroy(wanted);

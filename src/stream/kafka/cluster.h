@@ -26,4 +26,8 @@ char *hl_cluster_find_near_topic(hl_kafka_client *client, const char *name);
 HL_MUST_USE hl_status hl_cluster_list_offsets(hl_kafka_client *client, const hl_offsets *partitions, int64_t when,
                                               bool is_committed, hl_offsets *out, hl_error *err);
 
+/* The same for HL_OFFSET_LATEST, with one short try: a partition whose end is not known by then is left out. */
+void hl_cluster_glance_at_ends(hl_kafka_client *client, const hl_offsets *partitions, bool is_committed,
+                               hl_offsets *out);
+
 #endif

@@ -86,6 +86,8 @@ void hl_lanes_consume(hl_lanes *lanes, hl_lane *lane, size_t count)
     if (!count)
         return;
     lane->partition->next = lane->messages.items[lane->first + count - 1].offset + 1;
+    if (!lane->partition->taken)
+        lane->partition->first_taken_ms = lane->messages.items[lane->first].timestamp_ms;
     lane->partition->taken += count;
     release(lanes, lane, count);
     skip_empty_offsets(lane);

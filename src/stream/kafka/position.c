@@ -115,6 +115,7 @@ static hl_status check_range(placement *self, hl_kafka_partition *partition, hl_
                                     "topic %s, partition %" PRId32 ": offset %" PRId64
                                     " is wanted, but the log ends at %" PRId64 ", so it was cut short or made anew",
                                     partition->topic, partition->number, wanted, end);
+    self->position->lost_offsets += (uint64_t)(first - wanted);
     hl_buf_printf(&self->position->checkpoint.lost, "%s,%" PRId32 ":%" PRId64 "-%" PRId64 " ", partition->topic,
                   partition->number, wanted, first - 1);
     return hl_kafka_report_loss(self->subscription, err,
@@ -173,6 +174,7 @@ static hl_status place_partition(placement *self, const hl_topic_offsets *stored
     const hl_kafka_partition *before = find_placed(self->position, &partition);
     if (before) {
         partition.saved = before->saved;
+        partition.first_taken_ms = before->first_taken_ms;
         partition.stop = HL_MIN(before->stop, self->subscription->has_end ? partition.end : INT64_MAX);
         partition.taken = before->taken;
     }

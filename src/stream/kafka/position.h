@@ -12,6 +12,7 @@ typedef struct hl_kafka_position {
     hl_kafka_partitions partitions; /* Those being read. */
     bool is_placed;                 /* Since the run's start. */
     bool is_unsaved;                /* The next run would not come to the same position by itself. */
+    uint64_t lost_offsets;          /* Found missing since the run's start. */
 } hl_kafka_position;
 
 /* Makes `partitions` those of `topics`, as hl_cluster_find_topics gave them. Lost messages are a failure, or else are

@@ -32,6 +32,7 @@ typedef struct kafka_source {
     int64_t next_tend_us;
     int64_t next_look_us;
     int64_t waited_us; /* Since the last message. */
+    bool is_cut_off;
 } kafka_source;
 
 static hl_status place(kafka_source *source, hl_error *err)
@@ -45,6 +46,32 @@ static void schedule_look(kafka_source *source)
 {
     int64_t period_ms = HL_MIN(HL_MAX(hl_options_number(source->options, "trigger"), 1000), 5000);
     source->next_look_us = hl_monotonic_us() + period_ms * 1000;
+}
+
+static bool is_resting(const hl_lane *lane)
+{
+    return !lane->is_fetching && !lane->is_over;
+}
+
+/* A partition's end comes with its fetches, and under a limit a lane may rest for many batches. */
+static void look_at_ends(kafka_source *source)
+{
+    hl_lanes *lanes = &source->intake.fetcher.lanes;
+    hl_offsets resting = {0};
+    hl_offsets ends = {0};
+    for (const hl_lane *lane = lanes->items; lanes->count && lane != lanes->items + lanes->count; lane++)
+        if (is_resting(lane))
+            hl_topic_set_offset(hl_offsets_topic(&resting, lane->partition->topic), lane->partition->number, 0);
+    if (resting.count)
+        hl_cluster_glance_at_ends(source->cluster, &resting, hl_kafka_reads_committed(&source->settings), &ends);
+    for (size_t i = 0; i < lanes->count; i++) {
+        hl_lane *lane = &lanes->items[i];
+        int64_t end = hl_topic_offset(hl_offsets_find(&ends, lane->partition->topic), lane->partition->number);
+        hl_lane_note_high_watermark(lane, end);
+        lane->is_at_end &= end <= lane->fetched;
+    }
+    hl_offsets_free(&ends);
+    hl_offsets_free(&resting);
 }
 
 /* Finds added partitions, and topics that have come, gone or been made anew. */
@@ -61,8 +88,11 @@ static hl_status look_at_topics(kafka_source *source, bool is_in_trouble, hl_err
         if (status == HL_OK && source->position.partitions.count > before && !source->subscription.has_end)
             hl_log(HL_LOG_INFO, "now reading %zu partitions", source->position.partitions.count);
     }
+    if (status == HL_OK && !source->subscription.has_end)
+        look_at_ends(source);
     hl_offsets_free(&topics);
     schedule_look(source);
+    source->is_cut_off = status == HL_UNREACHABLE;
     /* The client has warned of it, and keeps trying. */
     return status == HL_UNREACHABLE ? HL_OK : status;
 }
@@ -152,16 +182,30 @@ static void kafka_consume(hl_source *self, size_t count)
     hl_round_consume(&source->intake.round, &source->intake.fetcher, count);
 }
 
+static const hl_lane *lane_at(const kafka_source *source, size_t index)
+{
+    return source->intake.fetcher.lanes.count ? &source->intake.fetcher.lanes.items[index] : NULL;
+}
+
+/* `lane` may be NULL. */
+static uint64_t count_unread(const hl_kafka_partition *partition, const hl_lane *lane)
+{
+    int64_t unread = HL_MAX(HL_MIN(partition->end, partition->stop) - partition->next, 0);
+    return lane && lane->is_at_end ? hl_lane_count(lane) : (uint64_t)unread;
+}
+
 static hl_source_state kafka_state(const hl_source *self)
 {
     const kafka_source *source = (const kafka_source *)self;
     bool has_end = source->subscription.has_end;
-    hl_source_state state = {.has_moved = source->position.is_unsaved, .has_end = has_end, .is_finished = has_end};
+    hl_source_state state = {.has_moved = source->position.is_unsaved,
+                             .has_end = has_end,
+                             .is_finished = has_end,
+                             .is_cut_off = source->is_cut_off,
+                             .lost_offsets = source->position.lost_offsets};
     for (size_t i = 0; i < source->position.partitions.count; i++) {
         const hl_kafka_partition *partition = &source->position.partitions.items[i];
-        const hl_lane *lane = source->intake.fetcher.lanes.count ? &source->intake.fetcher.lanes.items[i] : NULL;
-        int64_t unread = HL_MAX(HL_MIN(partition->end, partition->stop) - partition->next, 0);
-        state.lag += lane && lane->is_at_end ? hl_lane_count(lane) : (uint64_t)unread;
+        state.lag += count_unread(partition, lane_at(source, i));
         state.has_moved |= partition->next != partition->saved;
         state.is_finished &= partition->next >= partition->stop;
     }
@@ -193,11 +237,19 @@ static void kafka_confirm(hl_source *self)
 
 static void kafka_list_ranges(const hl_source *self, hl_offset_ranges *out)
 {
-    const hl_kafka_partitions *partitions = &((const kafka_source *)self)->position.partitions;
+    const kafka_source *source = (const kafka_source *)self;
+    const hl_kafka_partitions *partitions = &source->position.partitions;
     for (size_t i = 0; i < partitions->count; i++) {
         const hl_kafka_partition *each = &partitions->items[i];
         int64_t end = HL_MAX(HL_MIN(each->end, each->stop), each->next);
-        hl_vec_push(out, (hl_offset_range){each->topic, each->number, each->next, end});
+        const hl_lane *lane = lane_at(source, i);
+        hl_offset_range range = {each->topic, each->number, each->next, end, each->saved};
+        range.lag = count_unread(each, lane) + (uint64_t)HL_MAX(each->next - each->saved, 0);
+        if (each->taken)
+            range.oldest_ms = each->first_taken_ms;
+        else if (lane && hl_lane_count(lane))
+            range.oldest_ms = lane->messages.items[lane->first].timestamp_ms;
+        hl_vec_push(out, range);
     }
 }
 
