@@ -28,10 +28,16 @@ size_t hl_parquet_reader_rows(const hl_parquet_reader *reader);
 size_t hl_parquet_reader_groups(const hl_parquet_reader *reader);
 size_t hl_parquet_reader_group_rows(const hl_parquet_reader *reader, size_t group);
 
-/* False only if no row of the group meets all the predicates. It goes by the statistics, and for an equality with a few
- * values it then reads that one column. */
-bool hl_parquet_reader_may_match(const hl_parquet_reader *reader, size_t group, const hl_predicate *predicates,
-                                 size_t count);
+/* The rows of a group from `first` to before `end`. */
+typedef struct hl_row_span {
+    size_t first;
+    size_t end;
+} hl_row_span;
+
+/* No row outside the result meets all the predicates; it is zeroed if none can. It goes by the statistics, and for an
+ * equality with a few values it then reads that one column. */
+hl_row_span hl_parquet_reader_find(const hl_parquet_reader *reader, size_t group, const hl_predicate *predicates,
+                                   size_t count);
 
 /* Appends the statistics of a top-level string column in one row group; false if it has none. */
 bool hl_parquet_reader_text_bounds(const hl_parquet_reader *reader, size_t group, const char *column, hl_buf *min,
@@ -42,6 +48,10 @@ bool hl_parquet_reader_text_bounds(const hl_parquet_reader *reader, size_t group
  */
 HL_MUST_USE hl_status hl_parquet_reader_start(hl_parquet_reader *reader, size_t group, const hl_field *wanted,
                                               hl_error *err);
+
+/* The same for some of its rows. */
+HL_MUST_USE hl_status hl_parquet_reader_start_span(hl_parquet_reader *reader, size_t group, hl_row_span span,
+                                                   const hl_field *wanted, hl_error *err);
 
 /* Replaces *out, freeing what it held, by the group's next rows; none at its end. The batch may outlive the reader. */
 HL_MUST_USE hl_status hl_parquet_reader_next(hl_parquet_reader *reader, hl_batch *out, hl_error *err);

@@ -14,7 +14,8 @@ typedef struct parquet_source {
     const uint8_t *marks;
     size_t next_group;
     size_t next_row;
-    size_t group_end; /* In rows of the file. */
+    size_t span_end; /* In rows of the file, like the next. */
+    size_t group_end;
     hl_row_numbers kept;
 } parquet_source;
 
@@ -24,25 +25,28 @@ static hl_status start(hl_record_source *source, const hl_field *wanted, const u
     parquet_source *self = (parquet_source *)source;
     self->wanted = wanted;
     self->marks = marks;
-    self->next_group = self->next_row = self->group_end = 0;
+    self->next_group = self->next_row = self->span_end = self->group_end = 0;
     return HL_OK;
 }
 
-/* Leaves `next_row` at `group_end` if no group is left. */
+/* Leaves `next_row` at `span_end` if no group is left. */
 static hl_status start_next_group(parquet_source *self, hl_error *err)
 {
     while (self->next_group < hl_parquet_reader_groups(self->reader)) {
-        size_t group = self->next_group++;
-        size_t rows = hl_parquet_reader_group_rows(self->reader, group);
-        if (rows > self->source.count - self->next_row)
+        const size_t group = self->next_group++;
+        const size_t rows = hl_parquet_reader_group_rows(self->reader, group);
+        const size_t start = self->group_end;
+        if (rows > self->source.count - start)
             return hl_fail(err, HL_CORRUPT, "%s has more rows in its row groups than its footer says",
                            self->input->location);
         self->group_end += rows;
-        if (rows && group % self->part_count == self->part &&
-            (!self->marks || hl_marks_keep_any(self->marks + self->next_row, rows)) &&
-            hl_parquet_reader_may_match(self->reader, group, self->predicates, self->predicate_count))
-            return hl_parquet_reader_start(self->reader, group, self->wanted, err);
-        self->next_row = self->group_end;
+        if (group % self->part_count != self->part || (self->marks && !hl_marks_keep_any(self->marks + start, rows)))
+            continue;
+        const hl_row_span span = hl_parquet_reader_find(self->reader, group, self->predicates, self->predicate_count);
+        self->next_row = start + span.first;
+        self->span_end = start + span.end;
+        if (span.end)
+            return hl_parquet_reader_start_span(self->reader, group, span, self->wanted, err);
     }
     return HL_OK;
 }
@@ -52,14 +56,14 @@ static hl_status next(hl_record_source *source, hl_batch *out, hl_error *err)
     parquet_source *self = (parquet_source *)source;
     hl_column_free(out);
     while (out->length == 0) {
-        hl_status status = self->next_row == self->group_end ? start_next_group(self, err) : HL_OK;
-        if (status != HL_OK || self->next_row == self->group_end)
+        hl_status status = self->next_row == self->span_end ? start_next_group(self, err) : HL_OK;
+        if (status != HL_OK || self->next_row == self->span_end)
             return status;
         status = hl_parquet_reader_next(self->reader, out, err);
         if (status != HL_OK)
             return status;
         size_t rows = out->length;
-        if (rows == 0 || rows > self->group_end - self->next_row)
+        if (rows == 0 || rows > self->span_end - self->next_row)
             return hl_fail(err, HL_CORRUPT, "a row group of %s does not hold as many rows as its footer says",
                            self->input->location);
         if (self->marks) {

@@ -52,6 +52,8 @@ static void divide(hl_scan *scan)
     for (size_t i = 0; i < scan->slices.count; i++) {
         const hl_file_slice *slice = &scan->slices.items[i];
         size_t count = threads > 1 && slice->logs.count == 0 ? HL_MAX(slice->base.size / part_bytes, 1) : 1;
+        /* The parts of a file take its row groups in turn, so more of them would only read its footer more often. */
+        count = scan->predicates.count ? HL_MIN(count, threads) : count;
         for (size_t index = 0; index < count; index++)
             hl_vec_push(&scan->parts, (part){slice, index, count > 1 ? count : 0});
     }

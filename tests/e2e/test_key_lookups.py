@@ -30,6 +30,19 @@ def test_only_the_wanted_key_leaves_the_scan(hoodlet, table):
     assert "70 rows" not in plan
 
 
+@pytest.mark.parametrize("table_type", ["cow", "mor"])
+def test_rare_values_are_found_anywhere_in_a_large_file(hoodlet, table, table_type):
+    rare = {0: "a", 30000: "b", 30001: "b", 9000: "c", 41000: "c", 59999: "d"}
+    rows = [{"id": f"{key:040}", "ts": 1, "tag": rare.get(key, "z")} for key in range(60000)]
+    hoodlet.write(table, rows, *FLAGS[:4], "--type", table_type, *FLAGS[6:])
+    hoodlet.write(table, [rows[30001] | {"ts": 2, "tag": "z"}])
+    script = "".join(
+        f"select '{tag}' as tag, list(id::int order by id) as ids from t where tag = '{tag}';" for tag in "abcd"
+    )
+    found = parse_jsonl(hoodlet.run("sql", "-t", f"t={table}", stdin=script).stdout)
+    assert {row["tag"]: row["ids"] for row in found} == {"a": [0], "b": [30000], "c": [9000, 41000], "d": [59999]}
+
+
 def test_keys_are_found_by_the_filters_that_java_wrote(hoodlet, shared, tmp_path):
     names = [path.name.removesuffix(".expected.jsonl") for path in (shared / "tables").glob("*.expected.jsonl")]
     bindings = [word for name in names for word in ("-t", f"{name}={unzip(name, tmp_path / name)}")]

@@ -50,7 +50,7 @@ static void columns_are_chosen_by_name_and_promoted(void **state)
 
 static bool may_match(const parquet_file *file, const char *column, hl_comparison comparison, hl_scalar value)
 {
-    return hl_parquet_reader_may_match(file->reader, 0, &(hl_predicate){column, comparison, &value, 1}, 1);
+    return hl_parquet_reader_find(file->reader, 0, &(hl_predicate){column, comparison, &value, 1}, 1).end > 0;
 }
 
 static int compare_scalars(const hl_scalar *a, const hl_scalar *b)
@@ -111,6 +111,33 @@ static void statistics_allow_for_nan_promotion_and_missing_columns(void **state)
     assert_true(may_match(&file, "added", HL_IS_NULL, (hl_scalar){HL_TYPE_INT}));
     parquet_close(&file);
     hl_buf_free(&bytes);
+}
+
+static void a_span_of_rows_is_read_alone_in_every_type(void **state)
+{
+    (void)state;
+    hl_field schema = schema_of_every_type();
+    hl_batch batch = random_batch(&schema, 20000, UINT64_MAX, &(hl_random){1});
+    hl_buf bytes = parquet_of(&schema, &batch, 1, ONE_ZSTD_GROUP);
+    parquet_file file = parquet_open(&bytes);
+    static const hl_row_span spans[] = {{0, 1}, {1, 300}, {9000, 9001}, {19000, 20000}};
+    for (const hl_row_span *span = spans; span != spans + HL_COUNT(spans); span++) {
+        assert_ok(hl_parquet_reader_start_span(file.reader, 0, *span, &schema, &test_err));
+        hl_batch got = {0};
+        size_t at = span->first;
+        do {
+            assert_ok(hl_parquet_reader_next(file.reader, &got, &test_err));
+            if (got.length)
+                assert_same_rows(&got, &batch, at);
+            at += got.length;
+        } while (got.length);
+        assert_int_equal(at, span->end);
+        hl_column_free(&got);
+    }
+    parquet_close(&file);
+    hl_buf_free(&bytes);
+    hl_column_free(&batch);
+    hl_field_free(&schema);
 }
 
 static void a_value_within_the_bounds_is_searched_for(void **state)
@@ -295,6 +322,7 @@ int main(void)
         cmocka_unit_test(columns_are_chosen_by_name_and_promoted),
         cmocka_unit_test(statistics_bound_every_type_exactly),
         cmocka_unit_test(statistics_allow_for_nan_promotion_and_missing_columns),
+        cmocka_unit_test(a_span_of_rows_is_read_alone_in_every_type),
         cmocka_unit_test(a_value_within_the_bounds_is_searched_for),
         cmocka_unit_test(foreign_types_are_converted_or_refused_only_when_wanted),
         cmocka_unit_test(batches_stay_small_when_a_dictionary_expands),

@@ -1,6 +1,7 @@
 #include "format/parquet/group_reader.hpp"
 
 #include <arrow/c/bridge.h>
+#include <arrow/memory_pool.h>
 
 #include "format/parquet/bridge.hpp"
 
@@ -32,6 +33,28 @@ GroupReader::~GroupReader()
     hl_field_free(&fields);
 }
 
+void GroupReader::narrow(size_t first, size_t end)
+{
+    HL_ASSERT(first <= end && end <= group_rows);
+    first_row = first;
+    rows_left = end - first;
+}
+
+/* Pages that end before the first row are passed over without being decompressed. */
+std::shared_ptr<parquet::ByteArrayReader> GroupReader::open_bytes_column(int leaf)
+{
+    size_t *to_skip = &rows_to_skip.emplace_back(first_row);
+    std::unique_ptr<parquet::PageReader> pages = chunks->GetColumnPageReader(leaf);
+    if (first_row)
+        pages->set_data_page_filter([to_skip, has_arrived = false](const parquet::DataPageStats &page) mutable {
+            has_arrived = has_arrived || static_cast<size_t>(page.num_values) > *to_skip;
+            *to_skip -= has_arrived ? 0 : page.num_values;
+            return !has_arrived;
+        });
+    return std::static_pointer_cast<parquet::ByteArrayReader>(parquet::ColumnReader::Make(
+        chunks->metadata()->schema()->Column(leaf), std::move(pages), arrow::system_memory_pool()));
+}
+
 void GroupReader::add_leaves(const parquet::arrow::SchemaField &stored, bool is_for_arrow)
 {
     for (const parquet::arrow::SchemaField &child : stored.children)
@@ -58,21 +81,45 @@ void GroupReader::add_column(const parquet::arrow::SchemaField &stored, hl_field
         chunks->metadata()->schema()->Column(stored.column_index)->physical_type() == parquet::Type::BYTE_ARRAY;
     add_leaves(stored, !is_bytes);
     bytes_columns.push_back(
-        is_bytes ? std::static_pointer_cast<parquet::ByteArrayReader>(chunks->Column(stored.column_index)) : nullptr);
+        is_bytes ? open_bytes_column(stored.column_index) : nullptr);
 }
 
-/* Moves them into their places among the children of `out`. */
-hl_status GroupReader::read_arrow_columns(hl_batch *out, hl_error *err)
+std::shared_ptr<arrow::RecordBatch> GroupReader::next_arrow_batch(size_t rows)
 {
     if (!arrow_batches) {
         arrow_batches = take(file.GetRecordBatchReader({group}, arrow_leaves));
         check(arrow::ExportSchema(*arrow_batches->schema(), &arrow_schema));
     }
-    file.set_batch_size(static_cast<int64_t>(out->length));
+    file.set_batch_size(static_cast<int64_t>(rows));
     std::shared_ptr<arrow::RecordBatch> batch = take(arrow_batches->Next());
-    if (!batch || static_cast<size_t>(batch->num_rows()) != out->length ||
+    if (!batch || static_cast<size_t>(batch->num_rows()) != rows ||
         batch->num_columns() != std::count(bytes_columns.begin(), bytes_columns.end(), nullptr))
         throw parquet::ParquetException("a row group does not hold what the footer says");
+    return batch;
+}
+
+void GroupReader::skip_to_first_row()
+{
+    auto to_skip = rows_to_skip.begin();
+    for (const auto &column : bytes_columns) {
+        if (!column)
+            continue;
+        column->HasNext(); /* Reads on to the page that holds the row. */
+        auto rows = static_cast<int64_t>(*to_skip++);
+        if (column->Skip(rows) != rows)
+            throw parquet::ParquetException("column ", column->descr()->name(), " ends too soon");
+    }
+    for (size_t rows; first_row && !arrow_leaves.empty(); first_row -= rows) {
+        rows = std::min(first_row, rows_in_batch(stored_bytes, group_rows));
+        next_arrow_batch(rows);
+    }
+    first_row = 0;
+}
+
+/* Moves them into their places among the children of `out`. */
+hl_status GroupReader::read_arrow_columns(hl_batch *out, hl_error *err)
+{
+    std::shared_ptr<arrow::RecordBatch> batch = next_arrow_batch(out->length);
     check(batch->Validate());
     ArrowArray array;
     check(arrow::ExportRecordBatch(*batch, &array));
@@ -94,6 +141,8 @@ hl_status GroupReader::next(hl_batch *out, hl_error *err)
     if (!chunk_ranges.empty())
         hl_input_expect(input, chunk_ranges.data(), chunk_ranges.size());
     chunk_ranges.clear();
+    if (first_row)
+        skip_to_first_row();
     hl_status status = arrow_leaves.empty() ? HL_OK : read_arrow_columns(out, err);
     for (size_t i = 0; status == HL_OK && i < bytes_columns.size(); i++)
         if (bytes_columns[i])

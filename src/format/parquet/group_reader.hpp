@@ -1,6 +1,8 @@
 #ifndef HL_FORMAT_PARQUET_GROUP_READER_HPP
 #define HL_FORMAT_PARQUET_GROUP_READER_HPP
 
+#include <deque>
+
 #include <arrow/record_batch.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/schema.h>
@@ -24,6 +26,9 @@ class GroupReader
     GroupReader(const GroupReader &) = delete;
     GroupReader &operator=(const GroupReader &) = delete;
 
+    /* Before the first column: only the rows from `first` to before `end` are wanted. */
+    void narrow(size_t first, size_t end);
+
     /* Before the first batch. Takes `field`, which is what `stored` is read as. */
     void add_column(const parquet::arrow::SchemaField &stored, hl_field field);
 
@@ -45,6 +50,7 @@ class GroupReader
 
     /* One for each field; empty for those that Arrow's reader decodes, into arrays that become columns uncopied. */
     std::vector<std::shared_ptr<parquet::ByteArrayReader>> bytes_columns;
+    std::deque<size_t> rows_to_skip; /* For each of those that are not empty. */
     BytesReader bytes_reader;
     std::vector<int> arrow_leaves;
     std::unique_ptr<arrow::RecordBatchReader> arrow_batches;
@@ -52,10 +58,14 @@ class GroupReader
 
     size_t group_rows;
     size_t rows_left;
+    size_t first_row = 0; /* Until the first batch. */
     size_t stored_bytes = 0;
     size_t next_rows = HL_BATCH_ROWS;
 
+    std::shared_ptr<parquet::ByteArrayReader> open_bytes_column(int leaf);
+    std::shared_ptr<arrow::RecordBatch> next_arrow_batch(size_t rows);
     void add_leaves(const parquet::arrow::SchemaField &stored, bool is_for_arrow);
+    void skip_to_first_row();
     hl_status read_arrow_columns(hl_batch *out, hl_error *err);
 };
 

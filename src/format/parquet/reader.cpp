@@ -140,33 +140,36 @@ struct hl_parquet_reader {
     }
 
     /* Statistics say nothing of scattered keys. Reading one column is cheap beside reading all, and for a common value
-     * it ends at the first page. */
-    bool may_hold(int group, const hl_predicate &predicate) const
+     * it ends at the second batch. */
+    void search(int group, const hl_predicate &predicate, hl_row_span *span) const
     {
         const SchemaField *stored = find_stored(predicate.column);
         const hl_field *field = hl_field_child(&schema, predicate.column);
         if (predicate.comparison != HL_EQUAL || predicate.value_count > max_searched_values || !stored || !field ||
             !stored->is_leaf())
-            return true;
+            return;
         hoodlet::GroupReader rows(*file, input, group);
+        rows.narrow(span->first, span->end);
         rows.add_column(*stored, hl_field_copy(field));
-        for (;;) {
+        hl_row_span found{};
+        for (size_t at = span->first; at < span->end;) {
             hl_batch batch{};
             std::unique_ptr<hl_batch, decltype(&hl_column_free)> owner(&batch, hl_column_free);
             hl_error reported_when_read;
             if (rows.next(&batch, &reported_when_read) != HL_OK)
-                return true;
-            if (!batch.length)
-                return false;
+                return;
             if (hl_predicate_may_equal_any(&predicate, batch.children, field))
-                return true;
+                found = found.end ? hl_row_span{found.first, span->end} : hl_row_span{at, at + batch.length};
+            at = std::max(at + batch.length, found.end);
         }
+        *span = found;
     }
 
-    hl_status start(int group, hl_error *err)
+    hl_status start(int group, hl_row_span span, hl_error *err)
     {
         started.reset();
         auto rows = std::make_unique<hoodlet::GroupReader>(*file, input, group);
+        rows->narrow(span.first, span.end);
         for (size_t i = 0; i < wanted->child_count; i++) {
             const SchemaField *stored = find_stored(wanted->children[i].name);
             if (!stored)
@@ -245,19 +248,19 @@ size_t hl_parquet_reader_group_rows(const hl_parquet_reader *reader, size_t grou
     return reader->group_rows[group];
 }
 
-bool hl_parquet_reader_may_match(const hl_parquet_reader *reader, size_t group, const hl_predicate *predicates,
-                                 size_t count)
+hl_row_span hl_parquet_reader_find(const hl_parquet_reader *reader, size_t group, const hl_predicate *predicates,
+                                   size_t count)
 {
+    hl_row_span span{0, hl_parquet_reader_group_rows(reader, group)};
     try {
         for (size_t i = 0; i < count; i++)
             if (!reader->may_match(static_cast<int>(group), predicates[i]))
-                return false;
-        for (size_t i = 0; i < count; i++)
-            if (!reader->may_hold(static_cast<int>(group), predicates[i]))
-                return false;
-        return true;
+                return {};
+        for (size_t i = 0; i < count && span.end; i++)
+            reader->search(static_cast<int>(group), predicates[i], &span);
+        return span;
     } catch (const std::exception &) {
-        return true; /* Reading the group will report the damage. */
+        return {0, hl_parquet_reader_group_rows(reader, group)}; /* Reading the group will report the damage. */
     }
 }
 
@@ -283,9 +286,14 @@ bool hl_parquet_reader_text_bounds(const hl_parquet_reader *reader, size_t group
 
 hl_status hl_parquet_reader_start(hl_parquet_reader *reader, size_t group, const hl_field *wanted, hl_error *err)
 {
+    return hl_parquet_reader_start_span(reader, group, {0, hl_parquet_reader_group_rows(reader, group)}, wanted, err);
+}
+
+hl_status hl_parquet_reader_start_span(hl_parquet_reader *reader, size_t group, hl_row_span span, const hl_field *wanted, hl_error *err)
+{
     HL_ASSERT(group < reader->group_rows.size());
     reader->wanted = wanted;
-    return reader->attempt(err, [&] { return reader->start(static_cast<int>(group), err); });
+    return reader->attempt(err, [&] { return reader->start(static_cast<int>(group), span, err); });
 }
 
 hl_status hl_parquet_reader_next(hl_parquet_reader *reader, hl_batch *out, hl_error *err)
