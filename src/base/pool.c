@@ -5,6 +5,10 @@
 
 #include "base/log.h"
 #include "base/memory.h"
+#include "base/seats.h"
+
+/* Most runs are shorter. One that is not may be waiting for storage, and must not keep the other callers waiting. */
+#define SEAT_PERIOD_US 1000000
 
 /* Lives on the stack of hl_pool_run. Everything that changes is under the pool's lock. */
 typedef struct job {
@@ -23,8 +27,9 @@ typedef struct job {
 } job;
 
 struct hl_pool {
-    hl_pool *whole; /* Has the workers and the jobs: itself, unless this is a part. */
-    size_t helpers; /* Workers that one run may have. */
+    hl_pool *whole;  /* Has the workers and the jobs: itself, unless this is a part. */
+    size_t helpers;  /* Workers that one run may have. */
+    hl_seats *seats; /* NULL unless it is shared. */
     pthread_mutex_t lock;
     pthread_cond_t work_arrived;
     pthread_cond_t job_ended;
@@ -33,6 +38,8 @@ struct hl_pool {
     hl_cancellation *cancellation;
     HL_VEC(pthread_t) workers;
 };
+
+static _Thread_local size_t tasks_begun; /* And not ended, on this thread. */
 
 static bool has_work(const job *candidate)
 {
@@ -47,8 +54,10 @@ static void run_next_task(hl_pool *pool, job *current)
     pthread_mutex_unlock(&pool->lock);
     hl_error err;
     hl_status status = hl_cancellation_check(current->cancellation, &err);
+    tasks_begun++;
     if (status == HL_OK)
         status = current->task(current->context, index, &err);
+    tasks_begun--;
     pthread_mutex_lock(&pool->lock);
 
     if (status != HL_OK && (current->status == HL_OK || index < current->failed_index)) {
@@ -101,6 +110,14 @@ void hl_pool_obey(hl_pool *pool, hl_cancellation *cancellation)
     pool->cancellation = hl_cancellation_share(cancellation);
 }
 
+hl_pool *hl_pool_new_shared(size_t threads)
+{
+    hl_pool *pool = hl_pool_new(threads);
+    /* One more, since a run also waits for the disk. */
+    pool->seats = hl_seats_new(threads + 1, SEAT_PERIOD_US);
+    return pool;
+}
+
 hl_pool *hl_pool_new_part(hl_pool *whole, size_t threads)
 {
     hl_pool *part = hl_pool_new(1);
@@ -120,6 +137,8 @@ hl_status hl_pool_run_sparing(hl_pool *pool, size_t spared, size_t count, hl_tas
     current.helpers_left = pool->helpers - HL_MIN(spared, pool->helpers);
     current.cancellation = pool->cancellation;
     pool = pool->whole;
+    bool needs_seat = pool->seats && count && !tasks_begun;
+    hl_seat seat = needs_seat ? hl_seats_take(pool->seats) : (hl_seat){0};
     pthread_mutex_lock(&pool->lock);
     current.older = pool->newest;
     pool->newest = &current;
@@ -136,6 +155,8 @@ hl_status hl_pool_run_sparing(hl_pool *pool, size_t spared, size_t count, hl_tas
         link = &(*link)->older;
     *link = current.older;
     pthread_mutex_unlock(&pool->lock);
+    if (needs_seat)
+        hl_seats_leave(pool->seats, seat);
     return current.status;
 }
 
@@ -154,5 +175,6 @@ void hl_pool_free(hl_pool *pool)
     pthread_cond_destroy(&pool->work_arrived);
     pthread_mutex_destroy(&pool->lock);
     hl_cancellation_release(pool->cancellation);
+    hl_seats_free(pool->seats);
     free(pool);
 }

@@ -15,6 +15,10 @@ hl_pool *hl_pool_new(size_t threads);
 /* Once `cancellation` is requested, tasks fail instead of starting. Call it before the first run. */
 void hl_pool_obey(hl_pool *pool, hl_cancellation *cancellation);
 
+/* A pool for many callers, each with a part of it. They take turns, so that about `threads` of them are in a run at
+ * once, with the memory that tasks take. The caller owns the result. */
+hl_pool *hl_pool_new_shared(size_t threads);
+
 /* A pool whose runs use at most `threads` of `whole`, which it borrows. The caller owns the result. */
 hl_pool *hl_pool_new_part(hl_pool *whole, size_t threads);
 

@@ -1,5 +1,6 @@
 #include "hoodlet/unstable/run.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -123,9 +124,11 @@ static bool observe(void *context, const hl_run_event *event)
     return !cli_stop_is_asked();
 }
 
-/* Each pipeline has some twenty, and the usual soft limit is 1,024. */
-static void allow_more_open_files(void)
+static void prepare_process(void)
 {
+    /* Else glibc gives each pipeline's thread a heap, and what one has freed there is of no use to the next. */
+    mallopt(M_ARENA_MAX, 2);
+    /* Each pipeline has some twenty open files, and the usual soft limit is 1,024. */
     struct rlimit limit;
     if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
@@ -138,7 +141,7 @@ static hl_status run_all(board *self, const hl_options *options, hl_error *err)
         const entry *each = &self->entries[i];
         pipelines[i] = (hl_run_pipeline){each->name, hl_options_get(each->options, "hoodie.base.path"), each->options};
     }
-    allow_more_open_files();
+    prepare_process();
     cli_stop_on_signals();
     hl_status status = hl_run(pipelines, self->count, options, observe, self, err);
     cli_status_clear();

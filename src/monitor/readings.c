@@ -68,12 +68,16 @@ static void make_room_for_sample(hl_readings *readings)
     }
     readings->sample_period_ms *= 2;
     readings->sample_count /= 2;
-    for (size_t i = 0; i < readings->sample_count; i++)
-        samples[i] = samples[2 * i];
+    for (size_t i = 0; i < readings->sample_count; i++) {
+        uint64_t peak_lag = HL_MAX(samples[2 * i].peak_lag, samples[2 * i + 1].peak_lag);
+        samples[i] = samples[2 * i + 1];
+        samples[i].peak_lag = peak_lag;
+    }
 }
 
 void hl_readings_offer_sample(hl_readings *readings, hl_sample sample)
 {
+    readings->peak_lag = sample.peak_lag = HL_MAX(readings->peak_lag, sample.peak_lag);
     if (!readings->sample_count) {
         readings->sample_period_ms = FIRST_PERIOD_MS;
     } else {
@@ -86,6 +90,7 @@ void hl_readings_offer_sample(hl_readings *readings, hl_sample sample)
     if (readings->sample_count == HL_MAX_SAMPLES)
         make_room_for_sample(readings);
     readings->samples[readings->sample_count++] = sample;
+    readings->peak_lag = 0;
 }
 
 void hl_document_replace(json_t **place, json_t *document)

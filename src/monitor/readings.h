@@ -71,7 +71,7 @@ typedef struct hl_sample {
     int64_t time_ms;
     uint64_t arrived;
     uint64_t read;
-    uint64_t lag;
+    uint64_t peak_lag; /* Since the sample before it. */
 } hl_sample;
 
 typedef struct hl_commit_reading {
@@ -110,6 +110,7 @@ typedef struct hl_readings {
     hl_sample samples[HL_MAX_SAMPLES];
     size_t sample_count;
     int64_t sample_period_ms;
+    uint64_t peak_lag;                            /* Since the last sample. */
     hl_commit_reading commits[HL_RECENT_COMMITS]; /* A ring; the figure COMMITS tells where it ends. */
 
     /* Parts of status.json, NULL until they are known. They are replaced and never changed, so copies share them. */

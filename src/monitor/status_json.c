@@ -41,8 +41,8 @@ static json_t *list_samples(const hl_readings *readings)
     for (size_t i = 0; i < readings->sample_count; i++) {
         const hl_sample *each = &readings->samples[i];
         json_array_append_new(list, json_pack("{s:f, s:o, s:o, s:o}", "time", seconds_of_ms(each->time_ms), "arrived",
-                                              count_of(each->arrived), "read", count_of(each->read), "lag",
-                                              count_of(each->lag)));
+                                              count_of(each->arrived), "read", count_of(each->read), "peak_lag",
+                                              count_of(each->peak_lag)));
     }
     return list;
 }

@@ -196,7 +196,7 @@ hl_status hl_stream_run(const hl_run_pipeline *pipelines, size_t count, const hl
     if (status == HL_OK && is_watched)
         status = hl_monitor_start(options, all.vitals, count, &monitor, err);
     if (status == HL_OK) {
-        all.pool = hl_pool_new(hl_runtime_limits(options).threads);
+        all.pool = hl_pool_new_shared(hl_runtime_limits(options).threads);
         run_members(&all);
         hl_pool_free(all.pool);
         status = report_failures(&all, err);

@@ -4,7 +4,7 @@ import { bar, laneChart, lineChart, stackedBars } from "./charts.js";
 import { clock, compact, count, counted, duration, element, nothing, rate, size, table } from "./text.js";
 
 const PERIOD_MS = 2000;
-const RATE_WINDOW_S = 10;
+const WINDOW_S = 10;
 const URGENCY = ["failed", "stalled", "degraded", "starting", "healthy", "finished"];
 const STAGE_TONES = { fetch: "grey", decode: "teal", route: "violet", lock: "red", write: "blue", commit: "orange", services: "pink" };
 const LANES = [
@@ -32,10 +32,18 @@ function show(id, ...content) {
 function ratesOf(history) {
   let first = 0;
   return history.slice(1).map((sample, before) => {
-    while (first < before && sample.time - history[first + 1].time >= RATE_WINDOW_S) first++;
+    while (first < before && sample.time - history[first + 1].time >= WINDOW_S) first++;
     const start = history[first];
     const rateOf = (name) => Math.max(sample[name] - start[name], 0) / (sample.time - start.time);
-    return { time: sample.time, values: [rateOf("arrived"), rateOf("read")] };
+    return { time: sample.time, values: [rateOf("read"), rateOf("arrived")] };
+  });
+}
+
+// The lag rises and falls with each commit; its peaks show the trend.
+function peaksOf(history) {
+  return history.map(({ time }) => {
+    const recent = history.filter((sample) => sample.time <= time && sample.time > time - WINDOW_S);
+    return { time, values: [Math.max(...recent.map((sample) => sample.peak_lag))] };
   });
 }
 
@@ -88,7 +96,7 @@ function showHeading(pipeline) {
 
 function showTiles(pipeline, rates, now) {
   const isReading = rates.length && pipeline.up && pipeline.state !== "finished" && pipeline.state !== "stalled";
-  const [input, processing] = isReading ? rates.at(-1).values : [0, 0];
+  const [processing, input] = isReading ? rates.at(-1).values : [0, 0];
   const isGaining = pipeline.lag > processing && processing > 1.2 * input;
   const lagNote = isGaining ? `caught up in ${duration(pipeline.lag / (processing - input))}` : "messages";
   const lastCommit = pipeline.last_commit_time ? `last commit ${ago(pipeline.last_commit_time, now)}` : "no commit yet";
@@ -112,9 +120,8 @@ function showCharts(pipeline, rates) {
   const width = (id) => place(id).clientWidth;
   const overTime = (id, series, points, format) =>
     show(id, ...(points.length > 1 ? lineChart(width(id), series, points, compact, format) : [nothing("No samples yet")]));
-  overTime("rates", [{ name: "input", tone: "teal" }, { name: "processing", tone: "blue" }], rates, rate);
-  const lags = pipeline.history.map((sample) => ({ time: sample.time, values: [sample.lag] }));
-  overTime("lag", [{ name: "all partitions", tone: "violet" }], lags, count);
+  overTime("rates", [{ name: "processing", tone: "blue" }, { name: "input", tone: "orange dashed" }], rates, rate);
+  overTime("lag", [{ name: `highest in ${WINDOW_S} s`, tone: "violet" }], peaksOf(pipeline.history), count);
 
   const stages = Object.entries(STAGE_TONES).map(([name, tone]) => ({ name, tone }));
   const bars = pipeline.recent_commits.map((commit) => ({
