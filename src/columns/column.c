@@ -1,5 +1,6 @@
 #include "columns/column.h"
 
+#include "base/hot.h"
 #include "hoodlet/arrow.h"
 
 static bool has_offsets(hl_type type)
@@ -183,7 +184,7 @@ static inline void gather_fixed(hl_column *to, const hl_column *from, const uint
         memcpy(out + i * width, in + rows[i] * width, width);
 }
 
-static void gather_bytes(hl_column *to, const hl_column *from, const uint32_t *rows, size_t count)
+HL_HOT static void gather_bytes(hl_column *to, const hl_column *from, const uint32_t *rows, size_t count)
 {
     enum {
         SHORT = 48

@@ -135,10 +135,29 @@ static hl_avro_step plan_value(hl_avro_plan *plan, const hl_avro_type *type, con
     return made;
 }
 
+static void find_usual_value(hl_avro_step *field)
+{
+    const hl_avro_step *value = field;
+    field->usual_tag = -1;
+    if (field->kind == HL_AVRO_UNION && !field->type->is_wide && field->inner.count) {
+        size_t branch = field->inner.count > 1 && field->inner.items[0].kind == HL_AVRO_NULL;
+        value = &field->inner.items[branch];
+        field->usual_tag = (int16_t)(2 * branch);
+    }
+    field->usual_type = field->is_default               ? HL_TYPE_STRUCT
+                        : value->kind == HL_AVRO_STRING ? HL_TYPE_STRING
+                        : value->kind == HL_AVRO_DOUBLE ? HL_TYPE_DOUBLE
+                        : value->kind == HL_AVRO_LONG   ? HL_TYPE_LONG
+                        : value->kind == HL_AVRO_INT    ? HL_TYPE_INT
+                                                        : HL_TYPE_STRUCT;
+}
+
 hl_avro_plan *hl_avro_plan_new(const hl_avro_type *written, const hl_field *wanted, const hl_avro_types *readers)
 {
     hl_avro_plan *plan = hl_new(hl_avro_plan);
     plan->root = plan_value(plan, written, wanted, readers);
+    for (size_t i = 0; i < plan->root.inner.count; i++)
+        find_usual_value(&plan->root.inner.items[i]);
     return plan;
 }
 

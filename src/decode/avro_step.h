@@ -14,6 +14,10 @@ typedef struct hl_avro_step {
     int16_t scale;
     bool is_default; /* It is read from `bytes`, not from the message. */
     hl_buf bytes;
+    /* Of a field of the root: the column that takes its usual value as it is, and the union's byte before that value.
+     */
+    hl_type usual_type;                /* HL_TYPE_STRUCT if there is none. */
+    int16_t usual_tag;                 /* -1 without a union. */
     HL_VEC(struct hl_avro_step) inner; /* As the type's members; in a record, defaults follow them. */
 } hl_avro_step;
 

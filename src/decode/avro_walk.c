@@ -1,5 +1,8 @@
 /* Following a plan over the bytes of a message. */
 
+#include <emmintrin.h>
+
+#include "base/hot.h"
 #include "decode/avro_step.h"
 #include "decode/utf8.h"
 #include "format/avro_wire.h"
@@ -16,17 +19,21 @@ static inline void refuse(reading *self, hl_cursor *in, const char *problem)
     hl_cursor_fail(in);
 }
 
-/* Most text is short and ASCII, and the padding lets it be read a word at a time. */
+/* Most text is short and ASCII, and the padding lets it be read a vector at a time. */
+static inline bool is_utf8(hl_view text)
+{
+    unsigned high_bits = 0;
+    for (size_t at = 0; at < text.size; at += sizeof(__m128i)) {
+        unsigned bits = (unsigned)_mm_movemask_epi8(_mm_loadu_si128((const __m128i *)(const void *)(text.data + at)));
+        high_bits |= bits & ((1U << HL_MIN(text.size - at, sizeof(__m128i))) - 1);
+    }
+    return !high_bits || hl_is_utf8(text);
+}
+
 static inline hl_view read_string(reading *self, hl_cursor *in)
 {
     hl_view text = hl_avro_read_bytes(in);
-    uint64_t bits = 0;
-    size_t at = 0;
-    for (uint64_t word; at < text.size; at += sizeof word) {
-        memcpy(&word, text.data + at, sizeof word);
-        bits |= text.size - at < sizeof word ? word << (8 * (at + sizeof word - text.size)) : word;
-    }
-    if (bits & 0x8080808080808080 && !hl_is_utf8(text))
+    if (!is_utf8(text))
         refuse(self, in, "is not valid UTF-8");
     return text;
 }
@@ -167,40 +174,43 @@ const char *hl_avro_plan_read(const hl_avro_plan *plan, hl_view bytes, hl_avro_t
     return hl_buf_text(&out->reason);
 }
 
-/* The commonest values go straight into their column. If this is false, the cursor has not moved. */
-static inline bool read_common(reading *self, const hl_avro_step *how, hl_cursor *in, hl_column *column)
+/* The commonest values go straight into their column. Returns where the value ends, or NULL with nothing done. */
+static inline const char *read_usual(const hl_avro_step *field, const char *at, const char *end, hl_column *column)
 {
-    hl_cursor value = *in;
-    if (how->kind == HL_AVRO_UNION && !how->type->is_wide) {
-        size_t twice_index = hl_cursor_byte(&value);
-        if (twice_index & 0x81 || twice_index / 2 >= how->inner.count)
-            return false;
-        how = &how->inner.items[twice_index / 2];
+    if (column->type != field->usual_type || (field->usual_tag >= 0 && *at++ != field->usual_tag) || at >= end)
+        return NULL;
+    hl_cursor in = {at, (size_t)(end - at)};
+    if (column->type == HL_TYPE_STRING) {
+        hl_view text = hl_avro_read_bytes(&in);
+        if (in.failed || !is_utf8(text))
+            return NULL;
+        hl_append_padded_string(text, column);
+    } else if (column->type == HL_TYPE_DOUBLE && in.left >= sizeof(double)) {
+        hl_column_append_double(column, hl_avro_read_double(&in));
+    } else if (column->type == HL_TYPE_LONG || column->type == HL_TYPE_INT) {
+        int64_t value = hl_avro_read_long(&in);
+        if (in.failed || (column->type == HL_TYPE_INT && value != (int32_t)value))
+            return NULL;
+        if (column->type == HL_TYPE_INT)
+            hl_column_append_int32(column, (int32_t)value);
+        else
+            hl_column_append_int64(column, value);
+    } else {
+        return NULL;
     }
-    if (column->type == HL_TYPE_STRING && how->kind == HL_AVRO_STRING)
-        hl_append_padded_string(read_string(self, &value), column);
-    else if (column->type == HL_TYPE_DOUBLE && how->kind == HL_AVRO_DOUBLE)
-        hl_column_append_double(column, hl_avro_read_double(&value));
-    else if (column->type == HL_TYPE_LONG && how->kind == HL_AVRO_LONG)
-        hl_column_append_int64(column, hl_avro_read_long(&value));
-    else if (column->type == HL_TYPE_INT && how->kind == HL_AVRO_INT)
-        hl_column_append_int32(column, hl_avro_read_int(&value));
-    else
-        return false;
-    *in = value;
-    return true;
+    return in.at;
 }
 
-/* By value, so that the caller's cursor can stay in registers. */
-static hl_cursor read_other(reading *self, const hl_avro_step *field, hl_cursor in, ptrdiff_t child,
-                            hl_row_builder *builder, hl_batch *rows)
+__attribute__((noinline)) static const char *read_other(hl_tokens *tokens, const hl_avro_step *field, const char *at,
+                                                        const char *end, ptrdiff_t child, hl_row_builder *builder,
+                                                        hl_batch *rows)
 {
+    hl_cursor in = {at, (size_t)(end - at)};
     hl_cursor constant = hl_cursor_over(hl_buf_view(&field->bytes));
-    self->tokens->count = 0;
-    read_one(self, field, field->name, field->is_default ? &constant : &in);
-    if (in.failed || constant.failed || !hl_row_builder_append_member(builder, child, self->tokens->items, rows))
-        hl_cursor_fail(&in);
-    return in;
+    tokens->count = 0;
+    read_one(&(reading){tokens}, field, field->name, field->is_default ? &constant : &in);
+    bool is_read = !in.failed && !constant.failed;
+    return is_read && hl_row_builder_append_member(builder, child, tokens->items, rows) ? in.at : NULL;
 }
 
 void hl_avro_plan_map_columns(const hl_avro_plan *plan, const hl_row_builder *builder, hl_column_map *out)
@@ -211,18 +221,19 @@ void hl_avro_plan_map_columns(const hl_avro_plan *plan, const hl_row_builder *bu
         hl_column_map_add(out, builder, plan->root.inner.items[i].name);
 }
 
-bool hl_avro_plan_read_row(const hl_avro_plan *plan, hl_view bytes, const hl_column_map *columns,
-                           hl_avro_tokens *scratch, hl_row_builder *builder, hl_batch *rows)
+HL_HOT bool hl_avro_plan_read_row(const hl_avro_plan *plan, hl_view bytes, const hl_column_map *columns,
+                                  hl_avro_tokens *scratch, hl_row_builder *builder, hl_batch *rows)
 {
-    hl_cursor in = pad(bytes, &scratch->padded);
-    reading self = {.tokens = &scratch->list};
-    for (size_t i = 0, count = plan->root.inner.count; i < count && !in.failed; i++) {
-        const hl_avro_step *field = &plan->root.inner.items[i];
-        ptrdiff_t child = columns->children.items[i];
-        if (child < 0 || field->is_default || !read_common(&self, field, &in, &rows->children[child]))
-            in = read_other(&self, field, in, child, builder, rows);
+    const char *at = pad(bytes, &scratch->padded).at;
+    const char *end = at + bytes.size;
+    const hl_avro_step *fields = plan->root.inner.items;
+    const ptrdiff_t *children = columns->children.items;
+    hl_column *targets = rows->children;
+    for (size_t i = 0, count = plan->root.inner.count; at && i < count; i++) {
+        const char *next = children[i] < 0 ? NULL : read_usual(&fields[i], at, end, &targets[children[i]]);
+        at = next ? next : read_other(&scratch->list, &fields[i], at, end, children[i], builder, rows);
     }
-    return hl_column_map_end_row(columns, !in.failed && !in.left, builder, rows);
+    return hl_column_map_end_row(columns, at == end, builder, rows);
 }
 
 void hl_avro_tokens_free(hl_avro_tokens *tokens)

@@ -1,5 +1,6 @@
 /* Fields between delimiters, by position. Nothing is quoted or escaped. Raw text is the case of no delimiter. */
 
+#include "base/hot.h"
 #include "decode/decode.h"
 #include "decode/json_scan.h"
 #include "decode/row_builder.h"
@@ -165,8 +166,8 @@ static inline bool read_fields(delimited_parser *self, hl_view message, hl_row_b
     return at > end;
 }
 
-static size_t read_rows(hl_message_parser *parser, const hl_view *messages, size_t count, hl_row_builder *builder,
-                        hl_batch *rows)
+HL_HOT static size_t read_rows(hl_message_parser *parser, const hl_view *messages, size_t count,
+                               hl_row_builder *builder, hl_batch *rows)
 {
     delimited_parser *self = (delimited_parser *)parser;
     if (!self->has_split)

@@ -100,19 +100,54 @@ static inline const char *hl_scan_number(const char *at, hl_scanned_number *out)
     return count + out->scale <= HL_SCANNED_DIGITS ? at : NULL;
 }
 
-/* Both operands are exact in the x87 format, so the quotient is right to 64 bits. Rounding that once more gives the
- * nearest double, unless it lies just halfway between two: then this is false. */
+/* One over a power of ten, times two to the power of `shift`, rounded down. Its top bit is set. */
+typedef struct hl_scan_reciprocal {
+    uint64_t value;
+    int shift;
+} hl_scan_reciprocal;
+
+#define HL_SCAN_SHIFT(power) (127 - __builtin_clzll((power) - 1))
+#define HL_SCAN_RECIPROCAL(power) {(uint64_t)(((hl_int128)1 << HL_SCAN_SHIFT(power)) / (power)), HL_SCAN_SHIFT(power)}
+
+static const hl_scan_reciprocal hl_scan_reciprocals[HL_SCANNED_DIGITS + 1] = {
+    {UINT64_C(1) << 63, 63},
+    HL_SCAN_RECIPROCAL(10),
+    HL_SCAN_RECIPROCAL(100),
+    HL_SCAN_RECIPROCAL(1000),
+    HL_SCAN_RECIPROCAL(10000),
+    HL_SCAN_RECIPROCAL(100000),
+    HL_SCAN_RECIPROCAL(1000000),
+    HL_SCAN_RECIPROCAL(10000000),
+    HL_SCAN_RECIPROCAL(100000000),
+    HL_SCAN_RECIPROCAL(1000000000),
+    HL_SCAN_RECIPROCAL(10000000000),
+    HL_SCAN_RECIPROCAL(100000000000),
+    HL_SCAN_RECIPROCAL(1000000000000),
+    HL_SCAN_RECIPROCAL(10000000000000),
+    HL_SCAN_RECIPROCAL(100000000000000),
+    HL_SCAN_RECIPROCAL(1000000000000000),
+    HL_SCAN_RECIPROCAL(10000000000000000),
+    HL_SCAN_RECIPROCAL(100000000000000000),
+    HL_SCAN_RECIPROCAL(1000000000000000000),
+};
+
+/* The product's high word is short of the truth by less than 2. Rounding it gives the nearest double, unless it lies
+ * that close to halfway between two: then this is false. */
 static inline bool hl_scanned_to_double(hl_scanned_number number, double *out)
 {
-    long double quotient = (long double)(int64_t)number.digits / (int64_t)hl_scan_powers_of_ten[number.scale];
-    uint64_t significand;
-    memcpy(&significand, &quotient, sizeof significand);
-    double magnitude = (double)quotient;
-    uint64_t bits;
-    memcpy(&bits, &magnitude, sizeof bits);
+    hl_scan_reciprocal reciprocal = hl_scan_reciprocals[number.scale];
+    int zeroes = __builtin_clzll(number.digits | 1);
+    __extension__ unsigned __int128 product = number.digits << zeroes;
+    uint64_t high = (uint64_t)(product * reciprocal.value >> 64);
+    int dropped = 10 + (int)(high >> 63);
+    uint64_t half = UINT64_C(1) << (dropped - 1);
+    uint64_t rest = high & (2 * half - 1);
+    /* The significand's leading bit, and any carry, add themselves to the exponent. */
+    uint64_t exponent = (uint64_t)(1022 + 52 + dropped + 64 - zeroes - reciprocal.shift);
+    uint64_t bits = number.digits ? (exponent << 52) + (high >> dropped) + (rest > half) : 0;
     bits |= (uint64_t)number.is_negative << 63;
     memcpy(out, &bits, sizeof bits);
-    return (significand & 0x7ff) != 0x400;
+    return half - rest > 1;
 }
 
 /* False, with nothing done, unless the column is one of these types and plainly holds the number. */

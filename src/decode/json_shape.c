@@ -1,5 +1,6 @@
 #include "decode/json_shape.h"
 
+#include "base/hot.h"
 #include "decode/json_scan.h"
 
 enum {
@@ -149,7 +150,7 @@ static void drop_shape(hl_json_shape *shape)
     shape->passed = 0;
 }
 
-size_t hl_json_shape_read(hl_json_shape *shape, const hl_view *messages, size_t count, hl_batch *rows)
+HL_HOT size_t hl_json_shape_read(hl_json_shape *shape, const hl_view *messages, size_t count, hl_batch *rows)
 {
     if (!shape->steps.count)
         return 0;

@@ -1,5 +1,6 @@
 #include "read/settle.h"
 
+#include "base/large_table.h"
 #include "read/ordering.h"
 
 enum {
@@ -247,7 +248,8 @@ static void drop_chains_of_deleted_keys(settler *self)
 static hl_status run_pass(settler *self, hl_error *err)
 {
     hl_slice_sources *sources = self->sources;
-    memset(self->leaders, 0, self->capacity * sizeof(leader));
+    if (self->pass)
+        memset(self->leaders, 0, self->capacity * sizeof(leader));
     self->used = 0;
     self->tails.size = 0;
     hl_buf_append_byte(&self->tails, 0); /* So that no tail lies at 0. */
@@ -288,7 +290,7 @@ static void plan_passes(settler *self, size_t keyed_count)
     size_t bytes_per_key = sizeof(leader) * 3 / 2 + (has_tails ? 32 : 0);
     self->pass_count = keyed_count * bytes_per_key / HL_MAX(self->request->memory_bytes, 64 * HL_KIB) + 1;
     self->capacity = keyed_count / self->pass_count * 3 / 2 + 64;
-    self->leaders = hl_realloc(NULL, self->capacity, sizeof(leader));
+    self->leaders = hl_alloc_large_table(self->capacity, sizeof(leader));
 }
 
 static size_t count_kept(const uint8_t *marks, size_t count)

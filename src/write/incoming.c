@@ -61,14 +61,31 @@ static void count_up(hl_buf *seqno)
     hl_buf_append_byte(seqno, '0');
 }
 
+/* Up to ten in a row differ only in their last digit, and are copied by moves of a constant size. */
 static hl_column make_seqnos(incoming *self, size_t count)
 {
+    enum {
+        LONGEST = 64
+    };
     hl_column seqnos = hl_column_of(HL_TYPE_STRING);
-    hl_buf_reserve(&seqnos.values, count * (self->seqno.size + 4));
+    hl_buf *next = &self->seqno;
+    hl_buf_reserve(&seqnos.values, count * (next->size + 4));
     hl_buf_reserve(&seqnos.offsets, count * sizeof(int32_t));
-    for (size_t i = 0; i < count; i++) {
-        hl_column_append_view(&seqnos, hl_buf_view(&self->seqno));
-        count_up(&self->seqno);
+    while (seqnos.length < count) {
+        size_t size = next->size;
+        HL_ASSERT(size <= LONGEST);
+        hl_buf_reserve(next, LONGEST);
+        char first = next->data[size - 1];
+        size_t run = HL_MIN(count - seqnos.length, (size_t)('9' - first) + 1);
+        char *out = hl_buf_reserve(&seqnos.values, run * size + LONGEST);
+        for (size_t i = 0; i < run; i++, out += size) {
+            memcpy(out, next->data, LONGEST);
+            out[size - 1] = (char)(first + i);
+            seqnos.values.size += size;
+            hl_column_end_bytes(&seqnos);
+        }
+        next->data[size - 1] = (char)(first + run - 1);
+        count_up(next);
     }
     return seqnos;
 }

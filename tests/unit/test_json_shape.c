@@ -142,16 +142,16 @@ static void doubles_are_the_nearest_ones(void **state)
     hl_random random = {4};
     hl_buf text = {0};
     for (size_t i = 0; i < 200000; i++) {
-        size_t whole = hl_random_below(&random, 17);
+        size_t whole = i % 4 ? hl_random_below(&random, 17) : 0;
         text.size = 0;
-        hl_buf_printf(&text, "{\"d\":%d", 1 + (int)hl_random_below(&random, 9));
+        hl_buf_printf(&text, "{\"d\":%s%d", i % 3 ? "" : "-", i % 4 ? 1 + (int)hl_random_below(&random, 9) : 0);
         append_digits(&random, whole, &text);
         hl_buf_append_byte(&text, '.');
-        append_digits(&random, 17 - whole, &text);
+        append_digits(&random, i % 5 ? 17 - whole : 1 + hl_random_below(&random, 17 - whole), &text);
         hl_buf_append_byte(&text, '}');
         double nearest = strtod(hl_buf_text(&text) + strlen("{\"d\":"), NULL);
         assert_int_equal(hl_json_shape_read(shape, (hl_view[]){hl_buf_view(&text)}, 1, &rows), 1);
-        assert_true(hl_column_double(&rows.children[0], i) == nearest);
+        assert_memory_equal(rows.children[0].values.data + i * sizeof nearest, &nearest, sizeof nearest);
     }
     hl_buf_free(&text);
     hl_column_free(&rows);

@@ -153,6 +153,34 @@ static void keys_and_their_copies_are_compressed(void **state)
     hl_field_free(&schema);
 }
 
+static void counters_and_ids_that_resemble_their_neighbours_come_back_small(void **state)
+{
+    (void)state;
+    enum {
+        ROWS = 100000
+    };
+    hl_random random = {5};
+    hl_field schema = schema_from_ddl("counter string, id string, ms long");
+    hl_batch batch = hl_column_make(&schema);
+    hl_column *columns = batch.children;
+    for (; batch.length < ROWS; batch.length++) {
+        int row = (int)batch.length;
+        hl_buf_printf(&columns[0].values, "20240301000000000_0_%d", row);
+        hl_column_end_bytes(&columns[0]);
+        /* Some values are empty, and some longer than a block of zstd, with a repeat as long. */
+        int zeroes = row % 30000 / 2 == 10000 ? 150000 : 6;
+        if (row % 997)
+            hl_buf_printf(&columns[1].values, "rider-%0*d", zeroes, (int)hl_random_below(&random, 1000000));
+        hl_column_end_bytes(&columns[1]);
+        if (row % 1001)
+            hl_column_append_int64(&columns[2], row % 5003 ? 1709251200000 + row : -row);
+        else
+            hl_column_append_null(&columns[2]);
+    }
+    assert_true(assert_round_trip(&schema, &batch, 1, (hl_parquet_settings){"zstd", 64 * HL_MIB}) < 7 * ROWS);
+    hl_field_free(&schema);
+}
+
 static void row_groups_end_at_the_memory_limit(void **state)
 {
     (void)state;
@@ -250,6 +278,7 @@ int main(void)
         cmocka_unit_test(long_runs_among_mixed_values_come_back),
         cmocka_unit_test(a_column_of_one_string_stands_for_every_row),
         cmocka_unit_test(keys_and_their_copies_are_compressed),
+        cmocka_unit_test(counters_and_ids_that_resemble_their_neighbours_come_back_small),
         cmocka_unit_test(row_groups_end_at_the_memory_limit),
         cmocka_unit_test(a_file_without_rows_keeps_its_footer_and_nothing_of_arrow),
         cmocka_unit_test(values_that_the_schema_forbids_are_refused),

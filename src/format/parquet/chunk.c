@@ -160,11 +160,12 @@ static bool dictionary_saves_space(const hl_chunk *chunk)
     return chunk->dictionary.plain.size + index_bits / 8 < chunk->plain_size;
 }
 
-void hl_chunk_end_page(hl_chunk *chunk, hl_buf *out)
+size_t hl_chunk_end_page(hl_chunk *chunk, hl_buf *out)
 {
     if (!chunk->is_plain && !chunk->needs_dictionary && !dictionary_saves_space(chunk))
         give_up_dictionary(chunk);
     hl_levels_encode(&chunk->levels, chunk->leaf, out);
+    size_t plain_size = 0;
     if (!chunk->is_plain) {
         uint16_t largest = (uint16_t)(chunk->dictionary.entries.count - 1);
         hl_buf_append_byte(out, (int)hl_runs_bit_width(largest));
@@ -177,6 +178,7 @@ void hl_chunk_end_page(hl_chunk *chunk, hl_buf *out)
             hl_bit_put(bits, i, chunk->plain.data[i]);
     } else {
         hl_buf_append_view(out, hl_buf_view(&chunk->plain));
+        plain_size = chunk->plain.size;
     }
     hl_plain_range_widen(&chunk->range, chunk->leaf->field, hl_buf_view(&chunk->plain));
 
@@ -185,6 +187,7 @@ void hl_chunk_end_page(hl_chunk *chunk, hl_buf *out)
     hl_runs_clear(&chunk->levels.repetitions);
     hl_runs_clear(&chunk->indices);
     chunk->plain.size = chunk->plain_size = 0;
+    return plain_size;
 }
 
 void hl_chunk_end(hl_chunk *chunk)

@@ -44,8 +44,9 @@ static inline size_t hl_chunk_page_levels(const hl_chunk *chunk)
 
 bool hl_chunk_page_is_full(const hl_chunk *chunk);
 
-/* Appends the open page, which is not empty, to `out`. It holds indices unless `is_plain` is set afterwards. */
-void hl_chunk_end_page(hl_chunk *chunk, hl_buf *out);
+/* Appends the open page, which is not empty, to `out`. It holds indices unless `is_plain` is set afterwards.
+ * Returns how many bytes at its end are plain values; booleans do not count. */
+size_t hl_chunk_end_page(hl_chunk *chunk, hl_buf *out);
 
 /* After the last page. */
 void hl_chunk_end(hl_chunk *chunk);

@@ -2,10 +2,14 @@
 
 #include <xxhash.h>
 
+#include "base/hot.h"
+
 enum {
     SHORT = 16,
     /* Collisions cost mispredicted branches, and slots are small, so most stay empty. */
     SLOTS_PER_ENTRY = 8,
+    GROUP = 64,
+    FEW_ENTRIES = 512, /* They stay in the nearest cache. */
 };
 
 static inline hl_dictionary_entry entry_for(hl_view value)
@@ -26,12 +30,17 @@ static inline hl_dictionary_entry entry_for(hl_view value)
     return entry;
 }
 
-/* The slot that holds the value, or else the empty one where it belongs. */
-static inline uint16_t *find_slot(const hl_dictionary *dictionary, const hl_dictionary_entry *wanted, const char *bytes)
+static inline uint32_t hash_of(const hl_dictionary_entry *entry)
 {
-    __extension__ unsigned __int128 product = wanted->head ^ 0x9e3779b97f4a7c15;
-    product *= (wanted->tail + wanted->size) ^ 0xbf58476d1ce4e5b9;
-    uint64_t hash = ((uint64_t)product ^ (uint64_t)(product >> 64)) * 0x94d049bb133111eb >> 32;
+    __extension__ unsigned __int128 product = entry->head ^ 0x9e3779b97f4a7c15;
+    product *= (entry->tail + entry->size) ^ 0xbf58476d1ce4e5b9;
+    return (uint32_t)(((uint64_t)product ^ (uint64_t)(product >> 64)) * 0x94d049bb133111eb >> 32);
+}
+
+/* The slot that holds the value, or else the empty one where it belongs. */
+static inline uint16_t *find_slot(const hl_dictionary *dictionary, const hl_dictionary_entry *wanted, uint32_t hash,
+                                  const char *bytes)
+{
     for (;; hash++) {
         uint16_t *slot = &dictionary->slots[hash & (dictionary->slot_count - 1)];
         if (!*slot)
@@ -50,7 +59,7 @@ static void grow_slots(hl_dictionary *dictionary)
     dictionary->slots = hl_alloc(dictionary->slot_count, sizeof *dictionary->slots);
     for (size_t i = 0; i < dictionary->entries.count; i++) {
         const hl_dictionary_entry *entry = &dictionary->entries.items[i];
-        *find_slot(dictionary, entry, dictionary->plain.data + entry->start) = (uint16_t)(i + 1);
+        *find_slot(dictionary, entry, hash_of(entry), dictionary->plain.data + entry->start) = (uint16_t)(i + 1);
     }
 }
 
@@ -67,26 +76,46 @@ static void add_entry(hl_dictionary *dictionary, hl_view value, bool has_length,
         grow_slots(dictionary);
 }
 
+/* Of at most GROUP values. Their slots, and then their entries, are all on their way from memory before one is needed.
+ */
+HL_HOT static size_t encode_group(hl_dictionary *dictionary, hl_values source, size_t byte_limit, uint16_t *out)
+{
+    hl_dictionary_entry wanted[GROUP];
+    uint32_t hashes[GROUP];
+    const uint16_t *slots = dictionary->slots;
+    size_t mask = dictionary->slot_count - 1;
+    for (size_t i = 0; i < source.count; i++) {
+        wanted[i] = entry_for(hl_values_at(&source, i));
+        hashes[i] = hash_of(&wanted[i]);
+        __builtin_prefetch(&slots[hashes[i] & mask]);
+    }
+    for (size_t i = 0; dictionary->entries.count > FEW_ENTRIES && i < source.count; i++)
+        __builtin_prefetch(&dictionary->entries.items[HL_MAX(slots[hashes[i] & mask], 1) - 1]);
+    for (size_t i = 0; i < source.count; i++) {
+        hl_view value = hl_values_at(&source, i);
+        uint16_t *slot = find_slot(dictionary, &wanted[i], hashes[i], value.data);
+        if (__builtin_expect(*slot, 1)) {
+            out[i] = (uint16_t)(*slot - 1);
+            continue;
+        }
+        if (dictionary->entries.count == UINT16_MAX || dictionary->plain.size + value.size > byte_limit)
+            return i;
+        out[i] = (uint16_t)dictionary->entries.count;
+        add_entry(dictionary, value, !source.width, slot);
+    }
+    return source.count;
+}
+
 size_t hl_dictionary_encode(hl_dictionary *dictionary, const hl_values *values, size_t byte_limit, hl_runs *indices)
 {
     if (!dictionary->slots)
         grow_slots(dictionary);
     hl_vec_reserve(&indices->rest, indices->rest.count + values->count);
-    uint16_t *out = indices->rest.items + indices->rest.count;
-    const hl_values source = *values;
     size_t done = 0;
-    for (; done < source.count; done++) {
-        hl_view value = hl_values_at(&source, done);
-        hl_dictionary_entry entry = entry_for(value);
-        uint16_t *slot = find_slot(dictionary, &entry, value.data);
-        if (__builtin_expect(*slot, 1)) {
-            out[done] = (uint16_t)(*slot - 1);
-            continue;
-        }
-        if (dictionary->entries.count == UINT16_MAX || dictionary->plain.size + value.size > byte_limit)
-            break;
-        out[done] = (uint16_t)dictionary->entries.count;
-        add_entry(dictionary, value, !source.width, slot);
+    for (size_t encoded = GROUP; encoded == GROUP; done += encoded) {
+        hl_values group = hl_values_from(*values, done);
+        group.count = HL_MIN(group.count, GROUP);
+        encoded = encode_group(dictionary, group, byte_limit, indices->rest.items + indices->rest.count + done);
     }
     indices->rest.count += done;
     return done;

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/hot.h"
+
 size_t hl_plain_width(const hl_field *field)
 {
     if (field->type == HL_TYPE_BOOLEAN)
@@ -19,7 +21,7 @@ size_t hl_plain_size(const hl_values *values)
     return values->count * sizeof(uint32_t) + (size_t)(values->offsets[values->count] - values->offsets[0]);
 }
 
-void hl_plain_append(const hl_values *values, hl_buf *out)
+HL_HOT void hl_plain_append(const hl_values *values, hl_buf *out)
 {
     enum {
         SHORT = 48
@@ -60,7 +62,7 @@ static void set_range(hl_plain_range *range, hl_view min, hl_view max)
 /* Four lanes, so that comparisons do not wait for each other. A zero bound is written as -0 below and +0 above,
  * because the two compare as equal. */
 #define DEFINE_WIDEN(type, is_nan)                                                     \
-    static void widen_##type(hl_plain_range *range, hl_view plain)                     \
+    HL_HOT static void widen_##type(hl_plain_range *range, hl_view plain)              \
     {                                                                                  \
         typedef type number;                                                           \
         const number *values = (const number *)plain.data;                             \

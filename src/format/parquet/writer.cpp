@@ -5,7 +5,6 @@
 #include <parquet/column_page.h>
 #include <parquet/column_writer.h>
 #include <parquet/file_writer.h>
-#include <zstd.h>
 
 #include "format/parquet/bridge.hpp"
 #include "format/parquet/write_schema.hpp"
@@ -133,7 +132,7 @@ struct hl_parquet_writer {
     Compression::type codec_type = Compression::UNCOMPRESSED;
     arrow::util::CodecOptions codec_options;
     std::unique_ptr<arrow::util::Codec> codec; /* For all but zstd. */
-    ZSTD_CCtx *zstd = nullptr;
+    hl_zstd zstd{};
     parquet::SchemaDescriptor schema;
     std::unique_ptr<parquet::FileMetaDataBuilder> metadata;
     hl_leaves leaves{};
@@ -164,7 +163,7 @@ struct hl_parquet_writer {
         hl_buf_free(&page);
         hl_buf_free(&compressed);
         hl_buf_free(&key_page);
-        ZSTD_freeCCtx(zstd);
+        hl_zstd_free(&zstd);
     }
 
     hl_chunk make_chunk(const hl_leaf *leaf) const
@@ -184,25 +183,22 @@ struct hl_parquet_writer {
 
         if (codec_type == Compression::GZIP)
             codec_options.compression_level = gzip_level;
-        if (codec_type == Compression::ZSTD) {
-            zstd = ZSTD_createCCtx();
-            HL_ASSERT(zstd);
-        } else {
+        if (codec_type != Compression::ZSTD)
             codec = take(arrow::util::Codec::Create(codec_type, codec_options));
-        }
         hl_leaves_of(&fields, &leaves);
         for (size_t i = 0; i < leaves.count; i++)
             columns.push_back({make_chunk(&leaves.items[i]), {}, {}});
         check(sink->Write(parquet::kParquetMagic, sizeof parquet::kParquetMagic));
     }
 
-    hl_view compress_page(Column &column)
+    hl_view compress_page(Column &column, size_t plain_size)
     {
         if (codec_type == Compression::UNCOMPRESSED)
             return hl_buf_view(&page);
         compressed.size = 0;
-        if (zstd) {
-            hl_zstd_page(zstd, &column.habit, hl_buf_view(&page), &compressed);
+        if (codec_type == Compression::ZSTD) {
+            hl_page whole{hl_buf_view(&page), plain_size, hl_plain_width(column.chunk.leaf->field)};
+            hl_zstd_page(&zstd, &column.habit, &whole, &compressed);
             return hl_buf_view(&compressed);
         }
         size_t block = codec_type == Compression::LZ4_HADOOP ? lz4_block_bytes : page.size;
@@ -222,9 +218,9 @@ struct hl_parquet_writer {
         if (!levels)
             return;
         page.size = 0;
-        hl_chunk_end_page(&column.chunk, &page);
+        size_t plain_size = hl_chunk_end_page(&column.chunk, &page);
         bool is_key_again = hl_view_equal(hl_buf_view(&page), hl_buf_view(&key_page));
-        auto bytes = is_key_again ? compressed_key_page : copy_of(compress_page(column));
+        auto bytes = is_key_again ? compressed_key_page : copy_of(compress_page(column, plain_size));
         column.pages.emplace_back(bytes, static_cast<int32_t>(levels),
                                   column.chunk.is_plain ? Encoding::PLAIN : Encoding::PLAIN_DICTIONARY, Encoding::RLE,
                                   Encoding::RLE, static_cast<int64_t>(page.size));
@@ -241,7 +237,7 @@ struct hl_parquet_writer {
         hl_chunk &chunk = column.chunk;
         hl_chunk_end(&chunk);
         /* Our zstd frames have a checksum that is cheaper than a page's CRC, but libparquet packs the dictionary. */
-        bool needs_crc = !zstd || chunk.needs_dictionary;
+        bool needs_crc = codec_type != Compression::ZSTD || chunk.needs_dictionary;
         auto pages = parquet::PageWriter::Open(sink, codec_type, chunk_metadata, -1, -1, arrow::system_memory_pool(),
                                                false, nullptr, nullptr, needs_crc, nullptr, nullptr, codec_options);
         int64_t size = 0;

@@ -1,13 +1,12 @@
 #include "format/parquet/zstd_page.h"
 
-#define ZSTD_STATIC_LINKING_ONLY /* For the name of one parameter; no function needs it. */
-#include <zstd.h>
-
 enum {
     SAMPLE_BYTES = 8 * 1024,
     BYTES_BETWEEN_TRIALS = 2 * 1024 * 1024,
     /* A cheaper effort is taken if its result is at most this much larger. */
     TOLERANCE_PERCENT = 8,
+    /* Or if it is larger by only this part of the page: a page that shrinks to next to nothing hardly counts. */
+    SLIGHT_PART = 100,
     /* Storing is also several times as fast to read. The digits of doubles seldom save more. */
     STORE_TOLERANCE_PERCENT = 18,
     /* Level 1's own for a page. It would take a lower one for a sample, and judge by matches that no page gets. */
@@ -15,36 +14,59 @@ enum {
 };
 
 /* Returns the size of the frame, which lies past the end of `out`. */
-static size_t compress(ZSTD_CCtx *context, hl_zstd_effort effort, hl_view bytes, hl_buf *out)
+static size_t compress(hl_zstd *zstd, hl_zstd_effort effort, const hl_page *page, hl_buf *out)
 {
-    ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, effort == HL_ZSTD_MATCH ? 1 : ZSTD_minCLevel());
+    ZSTD_CCtx *context = zstd->context;
+    bool is_told = effort == HL_ZSTD_NEIGHBOURS;
+    /* Compressing sequences leaves the context in mid-frame, where it would refuse parameters. */
+    ZSTD_CCtx_reset(context, ZSTD_reset_session_only);
+    ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, effort == HL_ZSTD_MATCH || is_told ? 1 : ZSTD_minCLevel());
     ZSTD_CCtx_setParameter(context, ZSTD_c_literalCompressionMode,
                            effort == HL_ZSTD_STORE ? ZSTD_ps_disable : ZSTD_ps_enable);
-    ZSTD_CCtx_setParameter(context, ZSTD_c_minMatch, SHORTEST_MATCH);
+    ZSTD_CCtx_setParameter(context, ZSTD_c_minMatch, is_told ? HL_SHORTEST_REPEAT : SHORTEST_MATCH);
     ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
+    hl_view bytes = page->bytes;
     size_t room = ZSTD_compressBound(bytes.size);
-    size_t size = ZSTD_compress2(context, hl_buf_reserve(out, room), room, bytes.data, bytes.size);
+    char *frame = hl_buf_reserve(out, room);
+    if (is_told)
+        hl_repeats_find(page, &zstd->repeats);
+    size_t size = is_told ? ZSTD_compressSequences(context, frame, room, zstd->repeats.items, zstd->repeats.count,
+                                                   bytes.data, bytes.size)
+                          : ZSTD_compress2(context, frame, room, bytes.data, bytes.size);
     HL_ASSERT(!ZSTD_isError(size)); /* With enough room, only memory can run out. */
     return size;
 }
 
-static hl_zstd_effort choose_effort(ZSTD_CCtx *context, hl_view sample, hl_buf *scratch)
+static hl_zstd_effort choose_effort(hl_zstd *zstd, const hl_page *sample, hl_buf *scratch)
 {
-    size_t best = compress(context, HL_ZSTD_MATCH, sample, scratch);
-    if (sample.size <= best * (100 + STORE_TOLERANCE_PERCENT) / 100)
+    size_t best = compress(zstd, HL_ZSTD_MATCH, sample, scratch);
+    if (sample->bytes.size <= best * (100 + STORE_TOLERANCE_PERCENT) / 100)
         return HL_ZSTD_STORE;
     size_t tolerated = best * (100 + TOLERANCE_PERCENT) / 100;
-    return compress(context, HL_ZSTD_ENTROPY, sample, scratch) <= tolerated ? HL_ZSTD_ENTROPY : HL_ZSTD_MATCH;
+    if (compress(zstd, HL_ZSTD_ENTROPY, sample, scratch) <= tolerated)
+        return HL_ZSTD_ENTROPY;
+    tolerated = HL_MAX(tolerated, best + sample->bytes.size / SLIGHT_PART);
+    return compress(zstd, HL_ZSTD_NEIGHBOURS, sample, scratch) <= tolerated ? HL_ZSTD_NEIGHBOURS : HL_ZSTD_MATCH;
 }
 
-void hl_zstd_page(ZSTD_CCtx *context, hl_zstd_habit *habit, hl_view page, hl_buf *out)
+void hl_zstd_page(hl_zstd *zstd, hl_zstd_habit *habit, const hl_page *page, hl_buf *out)
 {
-    if (!habit->bytes_until_trial && page.size >= 2 * SAMPLE_BYTES) {
+    if (!zstd->context)
+        zstd->context = ZSTD_createCCtx();
+    HL_ASSERT(zstd->context);
+    if (!habit->bytes_until_trial && page->bytes.size >= 2 * SAMPLE_BYTES) {
         /* From the end, because a page opens with its levels. */
-        habit->effort = choose_effort(context, hl_view_at(page.data + page.size - SAMPLE_BYTES, SAMPLE_BYTES), out);
+        hl_page sample = hl_page_tail(page, SAMPLE_BYTES);
+        habit->effort = choose_effort(zstd, &sample, out);
         habit->bytes_until_trial = BYTES_BETWEEN_TRIALS;
     }
-    habit->bytes_until_trial -= HL_MIN(habit->bytes_until_trial, page.size);
-    size_t size = compress(context, habit->effort, page, out);
+    habit->bytes_until_trial -= HL_MIN(habit->bytes_until_trial, page->bytes.size);
+    size_t size = compress(zstd, habit->effort, page, out);
     out->size += size;
+}
+
+void hl_zstd_free(hl_zstd *zstd)
+{
+    ZSTD_freeCCtx(zstd->context);
+    hl_vec_free(&zstd->repeats);
 }

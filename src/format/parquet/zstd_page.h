@@ -3,14 +3,13 @@
 
 /* zstd for pages, with only as much effort as a column repays. Each frame carries a checksum. */
 
-#include "base/buf.h"
-
-struct ZSTD_CCtx_s;
+#include "format/parquet/repeats.h"
 
 typedef enum hl_zstd_effort {
-    HL_ZSTD_MATCH,   /* Level 1. */
-    HL_ZSTD_ENTROPY, /* No search for repeats: enough for random text, such as UUIDs. */
-    HL_ZSTD_STORE,   /* For random numbers. */
+    HL_ZSTD_MATCH,      /* Level 1. */
+    HL_ZSTD_NEIGHBOURS, /* Only what a value shares with the one before. */
+    HL_ZSTD_ENTROPY,    /* No search for repeats: enough for random text, such as UUIDs. */
+    HL_ZSTD_STORE,      /* For random numbers. */
 } hl_zstd_effort;
 
 /* What one column's pages have shown. A zeroed one has seen none. */
@@ -19,7 +18,15 @@ typedef struct hl_zstd_habit {
     size_t bytes_until_trial;
 } hl_zstd_habit;
 
+/* Memory that all columns of a file share. A zeroed one is ready. */
+typedef struct hl_zstd {
+    ZSTD_CCtx *context;
+    hl_repeats repeats;
+} hl_zstd;
+
 /* Appends one frame. */
-void hl_zstd_page(struct ZSTD_CCtx_s *context, hl_zstd_habit *habit, hl_view page, hl_buf *out);
+void hl_zstd_page(hl_zstd *zstd, hl_zstd_habit *habit, const hl_page *page, hl_buf *out);
+
+void hl_zstd_free(hl_zstd *zstd);
 
 #endif

@@ -68,7 +68,10 @@ static ptrdiff_t read_records(hl_cursor in, const header *batch, const hl_lane *
     bool has_append_time = batch->attributes & HAS_APPEND_TIME;
     ptrdiff_t kept = 0;
     int64_t last_delta = -1;
+    size_t step = in.left / HL_MAX(batch->count, 1);
     for (uint32_t i = 0; i < batch->count; i++) {
+        /* Each record says where the next begins, so the processor cannot run ahead by itself. */
+        __builtin_prefetch(in.at + HL_MIN(8 * step, in.left));
         hl_cursor record = hl_cursor_over(hl_cursor_bytes(&in, (uint64_t)hl_cursor_zigzag(&in)));
         hl_cursor_byte(&record);
         uint64_t time_ms = (uint64_t)batch->first_time_ms + (uint64_t)hl_cursor_zigzag(&record);

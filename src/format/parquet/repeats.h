@@ -1,0 +1,31 @@
+#ifndef HL_FORMAT_PARQUET_REPEATS_H
+#define HL_FORMAT_PARQUET_REPEATS_H
+
+/* What each value of a page shares with the one before: the start of a text, or the high bytes of a number. Where those
+ * are all the repeats there are, as in counters and ids, pointing them out to zstd is cheaper than its search. */
+
+#define ZSTD_STATIC_LINKING_ONLY /* For sequences, which the shared library exports too. */
+#include <zstd.h>
+
+#include "base/buf.h"
+
+/* A data page, which ends with `plain_size` bytes of values in plain encoding. */
+typedef struct hl_page {
+    hl_view bytes;
+    size_t plain_size;
+    size_t width; /* Of a value; 0 if each follows its length. */
+} hl_page;
+
+typedef HL_VEC(ZSTD_Sequence) hl_repeats;
+
+enum {
+    HL_SHORTEST_REPEAT = 4
+};
+
+/* Replaces *out. */
+void hl_repeats_find(const hl_page *page, hl_repeats *out);
+
+/* The page's last values, of about `size` bytes; or just its last bytes, if it holds no values. */
+hl_page hl_page_tail(const hl_page *page, size_t size);
+
+#endif
