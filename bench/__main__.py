@@ -7,7 +7,20 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
-from bench import binding, formats, ingest, latency, query, remote, size, soak, transform, watching
+from bench import (
+    binding,
+    formats,
+    ingest,
+    latency,
+    query,
+    remote,
+    scaling,
+    size,
+    small_commits,
+    soak,
+    transform,
+    watching,
+)
 from bench.report import describe_machine
 from bench.rig import Rig
 
@@ -18,6 +31,12 @@ WORKLOADS: dict[str, Callable[[Rig], str]] = {
     "upsert-bucket": ingest.BUCKET_UPSERT.run,
     "upsert-simple": ingest.SIMPLE_UPSERT.run,
     "upsert-cow": ingest.COW_UPSERT.run,
+    "wide": ingest.WIDE.run,
+    "nested": ingest.NESTED.run,
+    "hot-keys": ingest.HOT_KEYS.run,
+    "small-commits": small_commits.run,
+    "threads": scaling.threads,
+    "tenfold": scaling.tenfold,
     "latency": latency.run,
     "transform": transform.run,
     "formats": formats.compare,

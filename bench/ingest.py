@@ -1,10 +1,10 @@
 """Kafka into a table: Hoodlet, then Spark Structured Streaming, and merely consuming the topic as the limit."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from bench import trips
+from bench import shapes, trips
 from bench.measure import MIB, Cost, cost_in_process, cost_of_command, folder_bytes
 from bench.report import markdown_table
 from bench.rig import CORES, HUDI_RELEASE, SPARK_RUNS, SPARK_WARM_UPS, Rig
@@ -63,11 +63,35 @@ class Ingestion:
     title: str
     options: Mapping[str, object]
     keys: int | None = None
+    records: int = RECORDS
+    per_commit: int = RECORDS_PER_COMMIT
+    columns: list[shapes.Column] | None = None
+    """None for trips."""
+    is_scaled: bool = True
+
+    def scaled(self, rig: Rig, count: int) -> int:
+        return rig.scaled(count) if self.is_scaled else count
+
+    def fill_topic(self, rig: Rig) -> trips.Topic:
+        records = self.scaled(rig, self.records)
+        if self.columns:
+            return shapes.fill_topic(rig, records, self.columns)
+        return trips.fill_topic(rig, records, self.keys and self.scaled(rig, self.keys))
 
     def run(self, rig: Rig) -> str:
-        topic = trips.fill_topic(rig, rig.scaled(RECORDS), self.keys and rig.scaled(self.keys))
+        topic = self.fill_topic(rig)
         consume: list[str | Path] = [ROOT / "build/bench_consume", topic.brokers, topic.name, str(topic.records)]
-        limit = Outcome("Consuming only", rig.median("Consuming only", lambda: cost_of_command(consume)))
+        name = "Consuming only, by librdkafka"
+        limit = Outcome(name, rig.median(name, lambda: cost_of_command(consume)))
+        writers, checked = self.with_both(rig, topic)
+        rig.kafka.delete_topic(topic.name)
+        what = f"messages of {len(self.columns)} columns" if self.columns else "trips"
+        keys = f" over {rig.scaled(self.keys):,} keys" if self.keys else ""
+        summary = f"{topic.records:,} {what}{keys}, {rig.scaled(self.per_commit):,} a commit. {checked}"
+        return f"### {self.title}\n\n{summary}\n\n{tabulate(rig, topic.records, writers, limit)}"
+
+    def with_both(self, rig: Rig, topic: trips.Topic) -> tuple[list[Outcome], str]:
+        """Hoodlet, then Spark if it is to run; and a sentence on Java's check of their tables."""
         writers = [self.with_hoodlet(rig, topic)]
         checked = "The rows were not checked."
         if rig.with_spark or rig.with_check:
@@ -77,24 +101,20 @@ class Ingestion:
                 if rig.with_check:
                     expected = trips.expected_digest(spark, topic)
                     for table in filter(None, (writer.table for writer in writers)):
-                        trips.check_table(spark, table, expected)
+                        trips.check_table(spark, table, expected, topic.schema)
                     checked = f"Java Hudi found the {expected['rows']:,} expected rows in each table."
-        rig.kafka.delete_topic(topic.name)
-        keys = f" over {rig.scaled(self.keys):,} keys" if self.keys else ""
-        summary = f"{topic.records:,} trips{keys}, {rig.scaled(RECORDS_PER_COMMIT):,} a commit. {checked}"
-        return f"### {self.title}\n\n{summary}\n\n{tabulate(rig, topic.records, writers, limit)}"
+        return writers, checked
 
-    def with_hoodlet(self, rig: Rig, topic: trips.Topic) -> Outcome:
-        table = rig.root / f"{topic.name}-hoodlet"
-        flags = ["--brokers", topic.brokers, "--topic", topic.name, "--schema", trips.SCHEMA, "--until-caught-up"]
-        flags += ["--max-offsets-per-trigger", str(rig.scaled(RECORDS_PER_COMMIT))]
+    def run_hoodlet(self, rig: Rig, topic: trips.Topic, *more_flags: str) -> Cost:
+        flags = ["--brokers", topic.brokers, "--topic", topic.name, "--schema", topic.schema, "--until-caught-up"]
+        flags += ["--max-offsets-per-trigger", str(self.scaled(rig, self.per_commit)), *more_flags]
         for key, value in as_text({**TABLE_OPTIONS, **self.options}).items():
             flags += ["-o", f"{key}={value}"]
+        return cost_of_command(command_line("ingest", rig.empty_folder(f"{topic.name}-hoodlet"), *flags))
 
-        def once() -> Cost:
-            return cost_of_command(command_line("ingest", rig.empty_folder(table.name), *flags))
-
-        return Outcome("Hoodlet", rig.median("Hoodlet", once), table)
+    def with_hoodlet(self, rig: Rig, topic: trips.Topic) -> Outcome:
+        cost = rig.median("Hoodlet", lambda: self.run_hoodlet(rig, topic))
+        return Outcome("Hoodlet", cost, rig.root / f"{topic.name}-hoodlet")
 
     def with_spark(self, rig: Rig, spark: Spark, topic: trips.Topic) -> Outcome:
         table = rig.root / f"{topic.name}-spark"
@@ -103,7 +123,7 @@ class Ingestion:
             "subscribe": topic.name,
             "startingOffsets": "earliest",
             # Spark rounds each partition's share down, which would leave a few records for one more commit.
-            "maxOffsetsPerTrigger": rig.scaled(RECORDS_PER_COMMIT) + trips.TOPIC_PARTITIONS,
+            "maxOffsetsPerTrigger": self.scaled(rig, self.per_commit) + trips.TOPIC_PARTITIONS,
             **SPARK_KAFKA_TUNING,
         }
 
@@ -111,9 +131,9 @@ class Ingestion:
 
         def once() -> Cost:
             # The sink waits five seconds for a missing table before it makes one, so that is done off the clock.
-            spark.write(rig.empty_folder(table.name), [], trips.SCHEMA, options | {"hoodie.allow.empty.commit": False})
+            spark.write(rig.empty_folder(table.name), [], topic.schema, options | {"hoodie.allow.empty.commit": False})
             sink = as_text(options | {"checkpointLocation": rig.empty_folder("checkpoint")})
-            job = {"table": str(table), "source": as_text(source), "schema": trips.SCHEMA, "options": sink}
+            job = {"table": str(table), "source": as_text(source), "schema": topic.schema, "options": sink}
             return cost_in_process(spark.request("jvm_pid"), lambda: spark.request("stream", **job))
 
         return Outcome(f"Spark with Hudi {HUDI_RELEASE}", rig.median("Spark", once, SPARK_WARM_UPS, SPARK_RUNS), table)
@@ -181,3 +201,18 @@ COW_UPSERT = Ingestion(
     },
     keys=500_000,
 )
+WIDE = replace(
+    APPEND,
+    title="Append of wide rows",
+    records=150_000,
+    per_commit=15_000,
+    columns=shapes.keyed() + shapes.measures(197),
+)
+NESTED = replace(
+    APPEND,
+    title="Append of nested messages",
+    records=1_000_000,
+    per_commit=100_000,
+    columns=shapes.keyed() + shapes.NESTED,
+)
+HOT_KEYS = replace(SIMPLE_UPSERT, title="Merge-on-read upserts of a few hot keys", keys=100)

@@ -18,15 +18,28 @@ COLUMNS = ", ".join(field.split()[0] for field in SCHEMA.split(","))
 KEYS = ("--key", "uuid", "--order-by", "ts", "--partition-by", "city")
 TOPIC_PARTITIONS = 4
 
-# Any lost, repeated or altered cell changes this.
-DIGEST = f"select count(*) as rows, cast(sum(cast(xxhash64({COLUMNS}) as decimal(38, 0))) as string) as hash"
-
 
 @dataclass(frozen=True)
 class Topic:
     brokers: str
     name: str
     records: int
+    schema: str = SCHEMA
+
+
+def digest(schema: str) -> str:
+    """Any lost, repeated or altered cell changes it."""
+    columns = ", ".join(name for name, *_ in map(str.split, schema.split(", ")) if not name.endswith(":"))
+    return f"select count(*) as rows, cast(sum(cast(xxhash64({columns}) as decimal(38, 0))) as string) as hash"
+
+
+DIGEST = digest(SCHEMA)
+
+
+def checked(rig: Rig, topic: Topic) -> Topic:
+    if (held := sum(rig.kafka.end_offsets(topic.name))) != topic.records:
+        raise AssertionError(f"the topic holds {held:,} messages, not {topic.records:,}")
+    return topic
 
 
 def fill_topic(rig: Rig, records: int, keys: int | None, *more_flags: str) -> Topic:
@@ -35,9 +48,7 @@ def fill_topic(rig: Rig, records: int, keys: int | None, *more_flags: str) -> To
     progress(f"Producing {records:,} trips")
     flags = ["--seed", "1", "--brokers", topic.brokers, "--topic", topic.name, *(["--keys", str(keys)] if keys else [])]
     Hoodlet(rig.root).run("generate", "trips", "-n", records, *flags, *more_flags)
-    if (held := sum(rig.kafka.end_offsets(topic.name))) != records:
-        raise AssertionError(f"the topic holds {held:,} trips, not {records:,}")
-    return topic
+    return checked(rig, topic)
 
 
 def load(table: Path, records: int, *flags: str) -> None:
@@ -53,12 +64,12 @@ def expected_digest(spark: Spark, topic: Topic) -> Row:
     """The digest of each key's latest trip, worked out from the topic by plain Spark SQL, without Hudi."""
     source = f"kafka.bootstrap.servers '{topic.brokers}', subscribe '{topic.name}'"
     spark.sql(f"create or replace temporary view messages using kafka options ({source})")
-    trips = f"select from_json(cast(value as string), '{SCHEMA}') as trip, offset from messages"
+    trips = f"select from_json(cast(value as string), '{topic.schema}') as trip, offset from messages"
     latest = f"select max_by(trip, struct(trip.ts, offset)) as trip from ({trips}) group by trip.uuid, trip.city"
-    return spark.sql(f"{DIGEST} from (select trip.* from ({latest}))")[0]
+    return spark.sql(f"{digest(topic.schema)} from (select trip.* from ({latest}))")[0]
 
 
-def check_table(spark: Spark, table: Path, expected: Row) -> None:
-    found = spark.sql(f"{DIGEST} from trips", {}, trips=table)[0]
+def check_table(spark: Spark, table: Path, expected: Row, schema: str = SCHEMA) -> None:
+    found = spark.sql(f"{digest(schema)} from trips", {}, trips=table)[0]
     if found != expected:
         raise AssertionError(f"Java Hudi finds {found} in {table}, but the topic implies {expected}")

@@ -82,6 +82,11 @@ class Kafka:
         self.stop()
         self.start()
 
+    @property
+    def pid(self) -> int:
+        assert self._server is not None
+        return self._server.process.pid
+
     def lose_log(self, topic: str) -> None:
         """While the broker is stopped, empties a topic's first partition, as a leader that had copied nothing would."""
         for file in (self._folder / "data" / f"{topic}-0").iterdir():
