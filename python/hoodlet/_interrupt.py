@@ -5,16 +5,16 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from typing import TypeVar
 
+from hoodlet._native import forward_log
+
 Result = TypeVar("Result")
 
-# A signal that reaches another thread does not wake the main one.
+# For the log, and because a signal that reaches another thread does not wake the main one.
 POLL_SECONDS = 0.1
 
 
 def interruptibly(work: Callable[[], Result], cancel: Callable[[], object]) -> Result:
     """Does `work` on another thread. An interruption calls `cancel` and waits for the end; a second does not wait."""
-    if threading.current_thread() is not threading.main_thread():
-        return work()
     outcome: Future[Result] = Future()
 
     def run() -> None:
@@ -26,8 +26,8 @@ def interruptibly(work: Callable[[], Result], cancel: Callable[[], object]) -> R
 
     try:
         threading.Thread(target=run, name="hoodlet", daemon=True).start()
-        while not outcome.done():
-            wait([outcome], POLL_SECONDS)
+        while not wait([outcome], POLL_SECONDS).done:
+            forward_log()
     except BaseException:
         outcome.cancel()
         while not outcome.done():

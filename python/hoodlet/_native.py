@@ -88,20 +88,23 @@ class IngestProgress(Structure):
     _fields_ = (*counts("messages commits lag"), ("commit", POINTER(IngestCommit)))
 
 
-LogHandler = CFUNCTYPE(None, c_void_p, c_int, c_char_p)
 IngestObserver = CFUNCTYPE(c_bool, c_void_p, POINTER(IngestProgress))
 BatchFunction = CFUNCTYPE(c_int, c_void_p, POINTER(Stream), POINTER(Stream), c_void_p)
+
+
+process = ctypes.CDLL(None)
 
 
 def load() -> ctypes.CDLL:
     # Our libraries must use each other, even if another libstdc++ or OpenSSL is visible to the whole process. But where
     # malloc is replaced, that would make them free with one allocator what they got from another.
-    mallocs = {ctypes.cast(ctypes.CDLL(name).malloc, c_void_p).value for name in (None, "libc.so.6")}
+    mallocs = {ctypes.cast(each.malloc, c_void_p).value for each in (process, ctypes.CDLL("libc.so.6"))}
     mode = os.RTLD_LOCAL | (os.RTLD_DEEPBIND if len(mallocs) == 1 else 0)
     return ctypes.CDLL(str(Path(__file__).with_name("_bundle") / "lib/libhoodlet.so.0"), mode)
 
 
 lib = load()
+lib.hl_log_take.restype = c_void_p
 lib.hl_version.restype = c_char_p
 lib.hl_options_new.restype = c_void_p
 lib.hl_option_at.restype = POINTER(OptionInfo)
@@ -111,7 +114,9 @@ lib.hl_option_at.argtypes = (c_size_t,)
 def call(function: str, *arguments: object) -> None:
     """Calls a function that returns a status and takes an error last. Arguments are ctypes values, bytes or None."""
     error = Error()
-    if getattr(lib, function)(*arguments, ctypes.byref(error)) != OK:
+    status = getattr(lib, function)(*arguments, ctypes.byref(error))
+    forward_log()
+    if status != OK:
         raise error.exception()
 
 
@@ -132,11 +137,14 @@ def text(value: object, what: str) -> bytes:
     return value.encode(errors="surrogateescape")
 
 
-def forward_log(_context: object, level: int, message: bytes) -> None:
-    levels = (logging.DEBUG, logging.INFO, logging.WARNING)
-    logging.getLogger("hoodlet").log(levels[level], "%s", message.decode(errors="backslashreplace"))
+def forward_log() -> None:
+    """A handler would make the library's threads wait for the GIL, which whoever waits for them may hold."""
+    level = c_int()
+    while address := lib.hl_log_take(ctypes.byref(level)):
+        message = ctypes.string_at(address).decode(errors="backslashreplace")
+        process.free(c_void_p(address))
+        logging.getLogger("hoodlet").log((logging.DEBUG, logging.INFO, logging.WARNING)[level.value], "%s", message)
 
 
-_log_handler = LogHandler(forward_log)
-lib.hl_log_set_handler(_log_handler, None)
-atexit.register(lib.hl_log_set_handler, None, None)
+lib.hl_log_keep()
+atexit.register(forward_log)

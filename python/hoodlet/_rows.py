@@ -10,7 +10,7 @@ from typing import Any, Protocol, TypeAlias
 
 import pyarrow as pa
 
-from hoodlet._native import Array, Error, Schema, Stream, call, lib
+from hoodlet._native import Array, Error, Schema, Stream, call, forward_log, lib
 
 
 class ArrowStreamExportable(Protocol):
@@ -68,6 +68,7 @@ class Rows:
         self._lock = threading.Lock()
         self._release = weakref.finalize(self, release, self._stream, self._lock)
         self._has_ended = False
+        self._exported: pa.RecordBatchReader | None = None
         schema = Schema()
         self._check(self._stream.get_schema(byref(self._stream), byref(schema)))
         self.schema: pa.Schema = pa.Schema._import_from_c(addressof(schema))
@@ -78,6 +79,10 @@ class Rows:
             lib.hl_rows_error(byref(self._stream), byref(error))
             raise error.exception()
 
+    def _check_open(self) -> None:
+        if not self._stream.release:
+            raise ValueError("the rows are closed, or have been read already")
+
     def __iter__(self) -> Iterator[pa.RecordBatch]:
         return self
 
@@ -86,8 +91,7 @@ class Rows:
         with self._lock:
             if self._has_ended:
                 raise StopIteration
-            if not self._stream.release:
-                raise ValueError("the rows are closed")
+            self._check_open()
             self._check(self._stream.get_next(byref(self._stream), byref(array)))
             self._has_ended = not array.release
         if not array.release:
@@ -101,12 +105,18 @@ class Rows:
             return pa.Table.from_batches(list(self), self.schema)
 
     def __arrow_c_stream__(self, requested_schema: Any = None) -> object:
-        # Through Python, which hears Ctrl-C and lets go of the GIL for our threads' log even if the consumer does not.
-        return pa.RecordBatchReader.from_batches(self.schema, self).__arrow_c_stream__(requested_schema)
+        # Not through Python: a consumer's threads may read ahead while the interpreter exits.
+        with self._lock:
+            if self._exported is None:
+                self._check_open()
+                self._exported = pa.RecordBatchReader._import_from_c(addressof(self._stream))
+            return self._exported.__arrow_c_stream__(requested_schema)
 
     def close(self) -> None:
         """Stops reading ahead. Batches that have been read stay valid."""
         self._release()
+        self._exported = None
+        forward_log()
 
     def __enter__(self) -> "Rows":
         return self

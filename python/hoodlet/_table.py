@@ -81,7 +81,7 @@ class Table:
 
     def to_arrow(self, **options: Value) -> pa.Table:
         settings = self._options(READ_KEYWORDS, options)
-        return interruptibly(lambda: self._rows("hl_read", settings).read_all(), settings.cancel)
+        return interruptibly(lambda: rows_of("hl_read", text(self.path, "path"), settings).read_all(), settings.cancel)
 
     def to_pandas(self, **options: Value) -> Any:
         return self.to_arrow(**options).to_pandas()

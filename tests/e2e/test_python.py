@@ -132,6 +132,10 @@ def test_sql_queries_and_changes_tables(history):
 def test_duckdb_and_polars_scan_a_table(history):
     events = history[0]
     assert duckdb.sql("select count(*) from events a join events b using (id) where a.ts > 2").fetchall() == [(2,)]
+    batches = events.to_batches()
+    assert duckdb.sql("select sum(ts) from batches").fetchall() == [(10,)]
+    with pytest.raises(ValueError, match="read already"):
+        next(batches)
     assert pl.DataFrame(events).sort("id")["ts"].to_list() == [5, 2, 3]
 
 
