@@ -11,24 +11,27 @@ import json
 import os
 import re
 import shutil
-import struct
 import subprocess
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 
+from elf_symbols import isolate_symbols
+
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
 TREE = BUILD / "package"
 TOOLCHAIN = (ROOT / ".deps").resolve() / "build"
 LIBRARIES = TOOLCHAIN / "lib"
+SCRIPTS = [ROOT / "scripts/bundle.py", ROOT / "scripts/elf_symbols.py"]
 PRIVATE = "lib/hoodlet"
 LICENSES = "share/doc/hoodlet/third-party"
 
 # These are opened by name while the program runs, so they keep their names.
 LOADED_LATER = ("libduckdb.so", "libmicrohttpd.so.12", "sasl2/libgssapiv2.so")
 AUTHORITIES = "ssl/cacert.pem"
+TERMINALS = ("alacritty", "dumb", "foot", "linux", "putty", "rxvt", "screen", "tmux", "vt100", "vt220", "xterm")
 # In place of the toolchain's folder, where some libraries look for settings and plug-ins. On another machine, anybody
 # might be able to make that one.
 NEUTRAL_PREFIX = b"/opt/hoodlet"
@@ -48,18 +51,6 @@ def private_name(name: str) -> str:
     return name if name in LOADED_LATER else name.replace(".so", "-hoodlet.so", 1)
 
 
-def weaken_unique_symbols(image: bytearray) -> None:
-    """The loader shares a GNU unique symbol among all libraries, so two copies of libstdc++ would mix their locales."""
-    dynamic_symbols, weak, unique = 11, 2, 10
-    (headers,) = struct.unpack_from("<Q", image, 0x28)
-    header_size, count = struct.unpack_from("<HH", image, 0x3A)
-    for index in range(count):
-        kind, start, size, step = struct.unpack_from("<4xI16xQQ16xQ", image, headers + index * header_size)
-        for info in range(start + 4, start + size, step) if kind == dynamic_symbols else ():
-            if image[info] >> 4 == unique:
-                image[info] = weak << 4 | image[info] & 0xF
-
-
 def forget_toolchain(image: bytearray) -> None:
     prefix = os.fsencode(TOOLCHAIN)
     for text in list(re.finditer(re.escape(prefix) + b"[^\0]*", image)):
@@ -74,7 +65,7 @@ def relocate(source: Path, target: Path, tree: Path, *edits: str) -> None:
     tool("x86_64-conda-linux-gnu-strip", "--strip-unneeded", "-o", target, source)
     tool("patchelf", *renames, *edits, "--force-rpath", "--set-rpath", run_path, target)
     image = bytearray(target.read_bytes())
-    weaken_unique_symbols(image)
+    isolate_symbols(image)
     forget_toolchain(image)
     target.write_bytes(image)
     target.chmod(0o755)
@@ -107,9 +98,9 @@ def copy_licenses(files: set[str], folder: Path) -> None:
 
 
 def third_party_tree(binaries: list[Path]) -> Path:
-    """Made again only when the packages or this script change."""
+    """Made again only when the packages or the scripts change."""
     packages = sorted(record.name for record in TOOLCHAIN.glob("conda-meta/*.json"))
-    recipe = repr((packages, list(map(needed_by, binaries)), Path(__file__).read_text()))
+    recipe = repr((packages, list(map(needed_by, binaries)), [script.read_text() for script in SCRIPTS]))
     tree = BUILD / "third-party" / hashlib.sha256(recipe.encode()).hexdigest()[:16]
     if tree.exists():
         return tree
@@ -124,6 +115,11 @@ def third_party_tree(binaries: list[Path]) -> Path:
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         list(pool.map(copy, names))
     shutil.copy(TOOLCHAIN / AUTHORITIES, draft / PRIVATE)
+    for description in TOOLCHAIN.glob("share/terminfo/*/*"):
+        if description.name.startswith(TERMINALS) and bytes(TOOLCHAIN) not in description.read_bytes():
+            folder = draft / PRIVATE / "terminfo" / description.parent.name
+            folder.mkdir(parents=True, exist_ok=True)
+            shutil.copy(description, folder)
     sources = {str((LIBRARIES / name).resolve().relative_to(TOOLCHAIN)) for name in names}
     copy_licenses({*sources, AUTHORITIES}, draft / LICENSES)
     return draft.rename(tree)
@@ -131,7 +127,7 @@ def third_party_tree(binaries: list[Path]) -> Path:
 
 def is_current(binaries: list[Path]) -> bool:
     """So that `sudo make install` leaves nothing of root's here."""
-    sources = [*binaries, Path(__file__), TOOLCHAIN / "conda-meta", *ROOT.glob("include/**/*"), *ROOT.glob("cmake/*")]
+    sources = [*binaries, *SCRIPTS, TOOLCHAIN / "conda-meta", *ROOT.glob("include/**/*"), *ROOT.glob("cmake/*")]
     return TREE.exists() and all(source.stat().st_mtime < TREE.stat().st_mtime for source in sources)
 
 

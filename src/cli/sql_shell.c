@@ -1,3 +1,4 @@
+#include <dlfcn.h>
 #include <errno.h>
 #include <histedit.h>
 #include <limits.h>
@@ -51,12 +52,25 @@ static void remember(shell *self, const char *line)
         history(self->history, &event, H_SAVE, self->history_path);
 }
 
+/* A package has descriptions beside libedit, since its ncurses names folders otherwise than the system's does. */
+static void find_terminals(void)
+{
+    Dl_info libedit;
+    char *folder;
+    if (!dladdr(dlsym(RTLD_DEFAULT, "el_init"), &libedit))
+        return;
+    const char *path = libedit.dli_fname;
+    if (asprintf(&folder, "%.*s/terminfo", (int)(strrchr(path, '/') - path), path) < 0)
+        return;
+    setenv("TERMINFO_DIRS", folder, 1);
+    free(folder);
+}
+
 static void open_editor(shell *self)
 {
     /* libedit drops what its locale cannot decode, and statements are UTF-8 whatever the user's locale is. */
     setlocale(LC_CTYPE, "C.UTF-8");
-    /* Our ncurses looks only in the folder that it was built in. */
-    setenv("TERMINFO_DIRS", "/etc/terminfo:/lib/terminfo:/usr/share/terminfo", 0);
+    find_terminals();
     /* On standard error, so that results can be sent to a file. */
     self->editor = el_init("hoodlet", stdin, stderr, stderr);
     el_set(self->editor, EL_CLIENTDATA, self);

@@ -96,6 +96,19 @@ def test_a_broker_that_is_not_trusted_is_refused(stream, secure_address):
     assert "certificate verify failed" in stream.fail("--brokers", secure_address, "-X", "security.protocol=ssl")
 
 
+def test_ssl_cert_file_is_trusted_unless_the_job_names_its_own_authorities(
+    hoodlet, stream, certificate, secure_address
+):
+    hoodlet.env = {"SSL_CERT_FILE": str(certificate)}
+    login = ["--brokers", secure_address, *login_flags("librdkafka", "PLAIN", certificate)]
+    own = login.index(f"ssl.ca.location={certificate}")
+    stream.catch_up(*login[: own - 1], *login[own + 1 :])
+    login[own] = (
+        f"ssl.ca.pem={(DEPS / 'build/ssl/cacert.pem').read_text().partition('-----END')[0]}-----END CERTIFICATE-----"
+    )
+    assert "certificate verify failed" in stream.fail(*login)
+
+
 def test_gaps_in_a_compacted_topic_are_no_loss(kafka, stream_of):
     eager = {"cleanup.policy": "compact", "segment.ms": "1", "min.cleanable.dirty.ratio": "0"}
     topic = kafka.create_topic(config=eager)

@@ -1,5 +1,6 @@
 """What is installed: the tree under a prefix, the C library, the wheel, the manual page and the completions."""
 
+import os
 import re
 import subprocess
 import sys
@@ -55,7 +56,22 @@ def test_the_command_needs_only_its_own_folder_and_glibc(prefix, kafka, trips, t
     others = {path.rpartition("/")[2].partition(".")[0] for path in loaded if not path.startswith(str(prefix))}
     assert {"libduckdb.so", "libgssapiv2.so"} < ours
     glibc = {"ld-linux-x86-64", "libc", "libm", "libdl", "libpthread", "librt", "libresolv", "libutil"}
-    assert {name for name in others if not name.startswith("libnss_")} <= glibc
+    # AWS's library opens libnuma where there is one.
+    assert {name for name in others if not name.startswith(("libnss_", "libnuma"))} <= glibc
+
+
+def test_the_shell_knows_the_terminal(prefix, tmp_path):
+    ours, theirs = os.openpty()
+    with open(ours, "r+b", buffering=0) as terminal:
+        env = environment(TERM="xterm-256color", HOME=str(tmp_path))
+        shell = subprocess.Popen([prefix / "bin/hoodlet", "sql"], stdin=theirs, stdout=theirs, stderr=theirs, env=env)
+        os.close(theirs)
+        shown = b""
+        while b"hoodlet> " not in shown:
+            shown += terminal.read(4096)
+        shell.kill()
+        shell.wait()
+    assert b"termcap" not in shown
 
 
 def test_no_file_points_into_the_folder_of_the_build(prefix):
@@ -109,6 +125,25 @@ def test_the_c_example_builds_against_the_installed_library(prefix, kafka, trips
     build(prefix, tmp_path)
     rows = parse_jsonl(run(tmp_path / "top_cities", kafka.brokers, topic, cwd=tmp_path))
     assert {row["city"]: row["trips"] for row in rows} == cities
+
+
+def test_a_cpp_program_keeps_its_own_standard_library_beside_ours(prefix, tmp_path):
+    (tmp_path / "main.cpp").write_text("""
+        #include <hoodlet/hoodlet.h>
+        #include <iostream>
+        int main() {
+            hl_error err;
+            hl_sql *sql;
+            ArrowArrayStream rows;
+            hl_options *options = hl_options_new();
+            if (hl_sql_open(options, &sql, &err) || !hl_sql_execute(sql, "select nothing", &rows, &err))
+                return 1;
+            std::cout << 1.5 << std::endl;
+            return hl_sql_execute(sql, "select 2.5::double as x", &rows, &err) || hl_rows_print(&rows, options, 1, &err);
+        }""")
+    flags = run(TOOLS / "pkg-config", "--cflags", "--libs", "hoodlet", PKG_CONFIG_PATH=str(prefix / "lib/pkgconfig"))
+    run(TOOLS / "x86_64-conda-linux-gnu-g++", "main.cpp", *flags.split(), cwd=tmp_path)
+    assert run(tmp_path / "a.out").split() == ["1.5", '{"x":2.5}']
 
 
 def test_pip_installs_the_wheel_with_its_command(tmp_path):
