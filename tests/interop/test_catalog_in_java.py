@@ -16,12 +16,17 @@ SCHEMA = "spark.sql.sources.schema."
 NOT_COMPARED = {"transient_lastDdlTime", "numFiles", "totalSize", "hudi_writer_version", "spark.sql.create.version"}
 
 
-@pytest.fixture(scope="module")
-def spark(metastore, tmp_path_factory):
+@pytest.fixture(scope="module", params=["1.2.0", pytest.param("0.15.0", marks=pytest.mark.soak)])
+def spark(request, metastore, tmp_path_factory):
     """Its catalog is the metastore, which no session can change once it has started."""
     folder = tmp_path_factory.mktemp("spark-hive-")
-    with closing(Spark("1.2.0", folder, {**TINY_JOBS, **metastore.spark_settings(folder)})) as session:
+    with closing(Spark(request.param, folder, {**TINY_JOBS, **metastore.spark_settings(folder)})) as session:
         yield session
+
+
+@pytest.fixture
+def version(spark):
+    return ("--table-version", 9 if spark.release == "1.2.0" else 6)
 
 
 @pytest.fixture
@@ -57,6 +62,11 @@ def content(metastore, database, ignored=()):
     return described
 
 
+def with_nullable_elements(described):
+    """Hudi 0.15.0 makes Spark's schema by way of Parquet's two-level lists, and so says that no array holds a null."""
+    return json.loads(json.dumps(described).replace('"containsNull": false', '"containsNull": true'))
+
+
 def write_every_type(hoodlet, table, *flags):
     history = History(1, every_type.random_cells, ["north", "new town", "华东"])
     for _ in range(2):
@@ -83,18 +93,19 @@ def write_every_type(hoodlet, table, *flags):
     ],
     ids=["mor", "many-settings", "unpartitioned"],
 )
-def test_we_store_what_java_stores(hoodlet, table, metastore, database, java_sync, flags, settings):
+def test_we_store_what_java_stores(hoodlet, table, metastore, database, spark, version, java_sync, flags, settings):
     ours = [part for key, value in settings.items() for part in ("-o", f"{key}={value}")]
-    write_every_type(hoodlet, table, *flags, *ours, "--hive-sync", f"{metastore.uri}/{database}")
+    write_every_type(hoodlet, table, *flags, *version, *ours, "--hive-sync", f"{metastore.uri}/{database}")
     java_sync(f"{database}_java", settings)
-    assert content(metastore, database) == content(metastore, f"{database}_java")
+    stored, by_java = json.loads(json.dumps([content(metastore, name) for name in (database, f"{database}_java")]))
+    assert stored == (with_nullable_elements(by_java) if spark.release == "0.15.0" else by_java)
 
 
-def test_java_and_hoodlet_carry_on_after_each_other(hoodlet, table, metastore, database, java_sync):
+def test_java_and_hoodlet_carry_on_after_each_other(hoodlet, table, metastore, database, version, java_sync):
     by_day = {SYNC + "partition_fields": "day"}
     to_hive = ("--hive-sync", f"{metastore.uri}/{database}")
     unsynced = ("-o", SYNC + "enable=false")
-    hoodlet.write(table, [{"id": "k", "day": "a"}], "--key", "id", "--partition-by", "day", *to_hive)
+    hoodlet.write(table, [{"id": "k", "day": "a"}], "--key", "id", "--partition-by", "day", *version, *to_hive)
     java_sync(f"{database}_java", by_day)
     hoodlet.write(table, [{"id": "k", "day": "b", "note": "x"}], "--evolve", *unsynced)
     hoodlet.write(table, [{"id": "k", "day": "a"}], "--op", "delete_partition", *unsynced)
@@ -108,10 +119,10 @@ def test_java_and_hoodlet_carry_on_after_each_other(hoodlet, table, metastore, d
     assert content(metastore, database) == content(metastore, f"{database}_java")
 
 
-def test_spark_reads_each_view_by_name(hoodlet, tmp_path, metastore, database, spark):
+def test_spark_reads_each_view_by_name(hoodlet, tmp_path, metastore, database, spark, version):
     table = tmp_path / "a lake" / "events"
     flags = ("--type", "mor", "--partition-by", "region", "--small-file-limit", 0, "--compact-every", 100)
-    write_every_type(hoodlet, table, *flags, "--hive-sync", f"{metastore.uri}/{database}")
+    write_every_type(hoodlet, table, *flags, *version, "--hive-sync", f"{metastore.uri}/{database}")
 
     def by_name(name):
         rows = spark.sql(f"SELECT * FROM {database}.{name}")
@@ -132,8 +143,8 @@ def test_hive_runs_the_printed_statements_to_the_same_effect(hoodlet, table, met
     assert content(metastore, f"{database}_ddl", marks) == content(metastore, database, marks)
 
 
-def test_an_entry_that_spark_sql_made_follows_our_writes(hoodlet, table, metastore, database, spark):
-    hoodlet.write(table, [{"id": "k", "day": "a"}], "--key", "id", "--partition-by", "day")
+def test_an_entry_that_spark_sql_made_follows_our_writes(hoodlet, table, metastore, database, spark, version):
+    hoodlet.write(table, [{"id": "k", "day": "a"}], "--key", "id", "--partition-by", "day", *version)
     spark.sql(f"CREATE DATABASE {database}")
     spark.sql(f"CREATE TABLE {database}.events USING hudi LOCATION '{table}'")
     to_hive = ("--hive-sync", f"{metastore.uri}/{database}")
