@@ -30,6 +30,20 @@ WRITE_DEFAULTS: Options = {
     **{f"hoodie.{step}.shuffle.parallelism": 1 for step in ("upsert", "insert", "bulkinsert", "delete")},
 }
 
+# Upserts beside another writer, by a job that gives up at once on a lock that is held.
+IMPATIENT_BACKFILL: dict[str, object] = {
+    "hoodie.datasource.write.table.type": "MERGE_ON_READ",
+    "hoodie.datasource.write.recordkey.field": "id",
+    "hoodie.datasource.write.precombine.field": "ts",
+    "hoodie.cleaner.policy.failed.writes": "LAZY",
+    "hoodie.table.services.enabled": False,
+    "hoodie.write.lock.wait_time_ms": 100,
+    "hoodie.write.lock.wait_time_ms_between_retry": 10,
+    "hoodie.write.lock.num_retries": 1,
+    "hoodie.write.lock.client.wait_time_ms_between_retry": 10,
+    "hoodie.write.lock.client.num_retries": 1,
+}
+
 # Hudi sizes objects with JOL, which otherwise spends two seconds failing to attach to its own JVM.
 NO_JOL_ATTACH = ("-Djol.skipDynamicAttach=true", "-Djol.skipHotspotSAAttach=true")
 

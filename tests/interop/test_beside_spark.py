@@ -8,28 +8,13 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from harness.process import wait_until
-from harness.spark import SparkError
+from harness.spark import IMPATIENT_BACKFILL, SparkError
 from harness.steps import freeze_at, is_frozen, thaw
 from harness.streaming import TABLE_FLAGS, rows
 
 LOCKING = {
     "hoodie.write.concurrency.mode": "optimistic_concurrency_control",
     "hoodie.write.lock.provider": "org.apache.hudi.client.transaction.lock.FileSystemBasedLockProvider",
-}
-
-BACKFILL = {
-    **LOCKING,
-    "hoodie.table.name": "both",
-    "hoodie.datasource.write.table.type": "MERGE_ON_READ",
-    "hoodie.datasource.write.recordkey.field": "id",
-    "hoodie.datasource.write.precombine.field": "ts",
-    "hoodie.cleaner.policy.failed.writes": "LAZY",
-    "hoodie.table.services.enabled": False,
-    "hoodie.write.lock.wait_time_ms": 100,
-    "hoodie.write.lock.wait_time_ms_between_retry": 10,
-    "hoodie.write.lock.num_retries": 1,
-    "hoodie.write.lock.client.wait_time_ms_between_retry": 10,
-    "hoodie.write.lock.client.num_retries": 1,
 }
 
 
@@ -41,7 +26,7 @@ def test_overlapping_upserts_lose_nothing(hoodlet, spark_with_hudi, killer, tmp_
     hoodlet.write(table, rows("a/1/old"), *TABLE_FLAGS, "--type", "mor", "--table-version", str(version), *locking)
 
     def backfill(text):
-        spark.write(table, rows(text), "id string, ts long, v string", BACKFILL)
+        spark.write(table, rows(text), "id string, ts long, v string", IMPATIENT_BACKFILL | LOCKING)
 
     def frozen_write(part, count, text):
         (tmp_path / "rows.json").write_text("".join(json.dumps(row) + "\n" for row in rows(text)))
