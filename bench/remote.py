@@ -61,7 +61,9 @@ def compare_cpu(rig: Rig, stores: Mapping[str, S3 | Hdfs]) -> str:
         return cost
 
     costs = {"Local disk": rig.median("Local disk", on_disk)}
-    costs |= {name: rig.median(name, partial(on_store, store), warm_ups=0) for name, store in stores.items()}
+    for name, store in stores.items():
+        # A run on HDFS is long, as its DataNode sleeps in half of all uploads.
+        costs[name] = rig.median(name, partial(on_store, store), warm_ups=0, runs=1 if name == "HDFS" else None)
     rig.kafka.delete_topic(topic.name)
     rows = [
         [

@@ -4,11 +4,14 @@
 #include <stdatomic.h>
 #include <stddef.h>
 
+#include "hoodlet/unstable/waits.h"
+
 static atomic_int received;
 
 static void note_signal(int number)
 {
     atomic_store(&received, number);
+    hl_waits_cut_short();
 }
 
 void cli_stop_on_signals(void)

@@ -186,11 +186,24 @@ static hl_status add_offsets(const hl_subject *subject, hl_result *out, hl_error
     return status;
 }
 
+/* Of several streams, it names one. */
 static hl_status add_lock_holder(hl_storage *storage, hl_result *out, hl_error *err)
 {
     char *holder;
-    hl_status status =
-        (storage->remote ? hl_lease_find_holder : hl_local_find_holder)(storage, HL_WRITER_LOCK, &holder, err);
+    hl_entries streams = {0};
+    hl_status (*find_holder)(hl_storage *, const char *, char **, hl_error *) =
+        storage->remote ? hl_lease_find_holder : hl_local_find_holder;
+    hl_status status = find_holder(storage, HL_WRITER_LOCK, &holder, err);
+    if (status == HL_OK && !holder)
+        status = storage->ops->list(storage, HL_STREAMS_DIR, &streams, err);
+    for (size_t i = 0; status == HL_OK && !holder && i < streams.count; i++) {
+        const char *name = streams.items[i].name;
+        char *path = hl_format(HL_STREAMS_DIR "/%.*s.lock", (int)strcspn(name, "."), name);
+        if (hl_text_ends_with(name, HL_TOPICS_SUFFIX))
+            status = find_holder(storage, path, &holder, err);
+        free(path);
+    }
+    hl_entries_free(&streams);
     hl_result_add_text(out, holder);
     free(holder);
     return status;

@@ -4,8 +4,10 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/properties.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "base/waits.h"
 #include "storage/holder.h"
 
 enum {
@@ -35,12 +37,13 @@ struct hl_leases {
     int64_t duration_ms;
     pthread_mutex_t mutex;
     HL_VEC(lease *) held;
+    hl_properties given_back; /* By path, the version that we left. */
 };
 
 /* What the store holds. A zeroed one is no lease. */
 typedef struct stored_lease {
     char *version;
-    json_t *content; /* NULL for a lock file that was copied here from a disk. */
+    json_t *content; /* NULL for an empty file, and for a lock file that was copied here from a disk. */
 } stored_lease;
 
 static int64_t now_ms(void)
@@ -92,7 +95,7 @@ static hl_status store(lease *self, bool is_expired, hl_error *err)
     int64_t valid_until_ms = now_ms() + self->duration_ms;
     json_t *content = json_pack("{s:b, s:I, s:s, s:o}", "expired", is_expired, "validUntil", (json_int_t)valid_until_ms,
                                 "owner", self->owner, "holder", hl_holder_new());
-    char *text = json_dumps(content, JSON_COMPACT);
+    char *text = is_expired && self->remote->empties_leases ? hl_text_copy("") : json_dumps(content, JSON_COMPACT);
     char *version = NULL;
     hl_status status =
         self->remote->ops->swap_lease(self->remote, self->path, self->version, hl_view_of(text), &version, err);
@@ -214,10 +217,16 @@ static void release(hl_lock *lock)
     self->is_released = true;
     pthread_cond_signal(&self->released);
     hl_error err;
-    if (!self->successor && update(self, true, &err) != HL_OK && !self->successor)
+    hl_status status = update(self, true, &err);
+    if (status != HL_OK && !self->successor)
         hl_log(HL_LOG_WARNING, "the lease was not given back, and will run out by itself: %s", err.message);
     pthread_mutex_unlock(&self->mutex);
     pthread_join(self->renewer, NULL);
+
+    /* After a lost reply the version may be that of a lease still held by us, which is as good. */
+    pthread_mutex_lock(&leases->mutex);
+    hl_properties_set(&leases->given_back, self->path, status == HL_OK ? self->version : NULL);
+    pthread_mutex_unlock(&leases->mutex);
     free_lease(self);
 }
 
@@ -240,8 +249,10 @@ static hl_status wait_out(const lease *self, stored_lease *stored, hl_error *err
                        location, name, (long long)(left_ms + 999) / 1000);
                 watched = hl_text_copy(stored->version);
             }
-            hl_sleep_ms(HL_MIN(left_ms, LONGEST_POLL_MS));
-            status = read_stored(self, stored, err);
+            hl_wait_ms(HL_MIN(left_ms, LONGEST_POLL_MS));
+            status = hl_waits_are_cut_short()
+                         ? hl_fail(err, HL_CANCELLED, "stopped while waiting: %s is held by %s", location, name)
+                         : read_stored(self, stored, err);
         }
         free(name);
     }
@@ -249,10 +260,23 @@ static hl_status wait_out(const lease *self, stored_lease *stored, hl_error *err
     return status;
 }
 
+/* A lone writer finds the lease as it left it, and so need not read it. HL_EXISTS otherwise. */
+static hl_status take_back(lease *self, hl_error *err)
+{
+    hl_leases *leases = self->remote->leases;
+    pthread_mutex_lock(&leases->mutex);
+    self->version = hl_text_copy(hl_properties_get(&leases->given_back, self->path));
+    hl_properties_set(&leases->given_back, self->path, NULL);
+    pthread_mutex_unlock(&leases->mutex);
+    return self->version ? store(self, false, err) : HL_EXISTS;
+}
+
 static hl_status acquire(lease *self, hl_error *err)
 {
+    hl_status status = take_back(self, err);
+    if (status != HL_EXISTS)
+        return status;
     stored_lease stored = {0};
-    hl_status status;
     int races = 0;
     do {
         status = read_stored(self, &stored, err);
@@ -332,6 +356,7 @@ void hl_leases_free(hl_leases *leases)
 {
     HL_ASSERT(leases->held.count == 0);
     hl_vec_free(&leases->held);
+    hl_properties_free(&leases->given_back);
     pthread_mutex_destroy(&leases->mutex);
     free(leases);
 }

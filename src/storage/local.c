@@ -6,14 +6,39 @@
 #include <ftw.h>
 #include <limits.h>
 #include <stdio.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/local_file.h"
+#include "base/options.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "storage/local_lock.h"
 #include "storage/request_counts.h"
+
+typedef struct local_storage {
+    hl_storage storage;
+    hl_local_locks *locks;
+} local_storage;
+
+static hl_local_locks *locks_of(const hl_storage *self)
+{
+    return ((const local_storage *)self)->locks;
+}
+
+static hl_status fence(const hl_storage *self, hl_error *err)
+{
+    return hl_local_locks_fence(locks_of(self), err);
+}
+
+/* Asking afterwards leaves no moment at which a stall would let the file outlive another writer's rollback. */
+static hl_status fence_new_file(const hl_storage *self, const char *path, hl_error *err)
+{
+    hl_status status = fence(self, err);
+    if (status != HL_OK)
+        unlink(path);
+    return status;
+}
 
 typedef struct full_path {
     char text[PATH_MAX];
@@ -153,6 +178,11 @@ static hl_status local_begin(hl_storage *self, const char *path, hl_output **out
     int fd = open_creating(full.text, O_WRONLY | O_EXCL);
     if (fd < 0)
         return hl_fail_errno(err, "cannot create %s", full.text);
+    status = fence_new_file(self, full.text, err);
+    if (status != HL_OK) {
+        close(fd);
+        return status;
+    }
     local_output *file = hl_new(local_output);
     *file = (local_output){{0, write_output, finish_output, close_output}, fd, full};
     *out = &file->output;
@@ -180,20 +210,21 @@ static void remove_hadoop_checksum(const char *path)
 
 /* Drafts are kept under .hoodie/.temp, which no reader lists, so that one left by a crash is never taken for part of
  * the timeline and is easy to sweep. */
-static bool publish_draft(const hl_storage *self, const char *path, hl_view bytes, bool may_replace)
+static hl_status publish_draft(const hl_storage *self, const char *path, hl_view bytes, bool may_replace, hl_error *err)
 {
     char uuid[HL_UUID_LENGTH + 1];
     hl_uuid_new(uuid);
-    char *draft = hl_format("%s/" HL_DRAFTS_DIR "/%s", self->location, uuid);
+    char *draft = hl_format("%s/" HL_DRAFTS_DIR "/%ld.%s", self->location, (long)getpid(), uuid);
     int (*put_in_place)(const char *, const char *) = may_replace ? rename : link;
-    bool is_published =
-        write_synced(draft, bytes) &&
-        (put_in_place(draft, path) == 0 || (errno == ENOENT && make_parents(path) && put_in_place(draft, path) == 0));
-    int cause = errno;
+    hl_status status = write_synced(draft, bytes) ? fence(self, err) : hl_fail_errno(err, "cannot write %s", path);
+    if (status == HL_OK && put_in_place(draft, path) != 0 &&
+        !(errno == ENOENT && make_parents(path) && put_in_place(draft, path) == 0))
+        status = hl_fail_errno(err, "cannot write %s", path);
+    if (status == HL_NOT_FOUND && fence(self, err) != HL_OK)
+        status = err->status;
     unlink(draft);
     free(draft);
-    errno = cause;
-    return is_published;
+    return status;
 }
 
 static hl_status put(hl_storage *self, const char *path, hl_view bytes, bool may_replace, hl_error *err)
@@ -205,9 +236,14 @@ static hl_status put(hl_storage *self, const char *path, hl_view bytes, bool may
     if (may_replace)
         remove_hadoop_checksum(full.text);
     /* An empty file is whole from the start. */
-    if (!(bytes.size || may_replace ? publish_draft(self, full.text, bytes, may_replace)
-                                    : write_synced(full.text, bytes)))
-        return hl_fail_errno(err, "cannot write %s", full.text);
+    if (bytes.size || may_replace)
+        status = publish_draft(self, full.text, bytes, may_replace, err);
+    else if (write_synced(full.text, bytes))
+        status = fence_new_file(self, full.text, err);
+    else
+        status = hl_fail_errno(err, "cannot write %s", full.text);
+    if (status != HL_OK)
+        return status;
     if (!sync_parent(full.text))
         return hl_fail(err, HL_OUTCOME_UNKNOWN, "cannot sync %s: %s", full.text, strerror(errno));
     return HL_OK;
@@ -288,6 +324,8 @@ static hl_status local_remove(hl_storage *self, const char *path, hl_error *err)
 {
     full_path full;
     hl_status status = resolve(self, path, &full, err);
+    if (status == HL_OK)
+        status = fence(self, err);
     if (status != HL_OK)
         return status;
     remove_hadoop_checksum(full.text);
@@ -308,30 +346,13 @@ static hl_status local_remove_tree(hl_storage *self, const char *path, hl_error 
 {
     full_path full;
     hl_status status = resolve(self, path, &full, err);
+    if (status == HL_OK)
+        status = fence(self, err);
     if (status == HL_OK && nftw(full.text, remove_visited, 16, FTW_DEPTH | FTW_PHYS) != 0 && errno != ENOENT)
         return hl_fail_errno(err, "cannot remove %s", full.text);
     return status;
 }
 
-typedef struct local_lock {
-    hl_lock lock;
-    int fd;
-} local_lock;
-
-static hl_status check_lock(hl_lock *self, hl_error *err)
-{
-    (void)self;
-    (void)err;
-    return HL_OK;
-}
-
-static void release_lock(hl_lock *self)
-{
-    close(((local_lock *)self)->fd);
-    free(self);
-}
-
-/* The kernel drops the lock with its holder, so a crash needs no unlocking. The content only informs others. */
 static hl_status local_lock_path(hl_storage *self, const char *path, hl_lock **out, hl_error *err)
 {
     full_path full;
@@ -339,32 +360,12 @@ static hl_status local_lock_path(hl_storage *self, const char *path, hl_lock **o
     hl_status status = resolve(self, path, &full, err);
     if (status != HL_OK)
         return status;
-    int fd = open_creating(full.text, O_RDWR);
-    if (fd < 0)
-        return hl_fail_errno(err, "cannot open the lock %s", full.text);
-
-    char holder[512] = {0};
-    if (flock(fd, LOCK_EX | LOCK_NB) == 0) {
-        /* Only for hl_local_find_holder: a flock cannot be seen without being taken. */
-        (void)fcntl(fd, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK});
-        char host[256] = {0};
-        (void)gethostname(host, sizeof host - 1);
-        (void)snprintf(holder, sizeof holder, "process %ld on %s", (long)getpid(), host);
-        /* On a full disk the lock must still be had, to roll back and free some space. */
-        char last[sizeof holder] = {0};
-        if (pread(fd, last, sizeof last - 1, 0) < 0 || strcmp(last, holder) != 0)
-            (void)(ftruncate(fd, 0) == 0 && hl_fd_write(fd, hl_view_of(holder)));
-        local_lock *held = hl_new(local_lock);
-        *held = (local_lock){{check_lock, release_lock}, fd};
-        *out = &held->lock;
-        return HL_OK;
-    }
-    if (errno != EWOULDBLOCK)
-        status = hl_fail_errno(err, "cannot lock %s", full.text);
-    else
-        status = hl_fail(err, HL_CONFLICT, "the table %s is being written by %s", self->location,
-                         read(fd, holder, sizeof holder - 1) > 0 ? holder : "another process");
-    close(fd);
+    do {
+        int fd = open_creating(full.text, O_RDWR);
+        if (fd < 0)
+            return hl_fail_errno(err, "cannot open the lock %s", full.text);
+        status = hl_local_lock_take(locks_of(self), full.text, fd, out, err);
+    } while (status == HL_NOT_FOUND);
     return status;
 }
 
@@ -386,11 +387,12 @@ hl_status hl_local_find_holder(hl_storage *storage, const char *path, char **out
 
 static void local_destroy(hl_storage *self)
 {
+    hl_local_locks_free(locks_of(self));
     free(self->location);
     free(self);
 }
 
-hl_status hl_local_storage_open(const char *root, hl_storage **out, hl_error *err)
+hl_status hl_local_storage_open(const char *root, const hl_options *options, hl_storage **out, hl_error *err)
 {
     static const hl_storage_ops ops = {
         .open = local_open,
@@ -409,8 +411,10 @@ hl_status hl_local_storage_open(const char *root, hl_storage **out, hl_error *er
     bool exists = realpath(root, known.text) != NULL;
     if (!exists && *root != '/' && !getcwd(known.text, sizeof known.text))
         return hl_fail_errno(err, "cannot find the working folder, which %s is relative to", root);
-    *out = hl_new(hl_storage);
+    local_storage *self = hl_new(local_storage);
+    *out = &self->storage;
     (*out)->ops = &ops;
     (*out)->location = *root == '/' && !exists ? hl_text_copy(root) : hl_path_join(known.text, exists ? "" : root);
+    self->locks = hl_local_locks_new((*out)->location, options ? hl_options_number(options, "lease") : 0);
     return HL_OK;
 }

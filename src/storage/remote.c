@@ -4,6 +4,7 @@
 #include "base/options.h"
 #include "base/random.h"
 #include "base/runtime.h"
+#include "base/waits.h"
 #include "storage/foresight.h"
 #include "storage/lease.h"
 #include "storage/request_counts.h"
@@ -56,14 +57,14 @@ static void pause_after(int tries)
 {
     uint64_t longest_ms = HL_MIN((uint64_t)FIRST_PAUSE_MS << HL_MIN(tries - 1, 16), LONGEST_PAUSE_MS);
     hl_random random = {(uint64_t)hl_monotonic_us()};
-    hl_sleep_ms((int64_t)(longest_ms - hl_random_below(&random, longest_ms / 2)));
+    (tries < MIN_TRIES ? hl_sleep_ms : hl_wait_ms)((int64_t)(longest_ms - hl_random_below(&random, longest_ms / 2)));
 }
 
 static bool wait_for_another(hl_tries *tries, hl_error *err)
 {
     hl_remote *remote = tries->remote;
     int64_t spent_ms = (hl_monotonic_us() - tries->start_us) / 1000;
-    if (tries->count >= MIN_TRIES && (!remote->is_up || spent_ms >= remote->timeout_ms)) {
+    if (tries->count >= MIN_TRIES && (!remote->is_up || spent_ms >= remote->timeout_ms || hl_waits_are_cut_short())) {
         remote->is_up = false;
         hl_error_add_context(err, "gave up after %d tries", tries->count);
         return false;

@@ -38,8 +38,10 @@ struct hl_remote {
     struct hl_leases *leases;
     size_t read_ahead_bytes; /* For each open file. */
     int64_t timeout_ms;
-    bool cuts_times;   /* Its modification times are in whole seconds. The store sets it. */
-    atomic_bool is_up; /* It has answered, and no request has given up on it since. The store's client sets it. */
+    bool cuts_times;     /* Its modification times are in whole seconds. The store sets it. */
+    bool lacks_folders;  /* Removing a tree takes a listing, and a request for each file. The store sets it. */
+    bool empties_leases; /* It gives a lease back as an empty file, which is quicker to make. The store sets it. */
+    atomic_bool is_up;   /* It has answered, and no request has given up on it since. The store's client sets it. */
 };
 
 void hl_remote_init(hl_remote *remote, const hl_storage_ops *storage_ops, const hl_remote_ops *ops,

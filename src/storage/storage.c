@@ -51,12 +51,12 @@ hl_status hl_storage_open(const char *location, const hl_options *options, hl_st
     char *root = without_globs(location);
     hl_status status;
     if (hl_text_starts_with(root, "file:/"))
-        status =
-            hl_local_storage_open(root + strlen(hl_text_starts_with(root, "file:///") ? "file://" : "file:"), out, err);
+        status = hl_local_storage_open(root + strlen(hl_text_starts_with(root, "file:///") ? "file://" : "file:"),
+                                       options, out, err);
     else if (strstr(root, "://") || hl_text_starts_with(root, "hdfs:/"))
         status = open_url(root, options, out, err);
     else
-        status = hl_local_storage_open(root, out, err);
+        status = hl_local_storage_open(root, options, out, err);
     free(root);
     return status;
 }

@@ -33,7 +33,7 @@ typedef struct hl_output {
     void (*close)(struct hl_output *self);
 } hl_output;
 
-/* Excludes other processes until it is released or its holder dies. On remote storage it is a lease, which a holder
+/* Excludes other processes until it is released or its holder dies. It is a lease, which a holder
  * that stalls can lose; the storage then refuses that holder's changes with HL_CONFLICT. */
 typedef struct hl_lock {
     /* HL_CONFLICT, naming the new holder, if it has been lost. */

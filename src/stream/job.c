@@ -14,6 +14,14 @@ static hl_status open_source(hl_stream_job *job, hl_error *err)
                                 err);
 }
 
+static hl_status open_writer(hl_stream_job *job, bool is_retry, hl_error *err)
+{
+    char name[] = "(socket)"; /* As no topic can be named. */
+    const hl_names socket = {.items = (char *[]){name}, .count = 1};
+    return hl_writer_open_for_stream(job->storage, job->options, &job->runtime, is_retry ? HL_WRITER_RETRY : 0,
+                                     job->source->is_kafka ? &job->source->topics : &socket, &job->writer, err);
+}
+
 hl_status hl_stream_job_open(const char *location, const hl_options *options, const hl_stream_host *host, bool is_retry,
                              hl_stream_job *out, hl_error *err)
 {
@@ -33,8 +41,7 @@ hl_status hl_stream_job_open(const char *location, const hl_options *options, co
     if (status == HL_OK)
         status = open_source(out, err);
     if (status == HL_OK && location)
-        status = hl_writer_open_in_manner(out->storage, options, &out->runtime,
-                                          HL_WRITER_EXCLUSIVE | (is_retry ? HL_WRITER_RETRY : 0), &out->writer, err);
+        status = open_writer(out, is_retry, err);
     /* What a socket has given cannot be read again. */
     if (out->writer && hl_options_get(options, "socket"))
         hl_writer_reserve(out->writer, true);

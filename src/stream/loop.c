@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "base/options.h"
+#include "base/waits.h"
 #include "services/services.h"
 #include "stream/checkpoint.h"
 #include "stream/probe.h"
@@ -269,6 +270,13 @@ static hl_status run_job(const char *location, const hl_options *given, const hl
         status = try_job(&run, location, options, host, err);
     }
     hl_options_free(options);
+    if (status == HL_CANCELLED && hl_waits_are_cut_short()) {
+        hl_log(HL_LOG_WARNING, "%s; the next run goes on from the last commit", err->message);
+        run.progress.messages = run.committed_messages;
+        if (observer)
+            observer(context, &run.progress);
+        return HL_OK;
+    }
     return run.is_retry ? HL_OK : status;
 }
 

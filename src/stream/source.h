@@ -59,7 +59,8 @@ typedef struct hl_source_ops {
 
 struct hl_source {
     const hl_source_ops *ops;
-    bool is_kafka; /* Otherwise its messages are numbered lines. */
+    bool is_kafka;   /* Otherwise its messages are numbered lines. */
+    hl_names topics; /* Those that it found when it was opened. */
 };
 
 /* Connects and checks the topics, but reads nothing. Without a `table_location`, no consumer group is touched. Borrows

@@ -9,8 +9,12 @@
 /* Hoodlet's own files, which Java ignores. */
 #define HL_OWN_DIR ".hoodie/.hoodlet"
 
-/* Held for its whole life by a stream, and by whatever needs the table alone. */
+/* Held for its whole life by whatever cannot go beside a stream. */
 #define HL_WRITER_LOCK HL_OWN_DIR "/writer.lock"
+
+/* Each stream holds a NAME.lock here, and lists its topics in NAME.topics. */
+#define HL_STREAMS_DIR HL_OWN_DIR "/locks/streams"
+#define HL_TOPICS_SUFFIX ".topics"
 
 typedef struct hl_table {
     hl_storage *storage; /* Borrowed. */

@@ -63,6 +63,22 @@ static void plan_files(commit *self)
     }
 }
 
+typedef struct announcement {
+    commit *commit;
+    const json_t *profile;
+    hl_view markers;
+} announcement;
+
+/* In any order, since no data file is begun until both are there. */
+static hl_status announce_part(void *context, size_t part, hl_error *err)
+{
+    const announcement *self = context;
+    hl_journal *journal = &self->commit->writer->journal;
+    hl_instant *instant = &self->commit->instant;
+    return part ? hl_markers_write(journal->table, &instant->time, self->markers, err)
+                : hl_journal_start(journal, instant, self->profile, err);
+}
+
 static hl_status announce_files(commit *self, hl_error *err)
 {
     hl_journal *journal = &self->writer->journal;
@@ -73,9 +89,8 @@ static hl_status announce_files(commit *self, hl_error *err)
         hl_commit_add_stat(journal->table, profile, &self->instant.time, stat);
         hl_markers_add(journal->table, stat->partition, stat->name, !stat->previous, &markers);
     }
-    hl_status status = hl_journal_start(journal, &self->instant, profile, err);
-    if (status == HL_OK)
-        status = hl_markers_write(journal->table, &self->instant.time, hl_buf_view(&markers), err);
+    announcement parts = {self, profile, hl_buf_view(&markers)};
+    hl_status status = hl_storage_each(self->writer->storage, 2, announce_part, &parts, err);
     hl_buf_free(&markers);
     json_decref(profile);
     return status;
@@ -305,6 +320,10 @@ hl_status hl_writer_commit(hl_writer *writer, const hl_properties *extra, hl_com
     bool has_moved_keys = false;
     json_t *metadata = new_metadata(writer, extra);
     hl_status status = hl_writer_take_turn(writer, err);
+    if (status == HL_OK) {
+        status = hl_position_merge(&writer->position, &writer->journal, &writer->topics, metadata, err);
+        writer->turn.is_outdated |= status == HL_CONFLICT;
+    }
     if (status == HL_OK)
         status = hl_position_carry(&writer->position, &writer->journal, metadata, err);
     if (status == HL_OK && writer->rewrites_all)

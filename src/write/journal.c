@@ -1,8 +1,10 @@
 #include "write/journal.h"
 
 #include "base/log.h"
+#include "storage/overlap.h"
 #include "storage/remote.h"
 #include "write/markers.h"
+#include "write/streams.h"
 
 enum {
     STORE_CLOCK_SLACK_MS = 100 /* How far behind ours it may be. */
@@ -10,7 +12,7 @@ enum {
 
 hl_status hl_journal_lock(hl_journal *journal, hl_storage *storage, hl_error *err)
 {
-    return journal->lock ? HL_OK : storage->ops->lock(storage, HL_WRITER_LOCK, &journal->lock, err);
+    return journal->lock ? HL_OK : hl_streams_exclude(storage, &journal->lock, err);
 }
 
 static hl_status record(hl_journal *journal, const hl_instant *instant, const json_t *content, hl_error *err)
@@ -67,6 +69,15 @@ static bool is_inflight(const hl_timeline *timeline, const hl_instant *instant)
     return false;
 }
 
+static hl_status tidy_part(void *context, size_t part, hl_error *err)
+{
+    hl_journal *journal = context;
+    if (part)
+        return hl_markers_remove_own(journal->table, &journal->last_commit_time, err);
+    hl_pulse_stop(&journal->heartbeat, true);
+    return HL_OK;
+}
+
 hl_status hl_journal_complete(hl_journal *journal, hl_instant *instant, const json_t *metadata, hl_error *err)
 {
     if (!is_inflight(&journal->timeline, instant))
@@ -82,13 +93,12 @@ hl_status hl_journal_complete(hl_journal *journal, hl_instant *instant, const js
         status = record(journal, instant, metadata, err);
     if (status != HL_OK || !hl_action_writes_data(instant->action))
         return status;
-    hl_pulse_stop(&journal->heartbeat, true);
     json_decref(journal->last_commit);
     journal->last_commit = json_incref((json_t *)metadata);
     journal->last_commit_time = instant->time;
     /* The commit stands either way, and the next start sweeps up. */
     hl_error sweep_err;
-    if (hl_markers_remove(journal->table, &instant->time, &sweep_err) != HL_OK)
+    if (hl_storage_each(journal->table->storage, 2, tidy_part, journal, &sweep_err) != HL_OK)
         hl_log(HL_LOG_WARNING, "%s", sweep_err.message);
     return status;
 }

@@ -10,7 +10,7 @@
 /* A zeroed one is safe to free. */
 typedef struct hl_journal {
     hl_table *table; /* Owned; NULL until the table exists. */
-    hl_lock *lock;   /* HL_WRITER_LOCK, if this writer needs it. */
+    hl_lock *lock;   /* HL_WRITER_LOCK or a stream's own, if this writer needs one. */
     hl_lock *turn;
     hl_pulse *heartbeat; /* Of the write in progress. */
     hl_timeline timeline;

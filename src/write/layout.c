@@ -34,22 +34,23 @@ void hl_layout_retire_group(hl_layout *layout, hl_file_group *group, hl_file_gro
     hl_file_slice_free(&group->slice);
     group->slice = (hl_file_slice){0};
     group->successor = successor;
-    successor->has_unread_keys |= group->has_unread_keys;
+    if (successor)
+        successor->has_unread_keys |= group->has_unread_keys;
     layout->retired_count++;
 }
 
-/* A partition that is not open has not changed in this run, so one view serves until the next reset. */
+/* A partition that is not open has not changed in this run, so one view serves until another writer commits. */
 static hl_status open_view(hl_layout *layout, hl_error *err)
 {
     hl_journal *journal = layout->journal;
     return layout->view ? HL_OK : hl_file_view_open(journal->table, &journal->timeline, NULL, &layout->view, err);
 }
 
-/* Not the hash that keys have, or key 1 in partition 2 would be key 2 in partition 1. It must never change, since
- * remembered deletes are stored under it. */
-static hl_key_hash salt_of(const char *path)
+/* Not the hash that keys have, or key 1 in partition 2 would be key 2 in partition 1. That of the first reading must
+ * never change, since remembered deletes are stored under it. */
+static hl_key_hash salt_of(const char *path, uint32_t readings)
 {
-    XXH128_hash_t hash = XXH3_128bits_withSeed(path, strlen(path), 1);
+    XXH128_hash_t hash = XXH3_128bits_withSeed(path, strlen(path), 1 + (uint64_t)readings);
     return (hl_key_hash){hash.low64, hash.high64};
 }
 
@@ -70,7 +71,7 @@ hl_status hl_layout_partition(hl_layout *layout, const char *path, hl_partition 
         return status;
     }
     hl_partition *partition = *out = hl_new(hl_partition);
-    *partition = (hl_partition){.path = hl_text_copy(path), .salt = salt_of(path), .has_files = slices.count > 0};
+    *partition = (hl_partition){.path = hl_text_copy(path), .salt = salt_of(path, 0), .has_files = slices.count > 0};
     for (size_t i = 0; i < slices.count; i++)
         adopt(layout, partition, slices.items[i]);
     hl_vec_free(&slices);
@@ -79,6 +80,40 @@ hl_status hl_layout_partition(hl_layout *layout, const char *path, hl_partition 
     if (!layout->directory.slots)
         layout->directory = hl_directory_make(layout->directory_bytes);
     return HL_OK;
+}
+
+static hl_status reopen(hl_layout *layout, hl_partition *partition, hl_error *err)
+{
+    hl_file_slices slices = {0};
+    hl_status status = open_view(layout, err);
+    if (status == HL_OK)
+        status = hl_file_view_latest(layout->view, partition->path, &slices, err);
+    while (partition->groups.count)
+        hl_layout_retire_group(layout, partition->groups.items[0], NULL);
+    hl_vec_free(&partition->groups);
+    hl_vec_free(&partition->by_bucket);
+    *partition = (hl_partition){.path = partition->path,
+                                .salt = salt_of(partition->path, partition->readings + 1),
+                                .readings = partition->readings + 1,
+                                .has_files = slices.count > 0};
+    for (size_t i = 0; i < slices.count; i++)
+        adopt(layout, partition, slices.items[i]);
+    hl_vec_free(&slices);
+    return status;
+}
+
+hl_status hl_layout_reopen(hl_layout *layout, const hl_names *paths, hl_error *err)
+{
+    hl_file_view_free(layout->view);
+    layout->view = NULL;
+    layout->has_all_partitions = layout->has_stored_paths = false;
+    hl_status status = HL_OK;
+    for (size_t i = 0; status == HL_OK && i < paths->count; i++) {
+        ptrdiff_t known = hl_intern_find(&layout->paths, hl_view_of(paths->items[i]));
+        if (known >= 0)
+            status = reopen(layout, layout->partitions.items[known], err);
+    }
+    return status;
 }
 
 static hl_status list_stored(hl_layout *layout, hl_names *out, hl_error *err)

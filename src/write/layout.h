@@ -43,7 +43,8 @@ typedef HL_VEC(hl_file_group *) hl_file_groups;
 
 struct hl_partition {
     char *path;
-    hl_key_hash salt; /* Makes a key's hash particular to the partition. */
+    hl_key_hash salt;  /* Makes a key's hash particular to the partition. */
+    uint32_t readings; /* How often it has been opened again. */
     hl_file_groups groups;
     bool has_files;
 
@@ -90,7 +91,7 @@ hl_file_group *hl_layout_add_group(hl_layout *layout, hl_partition *partition, p
 /* The same under an id from hl_file_id_new, which it takes. */
 hl_file_group *hl_layout_add_named_group(hl_layout *layout, hl_partition *partition, char *file_id);
 
-/* Takes the group out of its partition. It keeps its number and has no files. */
+/* Takes the group out of its partition. It keeps its number and has no files. `successor` may be NULL. */
 void hl_layout_retire_group(hl_layout *layout, hl_file_group *group, hl_file_group *successor);
 
 /* NULL if the partition has no such live group. */
@@ -103,6 +104,10 @@ static inline bool hl_file_group_has_files(const hl_file_group *group)
 
 /* Takes `name`. The new base file holds all that the slice's logs did before `time`; later ones stay. */
 void hl_file_group_set_base(hl_file_group *group, char *name, uint64_t size, const hl_time *time, size_t merged_logs);
+
+/* Reads those of `paths` again that are open, after another writer's commit to them. They get new salts, which puts
+ * their entries in the directory out of reach. No rows may be pending for them. */
+HL_MUST_USE hl_status hl_layout_reopen(hl_layout *layout, const hl_names *paths, hl_error *err);
 
 /* Forgets everything, to be read again as it is needed. No rows may be pending. */
 void hl_layout_reset(hl_layout *layout);

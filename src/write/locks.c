@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/waits.h"
 #include "storage/lease.h"
 
 /* A stream that is catching up leaves only short gaps between its turns. */
@@ -40,7 +41,10 @@ static hl_status await_lock(hl_storage *storage, const char *path, const char *a
             hl_log(HL_LOG_WARNING, "%s; waiting for %s", err->message, aim);
             has_said = true;
         }
-        hl_sleep_ms(waited_us > PATIENT_AFTER_US ? PATIENT_POLL_MS : storage->remote ? REMOTE_POLL_MS : DISK_POLL_MS);
+        int64_t pause_ms = storage->remote ? REMOTE_POLL_MS : DISK_POLL_MS;
+        status = hl_wait_for_lock(start_us, waited_us > PATIENT_AFTER_US ? PATIENT_POLL_MS : pause_ms, err);
+        if (status != HL_OK)
+            return status;
     }
 }
 

@@ -1,6 +1,7 @@
 #include "write/markers.h"
 
 #include "storage/overlap.h"
+#include "storage/remote.h"
 
 #define TEMP_DIR ".hoodie/.temp"
 #define SUFFIX ".marker."
@@ -19,11 +20,16 @@ typedef struct marker_files {
     hl_view lines;
 } marker_files;
 
+static char *path_of(const marker_files *self, size_t index)
+{
+    return hl_format(TEMP_DIR "/%s/%s", self->time->text, index ? "MARKERS0" : "MARKERS.type");
+}
+
 /* Their order does not matter, since no data file is begun until both are there. */
 static hl_status create_file(void *context, size_t index, hl_error *err)
 {
     const marker_files *self = context;
-    char *path = hl_format(TEMP_DIR "/%s/%s", self->time->text, index ? "MARKERS0" : "MARKERS.type");
+    char *path = path_of(self, index);
     hl_view content = index ? self->lines : hl_view_of("TIMELINE_SERVER_BASED");
     hl_status status = self->storage->ops->create(self->storage, path, content, err);
     free(path);
@@ -96,6 +102,23 @@ hl_status hl_markers_remove(hl_table *table, const hl_time *time, hl_error *err)
     hl_status status = table->storage->ops->remove_tree(table->storage, root, err);
     free(root);
     return status;
+}
+
+static hl_status remove_file(void *context, size_t index, hl_error *err)
+{
+    const marker_files *self = context;
+    char *path = path_of(self, index);
+    hl_status status = self->storage->ops->remove(self->storage, path, err);
+    free(path);
+    return status;
+}
+
+hl_status hl_markers_remove_own(hl_table *table, const hl_time *time, hl_error *err)
+{
+    marker_files files = {table->storage, time};
+    return table->storage->remote && table->storage->remote->lacks_folders
+               ? hl_storage_each(table->storage, 2, remove_file, &files, err)
+               : hl_markers_remove(table, time, err);
 }
 
 hl_status hl_markers_sweep(hl_table *table, const hl_timeline *timeline, hl_error *err)

@@ -16,6 +16,9 @@ HL_MUST_USE hl_status hl_markers_read(hl_table *table, const hl_time *time, hl_n
 
 HL_MUST_USE hl_status hl_markers_remove(hl_table *table, const hl_time *time, hl_error *err);
 
+/* The same for those of hl_markers_write, which takes no listing. */
+HL_MUST_USE hl_status hl_markers_remove_own(hl_table *table, const hl_time *time, hl_error *err);
+
 /* Removes drafts, and the markers of instants that are not pending. Only while nothing is being written. */
 HL_MUST_USE hl_status hl_markers_sweep(hl_table *table, const hl_timeline *timeline, hl_error *err);
 

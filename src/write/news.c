@@ -2,6 +2,10 @@
 
 #include "table/commit.h"
 
+enum {
+    RETIRED_GROUPS_TO_KEEP = 10000
+};
+
 static void note_everywhere(hl_news *news, const hl_instant *instant)
 {
     news->instant = instant->time;
@@ -12,7 +16,8 @@ static void note_partitions(hl_news *news, const json_t *commit, const char *mem
 {
     json_t *map = json_object_get(commit, member);
     for (void *at = json_object_iter(map); at; at = json_object_iter_next(map, at))
-        hl_names_add(&news->partitions, json_object_iter_key(at));
+        if (!hl_names_contain(&news->partitions, json_object_iter_key(at)))
+            hl_names_add(&news->partitions, json_object_iter_key(at));
 }
 
 static hl_status note_commit(hl_table *table, const hl_instant *instant, hl_news *news, hl_error *err)
@@ -60,6 +65,8 @@ hl_status hl_news_gather(hl_table *table, const hl_timeline *before, const hl_ti
         bool undoes = instant->action == HL_ACTION_ROLLBACK || instant->action == HL_ACTION_RESTORE;
         if (known && known->state == HL_STATE_COMPLETED)
             continue;
+        out->ends_plan |= known && known->action >= HL_ACTION_COMPACTION && known->action <= HL_ACTION_CLUSTERING &&
+                          instant->state == HL_STATE_COMPLETED;
         if (hl_instant_is_completed_write(instant))
             status = note_commit(table, instant, out, err);
         else if ((is_plan && !known) || (undoes && instant->state == HL_STATE_COMPLETED))
@@ -89,6 +96,13 @@ bool hl_news_concern(const hl_news *news, const hl_index *index)
             if (overlap(index->partitions.items[i]->path, news->partitions.items[j]))
                 return true;
     return false;
+}
+
+/* Global keys have no salt, and remembered deletes need theirs to stay. */
+bool hl_news_are_confined(const hl_news *news, const hl_index *index)
+{
+    return !news->is_everywhere && !news->ends_plan && !index->settings->is_global && !index->graves.period_ms &&
+           !index->layout->ignores_files && index->layout->retired_count < RETIRED_GROUPS_TO_KEEP;
 }
 
 void hl_news_free(hl_news *news)

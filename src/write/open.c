@@ -186,17 +186,22 @@ static hl_writer *new_writer(hl_storage *storage, const hl_options *options, con
 }
 
 static hl_status open_writer(hl_storage *storage, const hl_options *options, const hl_runtime *runtime, unsigned manner,
-                             bool writes_rows, hl_writer **out, hl_error *err)
+                             bool writes_rows, const hl_names *topics, hl_writer **out, hl_error *err)
 {
     hl_writer *writer = *out = NULL;
     hl_status status;
     do {
         hl_writer_free(writer);
         writer = new_writer(storage, options, runtime, manner);
+        if (topics)
+            copy_names(topics, &writer->topics);
+        hl_names_sort(&writer->topics);
         status = hl_table_options_normalize(writer->options, err);
         if (status == HL_OK)
             status = open_table(writer, writes_rows, err);
     } while (status == HL_CONFLICT && writer->turn.is_outdated);
+    if (status == HL_OK && topics)
+        status = hl_position_begin(&writer->position, &writer->journal, err);
     if (!(manner & HL_WRITER_KEEPS_TURN))
         hl_writer_end_turn(writer);
     if (status != HL_OK) {
@@ -219,19 +224,25 @@ static hl_status open_writer(hl_storage *storage, const hl_options *options, con
 hl_status hl_writer_open(hl_storage *storage, const hl_options *options, const hl_runtime *runtime, hl_writer **out,
                          hl_error *err)
 {
-    return open_writer(storage, options, runtime, 0, true, out, err);
+    return open_writer(storage, options, runtime, 0, true, NULL, out, err);
 }
 
 hl_status hl_writer_open_in_manner(hl_storage *storage, const hl_options *options, const hl_runtime *runtime,
                                    unsigned manner, hl_writer **out, hl_error *err)
 {
-    return open_writer(storage, options, runtime, manner, true, out, err);
+    return open_writer(storage, options, runtime, manner, true, NULL, out, err);
+}
+
+hl_status hl_writer_open_for_stream(hl_storage *storage, const hl_options *options, const hl_runtime *runtime,
+                                    unsigned manner, const hl_names *topics, hl_writer **out, hl_error *err)
+{
+    return open_writer(storage, options, runtime, manner, true, topics, out, err);
 }
 
 hl_status hl_writer_open_for_upkeep(hl_storage *storage, const hl_options *options, const hl_runtime *runtime,
                                     unsigned manner, hl_writer **out, hl_error *err)
 {
-    return open_writer(storage, options, runtime, manner, false, out, err);
+    return open_writer(storage, options, runtime, manner, false, NULL, out, err);
 }
 
 hl_status hl_writer_make_table(hl_writer *writer, hl_error *err)

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "base/log.h"
+#include "base/waits.h"
 
 #define HEARTBEAT_DIR ".hoodie/.heartbeat"
 
@@ -130,11 +131,13 @@ static hl_status try_java_lock(hl_storage *storage, const char *path, hl_error *
 
 hl_status hl_java_lock_take(hl_storage *storage, const char *path, int64_t patience_ms, hl_pulse **out, hl_error *err)
 {
-    int64_t deadline_us = hl_monotonic_us() + patience_ms * 1000;
+    int64_t start_us = hl_monotonic_us();
     hl_status status = try_java_lock(storage, path, err);
-    while (status == HL_EXISTS && hl_monotonic_us() < deadline_us) {
-        hl_sleep_ms(LOCK_POLL_MS);
-        status = try_java_lock(storage, path, err);
+    while (status == HL_EXISTS && hl_monotonic_us() - start_us < patience_ms * 1000) {
+        hl_error_set(err, HL_CONFLICT, "another engine holds the lock %s/%s", storage->location, path);
+        status = hl_wait_for_lock(start_us, LOCK_POLL_MS, err);
+        if (status == HL_OK)
+            status = try_java_lock(storage, path, err);
     }
     if (status == HL_EXISTS)
         return hl_fail(err, HL_CONFLICT,

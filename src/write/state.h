@@ -25,6 +25,7 @@ struct hl_writer {
     bool names_lone_key_field;
 
     unsigned manner;
+    hl_names topics; /* Those that a stream began with; other writers have none. */
     hl_turn turn;
     hl_journal journal;
     hl_carried_position position;

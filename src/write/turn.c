@@ -5,6 +5,7 @@
 #include "write/news.h"
 #include "write/rollback.h"
 #include "write/state.h"
+#include "write/streams.h"
 
 #define JAVA_LOCK_FOLDER "hoodie.write.lock.filesystem.path"
 
@@ -167,16 +168,19 @@ static hl_status take_in(hl_writer *writer, const hl_news *news, bool is_unrelat
     if (!is_same || (has_rows && (writer->rewrites_all || hl_news_concern(news, index))))
         return fail_as_outdated(writer, &news->instant, err);
 
-    hl_properties_free(&writer->position.keys);
-    writer->position.is_known = false;
-    writer->turn.must_forget = has_rows;
-    if (!has_rows) {
+    hl_position_outdate(&writer->position);
+    if (!has_rows)
         hl_index_end_commit(index);
+    if (hl_news_are_confined(news, index)) {
+        status = hl_layout_reopen(index->layout, &news->partitions, err);
+    } else if (has_rows) {
+        writer->turn.must_forget = true;
+    } else {
         hl_index_forget(index);
         hl_graves_free(&index->graves);
     }
     hl_writer_refresh_files(writer);
-    return HL_OK;
+    return status;
 }
 
 static bool has_commit_in_common(const hl_timeline *before, const hl_timeline *now)
@@ -317,6 +321,8 @@ hl_status hl_turn_begin_first(hl_writer *writer, hl_error *err)
     hl_status status = writer->manner & HL_WRITER_EXCLUSIVE || writer->erases_first
                            ? hl_journal_lock(&writer->journal, writer->storage, err)
                            : HL_OK;
+    if (status == HL_OK && writer->topics.count && !writer->journal.lock)
+        status = hl_streams_join(writer->storage, &writer->topics, &writer->journal.lock, err);
     if (status == HL_OK)
         status = lock_dead_letters(writer, err);
     if (status == HL_OK && writer->erases_first)
@@ -324,6 +330,8 @@ hl_status hl_turn_begin_first(hl_writer *writer, hl_error *err)
     if (status == HL_OK)
         status = hl_turn_await(writer->storage, &writer->journal.turn, err);
     writer->turn.depth = status == HL_OK;
+    if (status == HL_OK && writer->topics.count && !writer->erases_first)
+        status = hl_streams_check_welcome(writer->storage, err);
     return status;
 }
 
@@ -459,7 +467,7 @@ void hl_writer_reserve(hl_writer *writer, bool reserves)
 
 bool hl_writer_should_retry(hl_writer *writer, hl_status status, const hl_error *err)
 {
-    if (!writer || (writer->turn.has_committed && !(writer->manner & HL_WRITER_EXCLUSIVE)))
+    if (!writer || (writer->turn.has_committed && !writer->topics.count))
         return false;
     /* Another's cleaning or archiving may have removed a file that our timeline led to. */
     bool lacks_file = (status == HL_NOT_FOUND || status == HL_CORRUPT) && writer->journal.table &&

@@ -89,7 +89,8 @@ void hl_writer_free(hl_writer *writer)
     hl_file_context_free(&writer->files);
     hl_keying_free(&writer->keying);
     hl_table_schema_free(&writer->schema);
-    hl_properties_free(&writer->position.keys);
+    hl_position_free(&writer->position);
+    hl_names_free(&writer->topics);
     hl_turn_free(writer);
     hl_journal_free(&writer->journal);
     hl_table_config_free(&writer->config);

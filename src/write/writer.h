@@ -17,7 +17,7 @@ HL_MUST_USE hl_status hl_writer_open(hl_storage *storage, const hl_options *opti
 
 /* Any of these make a manner. */
 enum {
-    HL_WRITER_EXCLUSIVE = 1,  /* A stream, or what undoes commits: a second such writer is refused. */
+    HL_WRITER_EXCLUSIVE = 1,  /* It undoes commits: a stream, or a second such writer, is refused. */
     HL_WRITER_KEEPS_TURN = 2, /* It is opened with a turn taken, for the caller to end. */
     HL_WRITER_RETRY = 4,      /* After hl_writer_should_retry. It begins by reserving. */
 };
@@ -25,6 +25,11 @@ enum {
 HL_MUST_USE hl_status hl_writer_open_in_manner(hl_storage *storage, const hl_options *options,
                                                const hl_runtime *runtime, unsigned manner, hl_writer **out,
                                                hl_error *err);
+
+/* For a stream of `topics`, which is refused while another reads one of them. */
+HL_MUST_USE hl_status hl_writer_open_for_stream(hl_storage *storage, const hl_options *options,
+                                                const hl_runtime *runtime, unsigned manner, const hl_names *topics,
+                                                hl_writer **out, hl_error *err);
 
 /* Waits until no other writer is changing the timeline, keeps them from it, and catches up; makes the table if there is
  * none. Turns nest, and a commit takes one itself. HL_CONFLICT if the pending rows or the schema are out of date. */

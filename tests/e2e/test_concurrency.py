@@ -7,6 +7,7 @@ import signal
 
 import pytest
 
+from harness.process import wait_until
 from harness.steps import freeze_at, thaw
 from harness.streaming import TABLE_FLAGS, Stream, rows
 
@@ -61,6 +62,85 @@ def test_a_second_ingest_is_refused_in_mid_commit_and_takes_over_from_a_dead_one
     first.kill()
     assert "rolling back" in stream.catch_up("--op", "insert").stderr
     assert stream.rows() == rows("a/1/x b/1/x")
+    assert_sound(hoodlet, stream.table)
+
+
+@pytest.mark.parametrize("moment", [BEFORE_COMMIT, IN_COMMIT, (".drafts", 4)], ids=["before", "data", "last file"])
+def test_a_frozen_ingest_commits_nothing_once_another_has_taken_over(hoodlet, stream, kafka, topic, frozen, moment):
+    kafka.produce(topic, rows("a/1/x"))
+    stream.catch_up("--op", "insert")
+    kafka.produce(topic, rows("b/1/x"))
+    first = frozen(moment, *stream.command, "--op", "insert", "--until-caught-up", "--lease", "1s")
+    first.wait_until(lambda: stream.catch_up("--op", "insert", status=None).returncode == 0, "a takeover")
+    files = sorted(stream.table.glob("*.parquet")), actions(hoodlet, stream.table)
+    assert thaw(first) == 1
+    assert "lost the table" in first.log
+    assert (sorted(stream.table.glob("*.parquet")), actions(hoodlet, stream.table)) == files
+    assert stream.rows() == rows("a/1/x b/1/x")
+    assert_sound(hoodlet, stream.table)
+
+
+def test_a_signal_ends_the_wait_for_a_turn(hoodlet, stream, kafka, topic, file_of, frozen):
+    hoodlet.write(stream.table, rows("a/1/x"), *TABLE_FLAGS)
+    holder = frozen(IN_COMMIT, "write", stream.table, file_of(rows("b/1/x")))
+    kafka.produce(topic, rows("c/1/x"))
+    waiting = hoodlet.spawn(*stream.command)
+    waiting.wait_for_log("waiting for a turn")
+    assert waiting.terminate() == 0
+    assert thaw(holder) == 0
+    assert stream.rows() == rows("a/1/x b/1/x")
+
+
+@pytest.mark.parametrize("layout", [(), ("--partition-by", "v")], ids=["one partition", "a partition each"])
+def test_ingests_of_different_topics_each_keep_their_offsets(hoodlet, table, stream_of, kafka, layout):
+    topics = {name: kafka.create_topic() for name in "pq"}
+    streams = [stream_of("--topic", topic, "--op", "insert", *layout) for topic in topics.values()]
+    both = stream_of("--topic", ",".join(topics.values()), "--op", "insert")
+    runs = [stream.start() for stream in streams]
+    expected = []
+    for number in range(3):
+        for name, topic in topics.items():
+            expected += rows(f"{number}{name}/1/{name}")
+            kafka.produce(topic, expected[-1:])
+        runs[0].wait_until(lambda: hoodlet.run("read", table, status=None).returncode == 0, "the table")
+        runs[0].wait_until(lambda: hoodlet.read(table) == expected, "the messages")
+    assert runs[0].terminate() == 0
+    assert f"is being written by process {runs[1].process.pid} on " in both.fail()
+    runs[1].kill()
+    for stream in (*streams, both):
+        assert "done: 0 messages" in stream.catch_up().stderr
+    assert hoodlet.read(table) == expected
+
+
+def test_patterns_that_come_to_share_a_topic_apply_it_once(hoodlet, table, stream_of, kafka):
+    first, second = kafka.create_topic(), kafka.create_topic()
+    late = f"{first}-late"
+    hoodlet.write(table, rows("z/1/z"), *TABLE_FLAGS, "--partition-by", "v")
+    runs = [stream_of("--topic-pattern", f"{own}|{late}", "--op", "insert").start() for own in (first, second)]
+    kafka.create_topic(name=late)
+    kafka.produce(late, rows("a/1/x"))
+    wait_until(lambda: any(RETRIED in run.log for run in runs), "one to be overtaken")
+    for run in runs:
+        run.terminate()
+    assert hoodlet.read(table) == rows("a/1/x z/1/z")
+
+
+@pytest.mark.parametrize("kind", ["cow", "mor", "buckets"])
+def test_an_ingest_reads_again_only_the_partitions_of_anothers_commit(hoodlet, stream, kafka, topic, kind):
+    kafka.produce(topic, rows("a/5/p b/5/q c/5/q"))
+    running = stream.start(*KINDS[kind], "--partition-by", "v", "-o", "hoodie.table.services.enabled=false")
+    stream.wait_for_checkpoint(running, {topic: [3]})
+    hoodlet.write(stream.table, rows("b/7/q d/7/q e/7/r"))
+    hoodlet.write(stream.table, rows("c/9/q"), "--op", "delete")
+    # Had it forgotten this partition too, it would take the stale key for a new one.
+    (stream.table / "p").rename(stream.table.parent / "away")
+    stale = "" if kind == "buckets" else "a/1/p"
+    kafka.produce(topic, rows(f"{stale} b/6/q c/10/q d/8/q e/1/r"))
+    stream.wait_for_checkpoint(running, {topic: [8 if stale else 7]})
+    assert running.terminate() == 0
+    assert not (stream.table / "p").exists()
+    (stream.table.parent / "away").rename(stream.table / "p")
+    assert stream.rows() == rows("a/5/p b/7/q c/10/q d/8/q e/7/r")
     assert_sound(hoodlet, stream.table)
 
 

@@ -1,6 +1,7 @@
 """The writer's lock on S3 and HDFS."""
 
 import json
+import re
 import signal
 import threading
 import time
@@ -10,7 +11,7 @@ import pytest
 from harness.proxy import s3_error
 from harness.streaming import TABLE_FLAGS, Stream, rows
 
-LEASE = ".hoodie/.hoodlet/writer.lock"
+LEASE = r"/locks/streams/\w+\.lock$"
 TURNS = (".hoodie/.locks/table_lock.json", ".hoodie/.hoodlet/locks/turn.lock")
 
 
@@ -77,30 +78,33 @@ def javas_lease(seconds):
     ).encode()
 
 
-def test_a_holder_elsewhere_is_watched_until_it_renews_or_lets_go(hoodlet, s3, stream_on, kafka, topic):
-    hoodlet.env = s3.env()
+def test_a_holder_elsewhere_is_watched_until_it_renews_or_lets_go(hoodlet, s3, stream_on, proxy_of, kafka, topic):
+    proxy = proxy_of(s3)
     stream = stream_on(s3)
     table = stream.table
     kafka.produce(topic, rows("a/1/x"))
     stream.catch_up()
-    for path in (LEASE, TURNS[0]):
+    (lease,) = {str(each).partition("/events/")[2] for each in proxy.requests if re.search(LEASE, each.target)}
+    for path in (lease, TURNS[0]):
         ours = json.loads(s3.get(f"{table}/{path}"))
         assert (ours["expired"], type(ours["validUntil"]), type(ours["owner"])) == (True, int, str)
     kafka.produce(topic, rows("b/1/x"))
 
     def contend():
-        s3.put(f"{table}/{LEASE}", javas_lease(3600))
+        s3.put(f"{table}/{lease}", javas_lease(3600))
         running = hoodlet.spawn(*stream.command, "--until-caught-up")
         running.wait_for_log("is held by another writer, far-away; waiting up to ")
         return running
 
     refused = contend()
-    s3.put(f"{table}/{LEASE}", javas_lease(7200))
+    s3.put(f"{table}/{lease}", javas_lease(7200))
     assert refused.wait() == 1
     assert "is being written by another writer, far-away" in refused.log
 
+    assert contend().terminate() == 0
+
     patient = contend()
-    s3.put(f"{table}/{LEASE}", javas_lease(-1))
+    s3.put(f"{table}/{lease}", javas_lease(-1))
     assert patient.wait() == 0
     assert hoodlet.read(table) == rows("a/1/x b/1/x")
 

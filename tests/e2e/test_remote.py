@@ -1,12 +1,14 @@
 """Commands on S3 and HDFS give what they give on a disk, in few requests."""
 
 import itertools
+import json
 import subprocess
 import threading
 
 import pytest
 
 from harness.process import ROOT, environment
+from harness.proxy import Reply
 from harness.streaming import TABLE_FLAGS, Stream, numbered, rows
 
 BY_V = ("--partition-by", "v")
@@ -119,6 +121,22 @@ def test_each_service_by_hand(hoodlet, store, version):
     assert "no damage" in hoodlet.run("verify", table).stderr
 
 
+def test_dead_letters_are_shown_once_although_the_store_fails_after_the_commit(hoodlet, store, proxy_of, kafka, topic):
+    folder = store.new_table()
+    kafka.produce(topic, [*rows("a/1/x"), {"id": "b", "ts": "soon", "v": "x"}])
+    flags = (*TABLE_FLAGS, "--topic", topic, "--schema", "id string, ts long, v string", "--dead-letters", folder)
+    stream = Stream(hoodlet, store.new_table(), kafka.brokers, *flags, "--max-dead-share", 1)
+    proxy = proxy_of(store)
+    proxy.rule = lambda request, pass_on: Reply(403) if ".jsonl" in request.target else pass_on()
+    assert "the next run will show its dead letters" in stream.fail()
+    proxy.rule = lambda _, pass_on: pass_on()
+    stream.catch_up()
+    assert stream.rows() == rows("a/1/x")
+    (name,) = [name for name in store.names(folder) if name != ".hoodie"]
+    assert name.startswith(hoodlet.commits(stream.table)[-1])
+    assert json.loads(store.get(f"{folder}/{name}"))["offset"] == 1
+
+
 def changes_table(request):
     return request.method != "GET" and "lock" not in request.target and b"validUntil" not in request.body
 
@@ -171,7 +189,7 @@ def test_a_commit_lists_no_data_folder_and_does_not_grow(hoodlet, s3, proxy_of, 
     commits = [sent[start:end] for start, end in itertools.pairwise(starts[1:])]
     assert len(commits) == 4
     # One more if the batch began long enough after the last commit to look at the timeline again.
-    assert {len(commit) for commit in commits} <= {18, 19}
+    assert {len(commit) for commit in commits} <= {16, 17}
     assert all("/.hoodie/" in request for commit in commits for request in commit if "list-type" in request)
 
 

@@ -81,6 +81,16 @@ def test_a_store_that_falls_silent_at_the_commit_leaves_it_to_the_next_run(
     assert stream.rows() == messages
 
 
+def test_a_signal_ends_the_tries_at_a_store_that_stays_busy(hoodlet, s3, proxy_of, kafka, topic):
+    proxy = proxy_of(s3)
+    proxy.rule = lambda *_: s3_error(503, "SlowDown")
+    stream = Stream(hoodlet, s3.new_table(), kafka.brokers, *TABLE_FLAGS, "--topic", topic)
+    running = hoodlet.spawn(*stream.command, "--storage-timeout", "1h")
+    running.wait_until(lambda: proxy.requests, "a request")
+    assert running.terminate() == 75
+    assert "gave up" in running.log
+
+
 def test_every_reply_lost_once_changes_nothing(hoodlet, store, proxy_of):
     table = store.new_table()
     proxy = proxy_of(store)

@@ -1,6 +1,7 @@
 """A real HDFS: one NameNode and one DataNode."""
 
 import itertools
+import json
 import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -90,6 +91,13 @@ class Hdfs:
         if port:
             write_site(conf_dir / "hdfs-site.xml", {"dfs.namenode.http-address": f"{LOOPBACK}:{port}"})
         return {"HADOOP_CONF_DIR": str(conf_dir), "HADOOP_USER_NAME": SUPERUSER}
+
+    def get(self, url: str) -> bytes:
+        return self.request("GET", url, "OPEN")
+
+    def names(self, url: str) -> list[str]:
+        listing = json.loads(self.request("GET", url, "LISTSTATUS"))
+        return [entry["pathSuffix"] for entry in listing["FileStatuses"]["FileStatus"]]
 
     def set_safe_mode(self, is_on: bool) -> None:
         self._run("tools.DFSAdmin", "-safemode", "enter" if is_on else "leave")

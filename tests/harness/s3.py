@@ -80,6 +80,11 @@ class S3:
     def get(self, url: str) -> bytes:
         return self._succeed("GET", self._key(url))
 
+    def names(self, url: str) -> list[str]:
+        prefix = f"{self._key(url)}/"
+        listing = ElementTree.fromstring(self._succeed("GET", "", query=f"prefix={quote(prefix, safe='')}"))
+        return [(key.text or "").removeprefix(prefix) for key in listing.iterfind("{*}Contents/{*}Key")]
+
     def put(self, url: str, content: bytes) -> None:
         self._succeed("PUT", self._key(url), body=content)
 

@@ -46,7 +46,8 @@ def is_frozen(pid: int) -> bool:
 def freeze_at(hoodlet: Hoodlet, killer: Path, part: str, count: int, *arguments: Argument) -> Background:
     """Runs a command until it is about to open a path with `part` in it for writing, for the `count`-th time."""
     env = {"LD_PRELOAD": str(killer), "STOP_AT": part, "STOP_AT_COUNT": str(count)}
-    running = hoodlet.spawn(*arguments, env=env | {"ASAN_OPTIONS": "verify_asan_link_order=0"})
+    lease = () if "--lease" in arguments else ("--lease", "1h")
+    running = hoodlet.spawn(*arguments, *lease, env=env | {"ASAN_OPTIONS": "verify_asan_link_order=0"})
     running.wait_until(lambda: is_frozen(running.process.pid), f"opening {part}")
     return running
 

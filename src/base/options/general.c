@@ -10,7 +10,7 @@ const hl_option_spec hl_general_options[] = {
      .max = 1024},
     {{"storage-timeout", "general", "DURATION", "2m", NULL, "How long to keep trying when S3 or HDFS stops answering"},
      .kind = HL_OPTION_DURATION},
-    {{"lease", "general", "DURATION", "30s", NULL, "How long a silent writer keeps its lock on S3 or HDFS"},
+    {{"lease", "general", "DURATION", "30s", NULL, "How long a silent writer keeps its locks"},
      .kind = HL_OPTION_DURATION,
      .min = 1000,
      .max = 86400000},

@@ -181,6 +181,7 @@ hl_status hl_hdfs_storage_open(const hl_store_url *url, const hl_options *option
     self->user = user_name();
     self->uses_kerberos = uses_kerberos;
     hl_remote_init(&self->remote, &storage_ops, &remote_ops, namenodes.location, options);
+    self->remote.empties_leases = true;
     *out = &self->remote.storage;
     return HL_OK;
 }

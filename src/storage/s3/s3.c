@@ -272,7 +272,7 @@ hl_status hl_s3_storage_open(const hl_store_url *url, const hl_options *options,
     self->region = hl_text_copy(self->settings.region);
     pthread_mutex_init(&self->lock, NULL);
     hl_remote_init(&self->remote, &storage_ops, &remote_ops, url->location, options);
-    self->remote.cuts_times = true;
+    self->remote.cuts_times = self->remote.lacks_folders = true;
     *out = &self->remote.storage;
     return HL_OK;
 }

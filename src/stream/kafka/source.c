@@ -305,6 +305,7 @@ static void kafka_destroy(hl_source *self)
     hl_kafka_client_free(source->cluster);
     hl_kafka_position_free(&source->position);
     hl_offsets_free(&source->topics);
+    hl_names_free(&self->topics);
     hl_subscription_free(&source->subscription);
     hl_properties_free(&source->settings);
     free(source);
@@ -359,6 +360,8 @@ hl_status hl_kafka_source_open(const hl_options *options, const hl_runtime *runt
             hl_cluster_find_topics(source->cluster, &source->subscription, FIRST_LOOK_TIMEOUT_MS, &source->topics, err);
     if (status == HL_OK)
         status = check_topics_exist(source, err);
+    for (size_t i = 0; i < source->topics.count; i++)
+        hl_names_add(&source->base.topics, source->topics.items[i].name);
     *out = status == HL_OK ? &source->base : NULL;
     if (status != HL_OK)
         kafka_destroy(&source->base);

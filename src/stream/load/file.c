@@ -138,7 +138,7 @@ hl_status hl_load_file_open_input(hl_load_file *file, hl_input **out, hl_error *
     if (status != HL_OK)
         return status;
     char *number = hl_format("%d", fd);
-    status = hl_local_storage_open("/proc/self/fd", &descriptors, err);
+    status = hl_local_storage_open("/proc/self/fd", NULL, &descriptors, err);
     if (status == HL_OK)
         status = descriptors->ops->open(descriptors, number, out, err);
     if (status == HL_OK) {

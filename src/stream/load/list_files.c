@@ -15,7 +15,7 @@ static hl_status add_paths(const char *path, const hl_options *options, hl_names
     hl_storage *folder = NULL;
     hl_entries entries = {0};
     size_t before = out->count;
-    hl_status status = hl_local_storage_open(path, &folder, err);
+    hl_status status = hl_local_storage_open(path, NULL, &folder, err);
     if (status == HL_OK)
         status = folder->ops->list(folder, "", &entries, err);
     for (size_t i = 0; i < entries.count; i++)
