@@ -96,9 +96,11 @@ class Table:
         """Runs one statement, in which the table is called `name`, or else after its folder."""
         return execute(statement, [(name, self.path)], self._options(SQL_KEYWORDS, options))
 
-    def describe(self) -> dict[str, Any]:
-        """Its settings, schema, sizes, last commit and Kafka offsets."""
-        facts: dict[str, Any] = self._rows("hl_inspect_table", self._options("", {})).read_all().to_pylist()[0]
+    def describe(self, **options: Value) -> dict[str, Any]:
+        """Its settings, schema, sizes, last commit and Kafka offsets; given `brokers`, its lag too."""
+        facts: dict[str, Any] = (
+            self._rows("hl_inspect_table", self._options("brokers", options)).read_all().to_pylist()[0]
+        )
         return facts
 
     def timeline(self, *, all: bool = False) -> pa.Table:

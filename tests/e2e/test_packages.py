@@ -62,7 +62,7 @@ def test_the_command_needs_only_its_own_folder_and_glibc(prefix, kafka, trips, t
 
 def test_the_shell_knows_the_terminal(prefix, tmp_path):
     ours, theirs = os.openpty()
-    with open(ours, "r+b", buffering=0) as terminal:
+    with os.fdopen(ours, "r+b", buffering=0) as terminal:
         env = environment(TERM="xterm-256color", HOME=str(tmp_path))
         shell = subprocess.Popen([prefix / "bin/hoodlet", "sql"], stdin=theirs, stdout=theirs, stderr=theirs, env=env)
         os.close(theirs)
@@ -139,7 +139,7 @@ def test_a_cpp_program_keeps_its_own_standard_library_beside_ours(prefix, tmp_pa
             if (hl_sql_open(options, &sql, &err) || !hl_sql_execute(sql, "select nothing", &rows, &err))
                 return 1;
             std::cout << 1.5 << std::endl;
-            return hl_sql_execute(sql, "select 2.5::double as x", &rows, &err) || hl_rows_print(&rows, options, 1, &err);
+            return hl_sql_execute(sql, "select 2.5e0 as x", &rows, &err) || hl_rows_print(&rows, options, 1, &err);
         }""")
     flags = run(TOOLS / "pkg-config", "--cflags", "--libs", "hoodlet", PKG_CONFIG_PATH=str(prefix / "lib/pkgconfig"))
     run(TOOLS / "x86_64-conda-linux-gnu-g++", "main.cpp", *flags.split(), cwd=tmp_path)
