@@ -162,7 +162,7 @@ static bool remove_drafts(const char *root, const record *frozen)
     bool is_done = dir || errno == ENOENT;
     char *prefix = hl_format("%ld.", strtol(frozen->holder + strlen(HOLDER_PREFIX), NULL, 10));
     int fd = dir ? dirfd(dir) : -1;
-    for (const struct dirent *draft; fd >= 0 && is_done && (draft = readdir(dir));)
+    for (const struct dirent *draft = fd >= 0 ? readdir(dir) : NULL; draft && is_done; draft = readdir(dir))
         is_done = !hl_text_starts_with(draft->d_name, prefix) || unlinkat(fd, draft->d_name, 0) == 0 || errno == ENOENT;
     if (dir)
         closedir(dir);

@@ -103,7 +103,7 @@ def test_ingests_of_different_topics_each_keep_their_offsets(hoodlet, table, str
             expected += rows(f"{number}{name}/1/{name}")
             kafka.produce(topic, expected[-1:])
         runs[0].wait_until(lambda: hoodlet.run("read", table, status=None).returncode == 0, "the table")
-        runs[0].wait_until(lambda: hoodlet.read(table) == expected, "the messages")
+        runs[0].wait_until(lambda expected=expected: hoodlet.read(table) == expected, "the messages")
     assert runs[0].terminate() == 0
     assert f"is being written by process {runs[1].process.pid} on " in both.fail()
     runs[1].kill()
