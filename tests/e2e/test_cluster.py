@@ -34,7 +34,11 @@ def stored_values(hoodlet, table, *columns):
 
 
 def every_file(table):
-    return {path: path.read_bytes() for path in table.rglob("*") if path.is_file() and path.suffix != ".lock"}
+    return {
+        path: path.read_bytes()
+        for path in table.rglob("*")
+        if path.is_file() and path.suffix not in (".lock", ".topics")
+    }
 
 
 @pytest.mark.parametrize(("version", "table_type"), [(5, "mor"), (6, "cow"), (8, "cow"), (9, "mor")])

@@ -15,6 +15,6 @@ def data_files(table: Path) -> set[str]:
 
 
 def fingerprint(table: Path) -> dict[Path, str]:
-    """Equal before and after only if nothing was changed. The lock's file names its last holder, and is left out."""
-    files = (path for path in table.rglob("*") if path.is_file() and path.suffix != ".lock")
+    """Equal before and after only if nothing was changed. Locks' files tell of their last holders, and are left out."""
+    files = (path for path in table.rglob("*") if path.is_file() and path.suffix not in (".lock", ".topics"))
     return {path: hashlib.sha256(path.read_bytes()).hexdigest() for path in files}
