@@ -3,6 +3,7 @@
 #include <aws/auth/auth.h>
 #include <aws/auth/credentials.h>
 #include <aws/http/request_response.h>
+#include <aws/io/channel.h>
 #include <aws/io/channel_bootstrap.h>
 #include <aws/io/event_loop.h>
 #include <aws/io/host_resolver.h>
@@ -25,6 +26,7 @@ enum {
 
 struct hl_s3_transport {
     _Atomic bool was_answered;
+    _Atomic int handshake_error; /* Of the last one that failed before any answer. */
     const hl_s3_settings *settings;
     struct aws_credentials_provider *credentials;
     struct aws_s3_client *client;
@@ -144,12 +146,26 @@ static void post(void *signal)
     sem_post(signal);
 }
 
+/* After a failure s2n waits for up to 30 s, to hide its timing from the peer, unless the socket is said to be closed.
+ * Before the first answer there is nothing to hide, and the user is waiting to hear of a wrong certificate. */
+static void end_failed_handshake(struct aws_channel_handler *handler, struct aws_channel_slot *slot, int error_code,
+                                 void *context)
+{
+    (void)handler;
+    hl_s3_transport *self = context;
+    if (error_code == AWS_ERROR_SUCCESS || self->was_answered)
+        return;
+    self->handshake_error = error_code;
+    aws_channel_shutdown(slot->channel, AWS_IO_SOCKET_CLOSED);
+}
+
 static struct aws_s3_client *new_client(hl_s3_transport *self, struct aws_tls_ctx *tls)
 {
     struct aws_signing_config_aws signing;
     aws_s3_init_default_signing_config(&signing, cursor_of(self->settings->region), self->credentials);
     struct aws_tls_connection_options secure;
     aws_tls_connection_options_init_from_ctx(&secure, tls);
+    aws_tls_connection_options_set_callbacks(&secure, end_failed_handshake, NULL, NULL, self);
     const struct aws_s3_client_config config = {
         .max_active_connections_override = CONNECTIONS,
         .region = signing.region,
@@ -353,6 +369,8 @@ hl_status hl_s3_transport_send(hl_s3_transport *transport, const hl_s3_message *
         return hl_fail(err, HL_IO,
                        "no credentials were found; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, AWS_PROFILE, or "
                        "fs.s3a.access.key and fs.s3a.secret.key");
+    if (code == AWS_IO_SOCKET_CLOSED && !transport->was_answered && transport->handshake_error)
+        code = transport->handshake_error;
     /* A handshake that has never worked is a matter of settings, and waiting will not mend it. */
     if (aws_error_code_is_tls(code))
         return hl_fail(err, transport->was_answered ? HL_UNREACHABLE : HL_IO,
