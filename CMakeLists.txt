@@ -80,12 +80,13 @@ file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(hoodlet ${cli_sources})
 target_link_libraries(hoodlet PRIVATE hoodlet_core PkgConfig::libedit PkgConfig::mimalloc)
 
+include(cmake/exports.cmake)
 # The same objects as the command's, which links them in so that it starts faster.
 add_library(hoodlet_shared SHARED $<TARGET_OBJECTS:hoodlet_core>)
 set_target_properties(hoodlet_shared PROPERTIES OUTPUT_NAME hoodlet EXPORT_NAME hoodlet SOVERSION 0
-                      LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+                      LINK_DEPENDS ${PROJECT_BINARY_DIR}/exports.map)
 target_link_libraries(hoodlet_shared PRIVATE hoodlet_core)
-target_link_options(hoodlet_shared PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map"
+target_link_options(hoodlet_shared PRIVATE "LINKER:--version-script=${PROJECT_BINARY_DIR}/exports.map"
                     "LINKER:--no-undefined")
 include(cmake/install.cmake)
 
