@@ -49,7 +49,10 @@ static void print_as_text(const cli_log_line *line)
                   [HL_LOG_INFO] = {"", ""},
                   [HL_LOG_WARNING] = {"\033[1;33m", "warning: "},
                   [CLI_LOG_ERROR] = {"\033[1;31m", "error: "}};
-    char *pipeline = hl_text_printable(line->pipeline ? line->pipeline : "");
+    const char *name = line->pipeline ? line->pipeline : "";
+    /* A message may begin with its table's name, which is often the pipeline's too. */
+    bool is_named = strncmp(line->message, name, strlen(name)) == 0 && line->message[strlen(name)] == ':';
+    char *pipeline = hl_text_printable(is_named ? "" : name);
     char *message = hl_text_printable(line->message);
     bool is_coloured = has_colour && *styles[line->level].colour;
     fprintf(stderr, "%s%s%s%s%s%s%s\n", live_line ? ERASE_LINE : "", is_coloured ? styles[line->level].colour : "",

@@ -52,6 +52,8 @@ hl_health hl_health_judge(const hl_readings *readings, int64_t now_us)
         return verdict("starting", false, "it is opening the table and its source");
     case HL_PHASE_RUNNING:
         return judge_running(readings, now_us);
+    case HL_PHASE_FINISHING:
+        return verdict("healthy", true, "it has made its last commit, and is finishing its table services");
     case HL_PHASE_FINISHED:
         return (hl_health){"finished", true};
     default:

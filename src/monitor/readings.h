@@ -53,6 +53,7 @@ extern const uint32_t hl_commit_bucket_ms[HL_COMMIT_BUCKETS];
 typedef enum hl_phase {
     HL_PHASE_STARTING,
     HL_PHASE_RUNNING,
+    HL_PHASE_FINISHING, /* It reads no more, and waits for its services. */
     HL_PHASE_FINISHED,
     HL_PHASE_FAILED,
 } hl_phase;

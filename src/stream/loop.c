@@ -230,6 +230,7 @@ static hl_status run_batches(ingestion *run, const hl_options *options, hl_error
     }
     if (status != HL_OK || !run->services)
         return status;
+    hl_probe_note_finishing(run->probe);
     return run->is_stopping ? hl_services_stop(run->services, err) : hl_services_finish(run->services, err);
 }
 

@@ -213,6 +213,14 @@ void hl_probe_note_commit(hl_probe *probe, const hl_ingest_commit *commit, uint6
     hl_vitals_end(probe->vitals);
 }
 
+void hl_probe_note_finishing(hl_probe *probe)
+{
+    if (!probe)
+        return;
+    hl_vitals_begin(probe->vitals)->phase = HL_PHASE_FINISHING;
+    hl_vitals_end(probe->vitals);
+}
+
 hl_probe *hl_probe_new(hl_stream_job *job, hl_services *services)
 {
     hl_vitals *vitals = job->pipeline.vitals;

@@ -18,6 +18,7 @@ void hl_probe_look(hl_probe *probe, bool is_needed);
 
 void hl_probe_note_commit(hl_probe *probe, const hl_ingest_commit *commit, uint64_t read_bytes, int64_t duration_us);
 
+void hl_probe_note_finishing(hl_probe *probe);
 void hl_probe_free(hl_probe *probe);
 
 /* These two tell of a job before it is opened, and after it has ended. `vitals` may be NULL. */

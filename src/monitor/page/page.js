@@ -19,6 +19,10 @@ const place = (id) => document.getElementById(id);
 const pill = (state, text = state) => element("span", `pill ${state}`, text);
 const code = (text) => element("code", "", text);
 const ago = (time, now) => `${now - time < 1 ? "<1 s" : duration(Math.floor(now - time))} ago`;
+// Without Kafka's answers, a lag of nothing would be a guess.
+const knowsLag = (pipeline) => pipeline.lag > 0 || (pipeline.up && pipeline.source_up && pipeline.state !== "starting");
+const lagOf = (pipeline) => (knowsLag(pipeline) ? count(pipeline.lag) : "–");
+const freshnessOf = (pipeline) => (knowsLag(pipeline) ? duration(pipeline.freshness_seconds) : "–");
 const byUrgency = (a, b) => URGENCY.indexOf(a.state) - URGENCY.indexOf(b.state);
 
 // What has not changed is left alone, so that selected text stays selected.
@@ -59,7 +63,7 @@ function showProcess(status) {
 function showFleet(status, chosen) {
   const pipelines = status.pipelines.toSorted(byUrgency);
   const link = (each) => {
-    const anchor = Object.assign(element("a", "", each.name), { href: `#${encodeURIComponent(each.name)}` });
+    const anchor = Object.assign(element("a", "", each.name), { href: `#${new URLSearchParams({ pipeline: each.name })}` });
     if (each === chosen) anchor.setAttribute("aria-current", "true");
     return anchor;
   };
@@ -70,11 +74,11 @@ function showFleet(status, chosen) {
     ["Name", "text", link],
     ["State", "", (each) => pill(each.state)],
     ["Why", "wide text faint", (each) => (each.state === "failed" ? each.error : each.reason) ?? ""],
-    ["Lag", "number", (each) => count(each.lag)],
-    ["Freshness", "number", (each) => duration(each.freshness_seconds)],
-    ["Last commit", "number", (each) => (each.last_commit_time ? ago(each.last_commit_time, status.time) : "none")],
-    ["Messages", "number", (each) => count(each.messages)],
-    ["Dead letters", "number", (each) => count(each.dead_letters)],
+    ["Lag", "number", lagOf],
+    ["Freshness", "number", freshnessOf],
+    ["Last commit", "number minor", (each) => (each.last_commit_time ? ago(each.last_commit_time, status.time) : "none")],
+    ["Messages", "number minor", (each) => count(each.messages)],
+    ["Dead letters", "number minor", (each) => count(each.dead_letters)],
   ]));
 }
 
@@ -105,8 +109,8 @@ function showTiles(pipeline, rates, now) {
   const deadShare = (100 * pipeline.dead_letters) / (pipeline.messages || 1);
   const tiles = [
     ["Processing", `${rate(processing)}/s`, `input ${rate(input)}/s`],
-    ["Lag", count(pipeline.lag), pipeline.lag ? lagNote : "caught up"],
-    ["Freshness", duration(pipeline.freshness_seconds), lastCommit],
+    ["Lag", lagOf(pipeline), pipeline.lag ? lagNote : knowsLag(pipeline) ? "caught up" : "not known"],
+    ["Freshness", freshnessOf(pipeline), lastCommit],
     ["Messages", count(pipeline.messages), `in ${counted(pipeline.commits, "commit")}${passedOver.join("")}`],
     ["Dead letters", count(pipeline.dead_letters), `${Number(deadShare.toPrecision(2))}% of messages`],
     ["Table", size(pipeline.base_bytes + pipeline.log_bytes), `${counted(pipeline.base_files, "base file")}, ${counted(pipeline.log_files, "log")}`],
@@ -171,7 +175,7 @@ function showPartitions(pipeline) {
     ["", "wide", (each) => bar(largest, ["blue", each.base_bytes], ["orange", each.log_bytes])],
     [key("blue", "Base"), "number", (each) => size(each.base_bytes)],
     ["Files", "number", (each) => count(each.base_files)],
-    ["Small", "number", (each) => count(each.small_files)],
+    ["Small", "number minor", (each) => count(each.small_files)],
     [key("orange", "Logs"), "number", (each) => size(each.log_bytes)],
     ["Files", "number", (each) => count(each.log_files)],
   ], "No file yet"));
@@ -218,7 +222,7 @@ let turn = 0; // A reply to an earlier turn's request is dropped.
 
 // Until a pipeline is chosen, the page stays with the one that was worst off when it was opened.
 async function load() {
-  const wanted = location.hash ? decodeURIComponent(location.hash.slice(1)) : (shown?.[1].name ?? "");
+  const wanted = new URLSearchParams(location.hash.slice(1)).get("pipeline") ?? shown?.[1].name ?? "";
   let status = await fetchStatus(wanted);
   const detailed = () => status.pipelines.find((each) => each.history);
   if (!detailed()) status = await fetchStatus(status.pipelines.toSorted(byUrgency)[0].name);
