@@ -87,7 +87,7 @@ def ingest(
     `each_batch` gets the rows of each commit, and returns those to store, or None to store them as they are. If it
     raises, that batch is not committed. Setting `stop`, or Ctrl-C, commits what has been read and ends the run.
     """
-    check_keywords("kafka stream input table service catalog", options)
+    check_keywords("kafka stream input table service catalog monitor", options)
     for name, function in (("each_batch", each_batch), ("on_commit", on_commit)):
         if function is not None and not callable(function):
             raise TypeError(f"{name} must be a function, not {type(function).__name__}")

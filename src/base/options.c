@@ -185,9 +185,12 @@ static hl_status set_from_file(hl_options *options, const hl_property *entry, id
     hl_buf value = {0};
     bool has_variables;
     hl_status status = hl_variables_expand(entry->value, &value, &has_variables, err);
-    if (status != HL_OK)
+    bool is_expanded = status == HL_OK;
+    if (is_expanded)
+        status = set(options, key, hl_buf_text(&value), idle, err);
+    if (!is_expanded)
         hl_error_add_context(err, "%s", entry->key);
-    else if ((status = set(options, key, hl_buf_text(&value), idle, err)) != HL_OK && has_variables)
+    else if (has_variables && status != HL_OK)
         hl_error_set(err, status, "%s: the environment gives no valid value for '%s'", entry->key, entry->value);
     else if (has_variables)
         hl_names_add(&options->from_environment, stored_name(spec, key));

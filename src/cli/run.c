@@ -19,12 +19,13 @@ typedef struct entry {
     hl_options *options;
     hl_ingest_progress progress;
     bool has_failed;
+    bool has_reported;
 } entry;
 
 typedef struct board {
     entry *entries;
     size_t count;
-    pthread_mutex_t lock; /* Over the rest, and each entry's last two. */
+    pthread_mutex_t lock; /* Over the rest, and each entry's last three. */
     hl_ingest_progress sum;
     size_t failed_count;
     cli_meter meter;
@@ -98,6 +99,9 @@ static void add_up(board *self, const hl_run_event *event)
     self->sum.commits += progress->commits - each->progress.commits;
     self->sum.lag += progress->lag - each->progress.lag;
     self->sum.commit = progress->commit;
+    /* The backlog that a pipeline starts with has not just arrived. */
+    self->meter.sample.lag += each->has_reported ? 0 : progress->lag;
+    each->has_reported = true;
     each->progress = *progress;
     self->failed_count -= each->has_failed;
     each->has_failed = !event->is_running;

@@ -36,7 +36,9 @@ static hl_status load_library(hl_server *server, hl_error *err)
 {
     void *library = dlopen("libmicrohttpd.so.12", RTLD_LAZY | RTLD_LOCAL);
     bool is_whole = library != NULL;
-#define LOAD(name) is_whole = is_whole && (server->name = (__typeof__(server->name))dlsym(library, "MHD_" #name));
+#define LOAD(name)                                                                           \
+    server->name = is_whole ? (__typeof__(server->name))dlsym(library, "MHD_" #name) : NULL; \
+    is_whole = server->name != NULL;
     FUNCTIONS(LOAD)
     return is_whole ? HL_OK : hl_fail(err, HL_UNSUPPORTED, "--metrics needs libmicrohttpd: %s", dlerror());
 }
@@ -71,7 +73,7 @@ static char *spell_address(const struct sockaddr *address, socklen_t size)
 static hl_status listen_at(const struct addrinfo *found, hl_server *server, int *out, hl_error *err)
 {
     /* `localhost` has an address of each kind, and more clients have IPv4. */
-    for (const struct addrinfo *other = found; other && found->ai_family != AF_INET; other = other->ai_next)
+    for (const struct addrinfo *other = found->ai_next; other && found->ai_family != AF_INET; other = other->ai_next)
         found = other->ai_family == AF_INET ? other : found;
     int fd = *out = socket(found->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     struct sockaddr_storage bound;

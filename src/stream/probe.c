@@ -19,6 +19,7 @@ struct hl_probe {
     hl_vitals *vitals;
     hl_census *census; /* NULL without a table. */
     int64_t next_look_us;
+    int64_t next_change_us; /* Changes of the table are shown no more often than it is looked at. */
     hl_offset_ranges ranges;
 
     /* What the vitals have been told of. */
@@ -88,10 +89,11 @@ static void look_at_table(hl_probe *probe)
 {
     const hl_table *table = hl_writer_table(probe->job->writer);
     const hl_timeline *timeline = hl_writer_timeline(probe->job->writer);
-    if (!table)
+    if (!table || hl_monotonic_us() < probe->next_change_us)
         return;
     bool has_changed = !hl_timelines_agree(timeline, &probe->timeline);
     if (has_changed) {
+        probe->next_change_us = hl_monotonic_us() + LOOK_PERIOD_US;
         hl_vec_free(&probe->timeline);
         probe->timeline = hl_timeline_copy(timeline);
         json_t *instants = list_instants(table, timeline);
@@ -185,6 +187,8 @@ void hl_probe_note_commit(hl_probe *probe, const hl_ingest_commit *commit, uint6
 {
     if (!probe)
         return;
+    if (probe->census)
+        look_at_table(probe);
     hl_commit_reading noted = {.time_ms = now_ms(), .messages = commit->messages};
     snprintf(noted.instant, sizeof noted.instant, "%s", commit->instant);
     for (size_t i = 0; i < HL_STAGE_COUNT; i++) {
@@ -244,6 +248,7 @@ void hl_probe_free(hl_probe *probe)
     if (!probe)
         return;
     hl_probe_look(probe, true);
+    probe->next_change_us = 0;
     if (probe->census)
         look_at_table(probe);
     hl_census_free(probe->census);

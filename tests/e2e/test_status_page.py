@@ -38,7 +38,7 @@ def test_the_page_shows_the_tables_figures_and_users_text_as_text(hoodlet, kafka
         browser.open(monitor.url)
         browser.set_screen(1280)
         browser.wait_for_text("#trouble", "Failed: topic missing does not exist")
-        assert [row.split("\t")[:2] for row in browser.texts("#pipelines tbody tr")][0] == ["<b>lost", "failed"]
+        assert browser.texts("#pipelines td")[:2] == ["<b>lost", "failed"]
         assert tiles(browser)["Lag"] == "–"
         browser.click('a[href="#pipeline=events"]')
         browser.wait_for_text("h1", "events")
