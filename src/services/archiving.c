@@ -141,7 +141,12 @@ static hl_status choose(const hl_service_request *request, hl_timeline *out, hl_
     if (!hl_time_is_set(cut))
         return HL_OK;
     spare_what_is_in_use(request->writer, cut);
-    hl_status status = spare_what_is_needed(request, cut, err);
+    hl_time uncompacted;
+    hl_status status =
+        hl_keeper_oldest_needed(request->writer->journal.keeper, !request->is_dry_run, &uncompacted, err);
+    lower_to(cut, uncompacted);
+    if (status == HL_OK)
+        status = spare_what_is_needed(request, cut, err);
     if (status == HL_OK)
         *out = instants_before(&request->writer->journal.timeline, cut);
     return status;

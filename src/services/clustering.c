@@ -223,6 +223,7 @@ static hl_status start(clustering *self, const hl_file_groups *inputs, hl_error 
     self->job.time = self->instant.time;
     writer->clustering = (hl_running_clustering){self->instant.time, give_way, self};
 
+    hl_keeper_request_notes(journal->keeper, &self->files.stored, &self->files.noting);
     hl_buf markers = {0};
     for (size_t i = 0; i < self->plan.groups.count; i++)
         add_task(self, &self->plan.groups.items[i], &markers);

@@ -111,6 +111,8 @@ static hl_status start(compaction *self, hl_error *err)
     if (status == HL_OK)
         status = hl_file_context_init(&self->files, writer->journal.table, &writer->journal.timeline,
                                       &writer->schema.fields, &writer->settings, writer->runtime, err);
+    if (status == HL_OK)
+        hl_keeper_request_notes(writer->journal.keeper, &self->files.stored, &self->files.noting);
     hl_buf_free(&markers);
     return status;
 }

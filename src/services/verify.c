@@ -1,4 +1,5 @@
 #include "base/intern.h"
+#include "metadata/indexes.h"
 #include "services/verify_checkup.h"
 #include "write/table_options.h"
 
@@ -9,6 +10,8 @@ static hl_status open_checkup(hl_checkup *self, hl_storage *storage, hl_error *e
         return status;
     self->shell_location = hl_shell_word(storage->location);
     status = hl_table_check_writable(self->table, err);
+    if (status == HL_OK)
+        status = hl_metadata_check_keepable(self->table, err);
     if (status == HL_OK && !self->table->config.has_meta_values)
         status = hl_fail(err, HL_UNSUPPORTED, "it has hoodie.populate.meta.fields=false");
     if (status == HL_UNSUPPORTED) {

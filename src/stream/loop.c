@@ -10,7 +10,7 @@
 #include "stream/probe.h"
 #include "stream/stream.h"
 #include "stream/trigger.h"
-#include "table/metadata_table.h"
+#include "write/metadata/keeper.h"
 
 /* The longest wait between two reports, and so before a stop is noticed. */
 #define WAIT_MS 100
@@ -281,7 +281,7 @@ static hl_status run_job(const char *location, const hl_options *given, const hl
     return run.is_retry ? HL_OK : status;
 }
 
-/* Opening the writer drops the metadata table, which is costly to rebuild, before the offsets have been looked at. */
+/* Opening the writer drops indexes, which are costly to rebuild, before the offsets have been looked at. */
 static hl_status rehearse_if_dropping(const char *location, const hl_options *options, hl_error *err)
 {
     hl_storage *storage = NULL;
@@ -289,13 +289,12 @@ static hl_status rehearse_if_dropping(const char *location, const hl_options *op
     hl_error ignored;
     bool drops = hl_options_boolean(options, "drop-metadata-indexes") &&
                  hl_storage_open(location, options, &storage, &ignored) == HL_OK &&
-                 hl_table_load(storage, &table, &ignored) == HL_OK &&
-                 hl_metadata_table_check_absent(table, &ignored) == HL_UNSUPPORTED;
+                 hl_table_load(storage, &table, &ignored) == HL_OK && hl_keeper_would_drop(table, options);
     hl_table_free(table);
     hl_storage_free(storage);
     if (!drops)
         return HL_OK;
-    hl_log(HL_LOG_INFO, "checking the job by a dry run, before the metadata table is dropped");
+    hl_log(HL_LOG_INFO, "checking the job by a dry run, before indexes are dropped");
     struct ArrowArrayStream plan;
     hl_status status = hl_stream_dry_run(location, options, &plan, err);
     if (status == HL_OK)

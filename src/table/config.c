@@ -151,6 +151,8 @@ hl_dialect hl_dialect_of(int version)
         .reads_widened_members = version >= 8,
         .names_lone_key_field = version <= 5 || version >= 9,
         .has_inclusive_spark_begin = version == 8,
+        .has_record_index = version >= 6,
+        .has_typed_stats = version >= 9,
     };
 }
 
@@ -203,6 +205,42 @@ static void spell_keys(const hl_table_config *config, bool is_layout_2, hl_prope
     set_boolean(out, "hoodie.datasource.write.drop.partition.columns", config->drops_partition_columns);
 }
 
+static void spell_version(int version, hl_properties *out)
+{
+    bool is_layout_2 = version >= HL_FIRST_LAYOUT_2_VERSION;
+    set_taken(out, "hoodie.table.version", hl_format("%d", version));
+    hl_properties_set(out, "hoodie.timeline.layout.version", is_layout_2 ? "2" : "1");
+    hl_properties_set(out, "hoodie.archivelog.folder", is_layout_2 ? "history" : "archived");
+    if (is_layout_2) {
+        set_taken(out, "hoodie.table.initial.version", hl_format("%d", version));
+        hl_properties_set(out, "hoodie.timeline.path", "timeline");
+        hl_properties_set(out, "hoodie.timeline.history.path", "history");
+    }
+}
+
+void hl_config_spell_metadata(const hl_table_config *data, hl_properties *out)
+{
+    set_taken(out, "hoodie.table.name", hl_format("%s_metadata", data->name));
+    hl_properties_set(out, "hoodie.table.type", "MERGE_ON_READ");
+    spell_version(data->version, out);
+    hl_properties_set(out, "hoodie.table.base.file.format", "HFILE");
+    hl_properties_set(out, "hoodie.table.recordkey.fields", "key");
+    hl_properties_set(out, "hoodie.compaction.payload.class", "org.apache.hudi.metadata.HoodieMetadataPayload");
+    set_boolean(out, "hoodie.populate.meta.fields", false);
+    set_boolean(out, "hoodie.datasource.write.drop.partition.columns", false);
+    if (data->version >= HL_FIRST_LAYOUT_2_VERSION) {
+        hl_properties_set(out, "hoodie.table.keygenerator.type", "HOODIE_TABLE_METADATA");
+        hl_properties_set(out, "hoodie.record.merge.mode", "CUSTOM");
+        hl_properties_set(out, "hoodie.record.merge.strategy.id", "00000000-0000-0000-0000-000000000000");
+    } else {
+        hl_properties_set(out, "hoodie.table.keygenerator.class",
+                          "org.apache.hudi.metadata.HoodieTableMetadataKeyGenerator");
+    }
+    /* Java reads the zone of whichever table it opened last. */
+    if (data->has_utc_timeline)
+        hl_properties_set(out, "hoodie.table.timeline.timezone", "UTC");
+}
+
 hl_status hl_config_spell(const hl_table_config *config, hl_properties *out, hl_error *err)
 {
     if (!hl_version_is_writable(config->version))
@@ -212,15 +250,8 @@ hl_status hl_config_spell(const hl_table_config *config, hl_properties *out, hl_
     bool is_layout_2 = config->version >= HL_FIRST_LAYOUT_2_VERSION;
     hl_properties_set(out, "hoodie.table.name", config->name);
     hl_properties_set(out, "hoodie.table.type", config->is_merge_on_read ? "MERGE_ON_READ" : "COPY_ON_WRITE");
-    set_taken(out, "hoodie.table.version", hl_format("%d", config->version));
     hl_properties_set(out, "hoodie.table.timeline.timezone", "UTC");
-    hl_properties_set(out, "hoodie.timeline.layout.version", is_layout_2 ? "2" : "1");
-    hl_properties_set(out, "hoodie.archivelog.folder", is_layout_2 ? "history" : "archived");
-    if (is_layout_2) {
-        set_taken(out, "hoodie.table.initial.version", hl_format("%d", config->version));
-        hl_properties_set(out, "hoodie.timeline.path", "timeline");
-        hl_properties_set(out, "hoodie.timeline.history.path", "history");
-    }
+    spell_version(config->version, out);
     if (config->version >= 9)
         hl_properties_set(out, "hoodie.table.format", "native");
     spell_keys(config, is_layout_2, out);

@@ -65,7 +65,10 @@ typedef struct hl_dialect {
     bool reads_widened_members;     /* The same inside structs, arrays and maps. */
     bool names_lone_key_field;      /* The complex key generator spells a key of one field `id:1`, and not `1`. */
     bool has_inclusive_spark_begin; /* Hudi 1.0 alone counts the start of an incremental query in. */
-    char *timeline_dir;             /* Relative to the table. */
+    /* Of the metadata table. With the record index came its delete blocks, and file ids that end in "-0". */
+    bool has_record_index;
+    bool has_typed_stats;
+    char *timeline_dir; /* Relative to the table. */
     char *archive_dir;
 } hl_dialect;
 

@@ -34,4 +34,7 @@ HL_MUST_USE hl_status hl_config_spell(const hl_table_config *config, hl_properti
 void hl_merge_rule_interpret(hl_table_config *config);
 HL_MUST_USE hl_status hl_merge_rule_spell(const hl_table_config *config, hl_properties *out, hl_error *err);
 
+/* Sets the keys of the metadata table of the table `data`. */
+void hl_config_spell_metadata(const hl_table_config *data, hl_properties *out);
+
 #endif

@@ -150,6 +150,24 @@ hl_status hl_table_create(hl_storage *storage, const hl_table_config *config, hl
     return status;
 }
 
+hl_status hl_table_create_metadata(hl_storage *storage, const hl_table_config *data, hl_error *err)
+{
+    hl_properties properties = {0};
+    hl_buf text = {0};
+    hl_table *table = NULL;
+    hl_config_spell_metadata(data, &properties);
+    print_with_checksum(&properties, &text);
+    hl_status status = storage->ops->create(storage, HL_PROPERTIES_PATH, hl_buf_view(&text), err);
+    if (status == HL_OK)
+        status = hl_table_load_metadata(storage, &table, err);
+    if (status == HL_OK)
+        status = storage->ops->make_folder(storage, table->dialect.archive_dir, err);
+    hl_table_free(table);
+    hl_buf_free(&text);
+    hl_properties_free(&properties);
+    return status;
+}
+
 hl_status hl_table_update(hl_table *table, const hl_properties *changes, hl_error *err)
 {
     hl_table_config config = {.is_metadata_table = table->config.is_metadata_table};

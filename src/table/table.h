@@ -35,6 +35,9 @@ HL_MUST_USE hl_status hl_table_load_metadata(hl_storage *storage, hl_table **out
 HL_MUST_USE hl_status hl_table_create(hl_storage *storage, const hl_table_config *config, hl_table **out,
                                       hl_error *err);
 
+/* Makes the metadata table of the table `data`, in the storage of its folder. */
+HL_MUST_USE hl_status hl_table_create_metadata(hl_storage *storage, const hl_table_config *data, hl_error *err);
+
 /* Fails as hl_table_create would for a rule that the version cannot express, without touching storage. */
 HL_MUST_USE hl_status hl_table_check_config(const hl_table_config *config, hl_error *err);
 
@@ -42,8 +45,8 @@ HL_MUST_USE hl_status hl_table_check_config(const hl_table_config *config, hl_er
  * table. */
 HL_MUST_USE hl_status hl_table_update(hl_table *table, const hl_properties *changes, hl_error *err);
 
-/* HL_UNSUPPORTED, naming property and value, if writing would leave something wrong: a version that we only read, a
- * metadata table, change data capture, schema on read, an index with state of its own, a custom merger. */
+/* HL_UNSUPPORTED, naming property and value, if writing would leave something wrong: a version that we only read,
+ * change data capture, schema on read, an index with state of its own, a custom merger. */
 HL_MUST_USE hl_status hl_table_check_writable(hl_table *table, hl_error *err);
 
 /* Accepts NULL. */

@@ -1,5 +1,5 @@
 #include "table/config_file.h"
-#include "table/metadata_table.h"
+#include "table/table.h"
 
 /* Folders in which a feature keeps state that every writer must maintain. Empty ones are normal. */
 static const struct {
@@ -24,7 +24,7 @@ static hl_status check_properties(const hl_table_config *config, hl_error *err)
     return HL_OK;
 }
 
-hl_status hl_table_check_writable_once_dropped(hl_table *table, hl_error *err)
+hl_status hl_table_check_writable(hl_table *table, hl_error *err)
 {
     hl_storage *storage = table->storage;
     hl_status status = check_properties(&table->config, err);
@@ -38,17 +38,5 @@ hl_status hl_table_check_writable_once_dropped(hl_table *table, hl_error *err)
     }
     if (status != HL_OK)
         hl_error_add_context(err, "cannot write to %s", storage->location);
-    return status;
-}
-
-/* The metadata table comes last, so that nobody is advised to drop it in vain. */
-hl_status hl_table_check_writable(hl_table *table, hl_error *err)
-{
-    hl_status status = hl_table_check_writable_once_dropped(table, err);
-    if (status != HL_OK)
-        return status;
-    status = hl_metadata_table_check_absent(table, err);
-    if (status != HL_OK)
-        hl_error_add_context(err, "cannot write to %s", table->storage->location);
     return status;
 }

@@ -1,4 +1,5 @@
 #include "format/bloom.h"
+#include "format/parquet_summary.h"
 #include "write/data_file.h"
 
 struct hl_base_writer {
@@ -55,6 +56,20 @@ hl_status hl_base_writer_add(hl_base_writer *writer, const hl_batch *carried, hl
     return in_file(writer, status, err);
 }
 
+static void leave_note(const hl_base_writer *writer)
+{
+    const hl_note_request *request = &writer->context->noting;
+    const hl_field_paths *columns = &request->columns.paths;
+    hl_summary *summaries = hl_summaries_new(&request->columns);
+    for (size_t i = 0; summaries && i < columns->count; i++)
+        if (!hl_parquet_writer_summarize(writer->parquet, columns->items[i].name, columns->items[i].field,
+                                         &summaries[i])) {
+            hl_summaries_free(summaries, columns->count);
+            summaries = NULL;
+        }
+    hl_notes_add(request, writer->stat, summaries);
+}
+
 hl_status hl_base_writer_finish(hl_base_writer *writer, hl_error *err)
 {
     hl_properties footer = {0};
@@ -62,6 +77,8 @@ hl_status hl_base_writer_finish(hl_base_writer *writer, hl_error *err)
         hl_bloom_to_footer(writer->bloom, &footer);
     hl_status status = hl_parquet_writer_finish(writer->parquet, &footer, err);
     writer->stat->size = writer->output->size;
+    if (status == HL_OK && writer->context->noting.notes)
+        leave_note(writer);
     if (status == HL_OK) {
         status = hl_storage_finish(writer->context->table->storage, writer->output, writer->context->uploads, err);
         writer->output = NULL;

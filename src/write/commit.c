@@ -248,6 +248,7 @@ static hl_status publish(commit *self, json_t *metadata, hl_error *err)
         return status;
     plan_files(self);
     hl_writer_refresh_files(writer);
+    hl_keeper_request_notes(journal->keeper, &writer->files.stored, &writer->files.noting);
     status = announce_files(self, err);
     if (status == HL_OK)
         status = write_files(self, err);

@@ -11,6 +11,7 @@
 #include "storage/overlap.h"
 #include "table/commit.h"
 #include "table/schema.h"
+#include "write/metadata/notes.h"
 #include "write/settings.h"
 
 /* A row takes its commit time, sequence number and key from file to file; the other meta columns are the file's. */
@@ -28,6 +29,7 @@ typedef struct hl_file_context {
     hl_parquet_settings parquet;
     double bloom_false_positive_rate;
     size_t merge_bytes;
+    hl_note_request noting;
     hl_errand_group *uploads; /* If set, a finished file is durable only once these have been awaited. */
     atomic_bool is_cancelled; /* Any thread may set it, to make the work in progress fail soon. */
 } hl_file_context;

@@ -29,6 +29,7 @@ hl_status hl_file_context_init(hl_file_context *out, hl_table *table, const hl_t
 void hl_file_context_free(hl_file_context *context)
 {
     hl_vec_free(&context->timeline);
+    hl_stat_columns_free(&context->noting.columns);
     hl_field_free(&context->stored);
     hl_field_free(&context->carried);
     free(context->stored_json);

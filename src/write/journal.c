@@ -2,13 +2,10 @@
 
 #include "base/log.h"
 #include "storage/overlap.h"
-#include "storage/remote.h"
+#include "table/cut_times.h"
 #include "write/markers.h"
+#include "write/metadata/keeper.h"
 #include "write/streams.h"
-
-enum {
-    STORE_CLOCK_SLACK_MS = 100 /* How far behind ours it may be. */
-};
 
 hl_status hl_journal_lock(hl_journal *journal, hl_storage *storage, hl_error *err)
 {
@@ -40,27 +37,6 @@ hl_status hl_journal_start(hl_journal *journal, hl_instant *instant, const json_
     return record(journal, instant, content, err);
 }
 
-/* In the older layout, Hudi 1.x gives a log to the slice in which its base commit ended, going by the completed file's
- * time. Cut to seconds, that of a quick commit lies before the commit began, and Java would lose the slice's logs. */
-static void outlast_start_second(const hl_journal *journal, const hl_instant *instant)
-{
-    const hl_table *table = journal->table;
-    const hl_remote *remote = table->storage->remote;
-    if (!remote || !remote->cuts_times || table->dialect.has_completion_times || !table->config.is_merge_on_read ||
-        !hl_action_writes_data(instant->action))
-        return;
-    int64_t store_ms = journal->clock->now_ms(journal->clock) - STORE_CLOCK_SLACK_MS;
-    int64_t second_ms = store_ms - store_ms % 1000;
-    for (int tries = 0; tries < 2; tries++, second_ms += 1000) {
-        hl_time second = hl_time_from_ms(table, second_ms);
-        if (hl_time_compare(&second, &instant->time) > 0)
-            break;
-    }
-    /* A signal cuts a sleep short. */
-    for (int64_t end_us = hl_monotonic_us() + (second_ms - store_ms) * 1000; hl_monotonic_us() < end_us;)
-        hl_sleep_ms(10);
-}
-
 static bool is_inflight(const hl_timeline *timeline, const hl_instant *instant)
 {
     for (const hl_instant *known = timeline->items; known != timeline->items + timeline->count; known++)
@@ -83,12 +59,18 @@ hl_status hl_journal_complete(hl_journal *journal, hl_instant *instant, const js
     if (!is_inflight(&journal->timeline, instant))
         return hl_fail(err, HL_CONFLICT, "another engine has finished or undone the instant %s of %s",
                        instant->time.text, journal->table->storage->location);
+    hl_time earliest;
+    hl_status status = hl_keeper_commit(journal->keeper, instant, metadata, &earliest, err);
+    if (status != HL_OK)
+        return status;
     instant->state = HL_STATE_COMPLETED;
     instant->is_completion_stored = journal->table->dialect.has_completion_times;
-    outlast_start_second(journal, instant);
-    hl_status status = journal->turn ? journal->turn->check(journal->turn, err) : HL_OK;
+    hl_outlast_start_second(journal->table, journal->clock, instant);
+    status = journal->turn ? journal->turn->check(journal->turn, err) : HL_OK;
     if (status == HL_OK)
         status = hl_timeline_next_time(journal->table, &journal->timeline, journal->clock, &instant->completed, err);
+    if (hl_time_compare(&earliest, &instant->completed) > 0)
+        instant->completed = earliest;
     if (status == HL_OK)
         status = record(journal, instant, metadata, err);
     if (status != HL_OK || !hl_action_writes_data(instant->action))
@@ -106,11 +88,11 @@ hl_status hl_journal_complete(hl_journal *journal, hl_instant *instant, const js
 hl_status hl_journal_retract(hl_journal *journal, const hl_instant *instant, hl_state state, hl_error *err)
 {
     hl_instant rest = *instant; /* A copy, as `instant` may lie in the timeline. */
-    for (int removed = (int)rest.state; removed >= (int)state; removed--) {
-        hl_status status = hl_instant_remove(journal->table, &rest, (hl_state)removed, err);
-        if (status != HL_OK)
-            return status;
-    }
+    hl_status status = hl_keeper_retract(journal->keeper, &rest, err);
+    for (int removed = (int)rest.state; status == HL_OK && removed >= (int)state; removed--)
+        status = hl_instant_remove(journal->table, &rest, (hl_state)removed, err);
+    if (status != HL_OK)
+        return status;
     hl_timeline *timeline = &journal->timeline;
     size_t kept = 0;
     for (size_t i = 0; i < timeline->count; i++)
@@ -172,6 +154,7 @@ hl_status hl_journal_list(const hl_journal *journal, hl_timeline *out, hl_error 
 
 void hl_journal_free(hl_journal *journal)
 {
+    hl_keeper_free(journal->keeper);
     hl_vec_free(&journal->timeline);
     hl_vec_free(&journal->retired);
     json_decref(journal->last_commit);

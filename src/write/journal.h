@@ -12,7 +12,8 @@ typedef struct hl_journal {
     hl_table *table; /* Owned; NULL until the table exists. */
     hl_lock *lock;   /* HL_WRITER_LOCK or a stream's own, if this writer needs one. */
     hl_lock *turn;
-    hl_pulse *heartbeat; /* Of the write in progress. */
+    hl_pulse *heartbeat;      /* Of the write in progress. */
+    struct hl_keeper *keeper; /* Owned. It hears of each completion and retraction first. */
     hl_timeline timeline;
     hl_clock *clock;
     hl_timeline retired; /* Instants that the archive holds, and whose active files may still be there. */

@@ -9,6 +9,7 @@ typedef struct log_writer {
     hl_buf block;
     hl_column deleted_keys;
     hl_batch deleted_ordering;
+    hl_summary *summaries; /* Of the columns that the context wants noted. */
 } log_writer;
 
 static hl_status flush_block(log_writer *self, hl_error *err)
@@ -21,12 +22,15 @@ static hl_status flush_block(log_writer *self, hl_error *err)
 static hl_status write_rows(log_writer *self, hl_error *err)
 {
     const hl_log_job *job = self->job;
+    const hl_field_paths *noted = &job->context->noting.columns.paths;
     hl_batch carried = {0};
     hl_status status = HL_OK;
     while (status == HL_OK && (status = hl_merge_next(job->merge, &carried, err)) == HL_OK && carried.length) {
         /* In a log, the file name column holds the bare file id. */
         hl_batch rows = hl_rows_to_store(&carried, self->stat->partition, self->stat->file_id);
         hl_log_append_rows(job->commit->text, job->context->stored_json, &job->context->stored, &rows, &self->block);
+        for (size_t i = 0; i < noted->count; i++)
+            hl_summary_add_rows(&self->summaries[i], &noted->items[i], &rows);
         hl_column_free(&rows);
         self->stat->rows += carried.length;
         status = flush_block(self, err);
@@ -94,10 +98,12 @@ static hl_status write_deletes(log_writer *self, hl_error *err)
 hl_status hl_write_log(const hl_log_job *job, hl_write_stat *stat, hl_error *err)
 {
     hl_storage *storage = job->context->table->storage;
+    const hl_note_request *noting = &job->context->noting;
     log_writer self = {.job = job,
                        .stat = stat,
                        .deleted_keys = hl_column_of(HL_TYPE_STRING),
-                       .deleted_ordering = hl_column_make(&job->keying->ordering_schema)};
+                       .deleted_ordering = hl_column_make(&job->keying->ordering_schema),
+                       .summaries = hl_summaries_new(&noting->columns)};
     char *path = hl_path_join(stat->partition, stat->name);
     hl_status status = storage->ops->begin(storage, path, &self.output, err);
     if (status == HL_OK)
@@ -110,6 +116,10 @@ hl_status hl_write_log(const hl_log_job *job, hl_write_stat *stat, hl_error *err
     } else {
         hl_output_close(self.output);
     }
+    if (status == HL_OK && noting->columns.paths.count)
+        hl_notes_add(noting, stat, self.summaries);
+    else
+        hl_summaries_free(self.summaries, noting->columns.paths.count);
     hl_buf_free(&self.block);
     hl_column_free(&self.deleted_keys);
     hl_column_free(&self.deleted_ordering);

@@ -1,6 +1,5 @@
 /* Opening a table for writing, or planning a new one and then making it. */
 
-#include "table/metadata_table.h"
 #include "write/markers.h"
 #include "write/overwrite.h"
 #include "write/state.h"
@@ -71,15 +70,13 @@ static hl_status check_unchanged(hl_writer *writer, hl_error *err)
     return writer->turn.is_outdated ? hl_fail(err, HL_CONFLICT, "the table's properties have changed") : status;
 }
 
-/* Even a rollback would leave a metadata table stale. Neither a drop nor a restore can go beside a live engine. */
+/* Even a rollback would leave an index stale that is to be dropped. A restore cannot go beside a live engine. */
 static hl_status recover(hl_writer *writer, hl_error *err)
 {
-    bool drops = hl_options_boolean(writer->options, "drop-metadata-indexes");
-    bool has_metadata = drops && hl_metadata_table_check_absent(writer->journal.table, err) != HL_OK;
     bool restores = hl_timeline_oldest_pending(&writer->journal.timeline, HL_ACTION_RESTORE) != NULL;
-    hl_status status = has_metadata || restores ? hl_turn_check_no_java(writer, err) : HL_OK;
-    if (status == HL_OK && drops)
-        status = hl_metadata_table_drop(writer->journal.table, &writer->journal.timeline, err);
+    hl_status status = restores ? hl_turn_check_no_java(writer, err) : HL_OK;
+    if (status == HL_OK)
+        status = hl_keeper_begin(writer->journal.keeper, err);
     return status == HL_OK ? hl_turn_recover(writer, err) : status;
 }
 
@@ -92,15 +89,16 @@ static hl_status open_existing(hl_writer *writer, bool writes_rows, hl_error *er
     writer->names_lone_key_field =
         writer->dialect.names_lone_key_field && table->config.key_generator == HL_KEYS_COMPLEX;
     bool only_looks = hl_options_boolean(writer->options, "dry-run");
-    hl_status status = hl_options_boolean(writer->options, "drop-metadata-indexes")
-                           ? hl_table_check_writable_once_dropped(table, err)
-                           : hl_table_check_writable(table, err);
+    hl_status status = hl_table_check_writable(table, err);
     if (status == HL_OK)
         status = hl_table_options_recall(table, false, writer->options, err);
     if (status == HL_OK)
         status = hl_write_settings_read(writer->options, &writer->config, &writer->settings, err);
     if (status == HL_OK)
         status = hl_lifetimes_read(writer->options, &writer->lifetimes, err);
+    /* Last, so that nobody is advised to drop an index in vain. */
+    if (status == HL_OK)
+        status = hl_keeper_check(writer->journal.keeper, err);
     if (status == HL_OK && !only_looks)
         status = hl_turn_begin_first(writer, err);
     if (status == HL_OK && !only_looks)
@@ -118,6 +116,8 @@ static hl_status open_existing(hl_writer *writer, bool writes_rows, hl_error *er
         status = recover(writer, err);
     if (status == HL_OK && !only_looks)
         status = hl_turn_sweep_drafts(writer, err);
+    if (status == HL_OK && !only_looks)
+        status = hl_keeper_settle(writer->journal.keeper, !writes_rows, err);
     hl_writer_refresh_files(writer);
     return status;
 }
@@ -133,6 +133,8 @@ static hl_status plan_new(hl_writer *writer, hl_error *err)
         writer->dialect.names_lone_key_field && writer->config.key_generator == HL_KEYS_COMPLEX;
     if (status == HL_OK)
         status = hl_lifetimes_read(writer->options, &writer->lifetimes, err);
+    if (status == HL_OK)
+        status = hl_keeper_check(writer->journal.keeper, err);
     return status == HL_OK ? hl_write_settings_read(writer->options, &writer->config, &writer->settings, err) : status;
 }
 
@@ -175,6 +177,7 @@ static hl_writer *new_writer(hl_storage *storage, const hl_options *options, con
                           .manner = manner,
                           .turn.reserves = manner & HL_WRITER_RETRY,
                           .journal.clock = runtime->clock};
+    writer->journal.keeper = hl_keeper_new(writer);
     writer->index = (hl_index){.settings = &writer->settings,
                                .config = &writer->config,
                                .keying = &writer->keying,

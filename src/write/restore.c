@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "table/member.h"
+#include "write/metadata/keeper.h"
 #include "write/rollback.h"
 
 /* Rolling back a pending compaction leaves its plan, on which nothing depends once all later writes are gone. */
@@ -21,7 +22,10 @@ static hl_status carry_out(hl_journal *journal, hl_instant *restore, const json_
 {
     json_t *writes = json_object_get(plan, "instantsToRollback");
     json_t *times = json_array();
-    hl_status status = hl_journal_start(journal, restore, NULL, err);
+    /* The metadata table's compactions may hold what is to be undone, so it is built again at the end. */
+    hl_status status = hl_keeper_discard(journal->keeper, err);
+    if (status == HL_OK)
+        status = hl_journal_start(journal, restore, NULL, err);
     for (size_t i = 0; status == HL_OK && i < json_array_size(writes); i++) {
         hl_time time = hl_member_time(json_array_get(writes, i), "commitTime");
         json_array_append_new(times, json_string(time.text));

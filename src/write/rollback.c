@@ -96,6 +96,29 @@ static json_t *encode_metadata(const hl_table *table, const hl_instant *rollback
                      partitions, "version", 1, "instantsRollback", instant_info(table, target));
 }
 
+/* The metadata table must learn of the cancelling log, of any that an earlier try made, and of the shared log's size.
+ */
+static hl_status add_logs_of_slice(hl_table *table, const hl_instant_file *file, json_t *metadata, hl_error *err)
+{
+    json_t *logs = json_object_get(json_object_get(json_object_get(metadata, "partitionMetadata"), file->partition),
+                                   "rollbackLogFiles");
+    hl_entries entries = {0};
+    hl_file_name shared;
+    HL_ASSERT(hl_file_name_parse(file->name, &shared));
+    hl_status status = table->storage->ops->list(table->storage, file->partition, &entries, err);
+    for (const hl_entry *entry = entries.items; entry != entries.items + entries.count; entry++) {
+        hl_file_name log;
+        if (entry->size && hl_file_name_parse(entry->name, &log) && log.is_log &&
+            hl_view_equal(log.file_id, shared.file_id) && hl_time_compare(&log.time, &shared.time) == 0) {
+            json_t *path = full_path(table, &(hl_instant_file){file->partition, entry->name});
+            json_object_set_new(logs, json_string_value(path), json_integer((json_int_t)entry->size));
+            json_decref(path);
+        }
+    }
+    hl_entries_free(&entries);
+    return status;
+}
+
 /* Later logs depend on a compaction's plan, so the plan of one that failed stays. */
 static hl_state first_state_to_retract(const hl_instant *target)
 {
@@ -117,7 +140,11 @@ static hl_status carry_out(hl_journal *journal, hl_instant *rollback, const hl_i
     if (status != HL_OK)
         return status;
     json_t *metadata = encode_metadata(journal->table, rollback, target, files);
-    status = hl_journal_complete(journal, rollback, metadata, err);
+    for (size_t i = 0; status == HL_OK && i < files->count; i++)
+        if (files->items[i].cancelling_version)
+            status = add_logs_of_slice(journal->table, &files->items[i], metadata, err);
+    if (status == HL_OK)
+        status = hl_journal_complete(journal, rollback, metadata, err);
     json_decref(metadata);
     return status == HL_OK ? hl_markers_remove(journal->table, &target->time, err) : status;
 }

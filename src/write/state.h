@@ -6,6 +6,7 @@
 #include "write/give_way.h"
 #include "write/index.h"
 #include "write/lifetimes.h"
+#include "write/metadata/keeper.h"
 #include "write/position.h"
 #include "write/turn.h"
 

@@ -4,6 +4,7 @@
 
 #include "base/option_table.h"
 #include "write/catalog_options.h"
+#include "write/metadata/options.h"
 #include "write/settings.h"
 
 #define PAYLOAD_CLASS "hoodie.datasource.write.payload.class"
@@ -18,6 +19,10 @@ static const char *const generator_names[] = {
 /* Hudi's properties hold these, or they are for one run only. */
 static const char *const not_remembered[] = {
     "drop-metadata-indexes",
+    HL_OPTION_METADATA,
+    HL_OPTION_COLUMN_STATS,
+    HL_OPTION_PARTITION_STATS,
+    HL_OPTION_RECORD_INDEX,
     "type",
     "key",
     "partition-by",

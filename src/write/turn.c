@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/options.h"
+#include "metadata/indexes.h"
 #include "write/news.h"
 #include "write/rollback.h"
 #include "write/state.h"
@@ -144,6 +145,8 @@ static hl_status check_shape(hl_writer *writer, bool *is_same, hl_error *err)
     hl_status status = hl_table_load(writer->storage, &now, err);
     if (status == HL_OK)
         status = hl_table_check_writable(now, err);
+    if (status == HL_OK)
+        status = hl_metadata_check_keepable(now, err);
     *is_same = status == HL_OK && now->config.version == writer->config.version &&
                now->config.is_merge_on_read == writer->config.is_merge_on_read;
     if (*is_same)
@@ -204,6 +207,7 @@ static hl_status catch_up(hl_writer *writer, hl_error *err)
         status = check_for_strangers(writer, &other, NULL, err);
     if (status == HL_OK && (!hl_timelines_agree(&journal->timeline, &other) || has_leftovers(&other))) {
         hl_timeline before = journal->timeline;
+        hl_keeper_doubt(journal->keeper);
         journal->timeline = other;
         other = before;
         /* It may have been overwritten by a table with other rules. */
@@ -399,6 +403,7 @@ hl_status hl_turn_confirm(hl_writer *writer, const hl_time *own, hl_error *err)
     hl_news news = {0};
     hl_status status = look(writer, own, &stored, err);
     if (status == HL_OK && !hl_timelines_agree(&journal->timeline, &stored)) {
+        hl_keeper_doubt(journal->keeper);
         /* Where the turn has been lost, its new holder is the one to name. */
         status = journal->turn->check(journal->turn, err);
         if (status == HL_OK)

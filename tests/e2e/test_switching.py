@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from harness.java_tables import properties
-from harness.steps import fail_at_each_step
+from harness.metadata_table import COLUMN_STATS, ENABLE, folder_of, indexes
+from harness.steps import kill_at_each_step
 from harness.streaming import TABLE_FLAGS, Stream, numbered, rows
 from harness.table_files import fingerprint
 
@@ -16,18 +16,12 @@ PASTED = ("-o", "checkpointLocation=checkpoint")
 OFFSET_KEYS = ("hoodlet.kafka.offsets", "deltastreamer.checkpoint.key", "streamer.checkpoint.key.v2")
 
 
-def add_metadata_table(table, announced="column_stats,files"):
-    for name in (".hoodie/hoodie.properties", "column_stats/0.hfile", "files/0.hfile"):
-        path = table / ".hoodie/metadata" / name
-        path.parent.mkdir(parents=True)
-        path.write_text("x")
+def add_foreign_index(table, name="bloom_filters"):
+    (folder_of(table) / name).mkdir(parents=True)
+    (folder_of(table) / name / "0.hfile").write_text("x")
+    announced = ",".join(sorted(indexes(table) | {name}))
     with (table / ".hoodie/hoodie.properties").open("a") as file:
         print(f"hoodie.table.metadata.partitions={announced}", file=file)
-
-
-def has_metadata_table(table):
-    stored = [path for path in table.glob(".hoodie/metadata/**/*") if path.is_file()]
-    return bool(stored or properties(table).get("hoodie.table.metadata.partitions"))
 
 
 def write_as_spark(hoodlet, table, batch, note=None):
@@ -80,32 +74,30 @@ def inserts(kafka, topic, stream_of):
     ],
     ids=lambda command: command[0],
 )
-def test_a_metadata_table_is_refused_by_name_or_dropped(hoodlet, table, tmp_path, command):
-    hoodlet.write(table, rows("a/1/x"), *TABLE_FLAGS)
+def test_a_foreign_index_is_refused_by_name_or_dropped_alone(hoodlet, table, tmp_path, command):
+    hoodlet.write(table, rows("a/1/x"), *TABLE_FLAGS, *COLUMN_STATS)
     hoodlet.write(table, rows("b/1/x"))
     (tmp_path / "more.jsonl").write_text(json.dumps(rows("b/2/y")[0]))
     instant = hoodlet.commits(table)[-1]
     if command[0] == "restore":
         hoodlet.run("savepoint", table, instant)
     command = [word.replace("TABLE", str(table)).replace("INSTANT", instant) for word in command]
-    add_metadata_table(table)
+    add_foreign_index(table, "secondary_index_by_v")
     before = fingerprint(table)
 
     error = hoodlet.run(*command, status=1).stderr
-    assert "hoodie.table.metadata.partitions=column_stats,files" in error
+    assert "secondary_index_by_v" in error
     assert DROP in error
     assert fingerprint(table) == before
 
     hoodlet.run(*command, DROP)
-    assert not has_metadata_table(table)
-    assert hoodlet.read(table)[0] == rows("a/1/x")[0]
-    add_metadata_table(table, announced="")
-    assert "(column_stats,files)" in hoodlet.run("clean", table, status=1).stderr
+    assert indexes(table) == {path.name for path in folder_of(table).glob("[a-z]*")} == {"column_stats", "files"}
+    assert hoodlet.read(table, *ENABLE)[0] == rows("a/1/x")[0]
 
 
 def test_a_run_that_is_refused_or_dry_drops_nothing(hoodlet, table, inserts):
     write_as_spark(hoodlet, table, numbered("k", 2), sink(0))
-    add_metadata_table(table)
+    add_foreign_index(table)
     before = fingerprint(table)
     assert "--from-spark-checkpoint" in inserts.fail(DROP, status=2)
     assert "key" in inserts.fail(DROP, "--key", "v", status=2)
@@ -115,25 +107,24 @@ def test_a_run_that_is_refused_or_dry_drops_nothing(hoodlet, table, inserts):
 
     (table / ".hoodie/20200101000000000.indexing.requested").touch()
     assert "indexer" in hoodlet.run("clean", table, DROP, status=1).stderr
-    assert has_metadata_table(table)
+    assert indexes(table) == {"bloom_filters"}
 
 
-def test_a_killed_drop_leaves_nothing_that_java_would_trust(hoodlet, kafka, topic, killer, table, tmp_path):
-    before = tmp_path / "before"
-    hoodlet.write(before, rows("a/1/x"), *TABLE_FLAGS)
-    add_metadata_table(before)
-    whole = {path.relative_to(before) for path in fingerprint(before / ".hoodie/metadata")}
-    stream = Stream(hoodlet, table, kafka.brokers, "--topic", topic, "--group", "", DROP)
+def test_a_killed_drop_leaves_nothing_that_java_would_trust(hoodlet, killer, table):
+    hoodlet.write(table, rows("a/1/x"), *TABLE_FLAGS, *ENABLE)
+    add_foreign_index(table)
+    whole = set(fingerprint(folder_of(table)))
+    drop = ("clean", table, DROP, "-o", "hoodie.metadata.enable=false")
     partial_states = 0
-    for _ in fail_at_each_step(stream, killer, table, before):
-        left = {path.relative_to(table) for path in fingerprint(table / ".hoodie/metadata")}
+    for _ in kill_at_each_step(hoodlet, killer, table, *drop):
+        left = set(fingerprint(folder_of(table)))
         if left and left != whole:
             partial_states += 1
-            assert not properties(table)["hoodie.table.metadata.partitions"]
-            assert not (table / ".hoodie/metadata/.hoodie/hoodie.properties").exists()
-            assert DROP in hoodlet.run("clean", table, status=1).stderr
-        hoodlet.run("clean", table, DROP)
-        assert not has_metadata_table(table)
+            assert not indexes(table)
+            assert not (folder_of(table) / ".hoodie/hoodie.properties").exists()
+        hoodlet.run(*drop)
+        assert not indexes(table)
+        assert not fingerprint(folder_of(table))
     assert partial_states
 
 
@@ -232,12 +223,10 @@ def test_the_folder_and_the_metadata_table_may_be_on_s3(hoodlet, kafka, topic, s
     hoodlet.env = s3.env()
     table, folder = s3.new_table(), s3.new_table()
     kafka.produce(topic, numbered("k", 5))
-    hoodlet.write(table, numbered("k", 2), *TABLE_FLAGS)
-    s3.put(f"{table}/.hoodie/metadata/files/0.hfile", b"x")
+    hoodlet.write(table, numbered("k", 2), *TABLE_FLAGS, *COLUMN_STATS)
     for name, text in checkpoint_files(topic, [2], committed=1).items():
         s3.put(f"{folder}/{name}", text.encode())
     stream = Stream(hoodlet, table, kafka.brokers, "--topic", topic, "--op", "insert")
-    assert DROP in stream.fail()
-    stream.catch_up("--from-spark-checkpoint", folder, DROP)
+    stream.catch_up("--from-spark-checkpoint", folder)
     stream.catch_up()
-    assert stream.rows() == numbered("k", 5)
+    assert hoodlet.read(table, *ENABLE) == numbered("k", 5)

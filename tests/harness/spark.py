@@ -137,6 +137,7 @@ class Spark:
         read_optimized: bool = False,
         meta: bool = False,
         options: Options | None = None,
+        where: str | None = None,
     ) -> list[Row]:
         """The table's rows, in the order of `sorted_rows`.
 
@@ -152,7 +153,8 @@ class Spark:
             **(options or {}),
         }
         given = as_text({key: value for key, value in chosen.items() if value is not None})
-        return sorted_rows(self.request("read", table=str(table), options=given, drop=() if meta else META_COLUMNS))
+        dropped = () if meta else META_COLUMNS
+        return sorted_rows(self.request("read", table=str(table), options=given, drop=dropped, where=where))
 
     def schema(self, table: Path | str) -> dict[str, str]:
         """Spark's name for the type of each column, such as "array<bigint>", without the meta columns."""

@@ -15,6 +15,7 @@ from typing import Any
 from pyspark.sql import DataFrame, SparkSession, functions, types
 
 from harness.rows import Row, to_jsonl
+from harness.spark_metadata import read_metadata
 
 Converters = dict[str, Callable[[Any, Any], Any]]
 
@@ -57,8 +58,9 @@ class Worker:
     def jvm_pid(self) -> int:
         return int(self.spark.sparkContext._jvm.ProcessHandle.current().pid())
 
-    def read(self, table: str, options: dict[str, str], drop: list[str]) -> list[Row]:
-        return collect(self._load(table, options).drop(*drop))
+    def read(self, table: str, options: dict[str, str], drop: list[str], where: str | None = None) -> list[Row]:
+        frame = self._load(table, options)
+        return collect((frame.where(where) if where else frame).drop(*drop))
 
     def schema(self, table: str) -> list[tuple[str, str]]:
         return list(self._load(table, {}).dtypes)
@@ -87,6 +89,9 @@ class Worker:
         rows = messages.select(functions.from_json(messages.value.cast("string"), schema).alias("row")).select("row.*")
         sink = rows.writeStream.format("hudi").options(**options).outputMode("append")
         sink.trigger(availableNow=True).start(table).awaitTermination()
+
+    def metadata(self, table: str, columns: list[str], keys: list[str]) -> dict[str, Any]:
+        return read_metadata(self.spark, table, columns, keys)
 
     def hive_sync(self, options: dict[str, str]) -> None:
         """Java's sync of one table to a metastore, without a write."""

@@ -4,7 +4,7 @@ import itertools
 import shutil
 import signal
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from harness.hoodlet import Argument, Hoodlet
@@ -37,6 +37,31 @@ def fail_at_each_step(
             return
         assert result.returncode == (1 if fills_disk else -signal.SIGKILL), result.stderr
         yield result
+
+
+def kill_at_each_step(
+    hoodlet: Hoodlet, killer: Path, table: Path, *arguments: Argument, stdin: str = "", stride: int = 1
+) -> Iterator[int]:
+    """Yields each step at which a command was killed, on `table` as it was at first. At last it runs to its end."""
+    before = table.with_name(table.name + "-before")
+    shutil.rmtree(before, ignore_errors=True)
+    shutil.copytree(table, before)
+    for step in itertools.count(1, stride):
+        env = {"LD_PRELOAD": str(killer), "KILL_UNDER": str(table), "KILL_AT_STEP": str(step)}
+        result = hoodlet.run(
+            *arguments, stdin=stdin, status=None, env=env | {"ASAN_OPTIONS": "verify_asan_link_order=0"}
+        )
+        if result.returncode == 0:
+            return
+        assert result.returncode == -signal.SIGKILL, result.stderr
+        yield step
+        shutil.rmtree(table)
+        shutil.copytree(before, table)
+
+
+def killed_at_step(hoodlet: Hoodlet, killer: Path, table: Path, rows: str, is_wanted: Callable[[], object]) -> bool:
+    """Leaves `table` as the first kill of a write leaves it after which `is_wanted` holds; false if none does."""
+    return any(is_wanted() for _ in kill_at_each_step(hoodlet, killer, table, "write", table, "-", stdin=rows))
 
 
 def is_frozen(pid: int) -> bool:

@@ -9,7 +9,7 @@ from contextlib import closing
 
 import pytest
 
-from harness.java_tables import properties
+from harness.metadata_table import assert_java_finds_it_true, indexes
 from harness.process import wait_until
 from harness.rows import to_jsonl
 from harness.spark import WRITE_DEFAULTS, Spark, as_text
@@ -29,43 +29,40 @@ NAMED_KEYS = {
     "hoodie.datasource.write.partitionpath.field": "",
 }
 MERGE_ON_READ = {"hoodie.datasource.write.table.type": "MERGE_ON_READ"}
+BLOOM_FILTERS = {"hoodie.metadata.index.bloom.filter.enable": True}
+SECONDARY = {"hoodie.metadata.record.index.enable": True, "hoodie.metadata.index.secondary.column": "v"}
 
 
 @pytest.mark.parametrize(
-    ("release", "options", "key"),
+    ("release", "options", "key", "foreign"),
     [
-        ("1.2.0", NAMED_KEYS, "id:7"),
-        pytest.param(
-            "1.2.0", MERGE_ON_READ | {"hoodie.metadata.record.index.enable": True}, "7", marks=pytest.mark.soak
-        ),
-        pytest.param("0.15.0", {}, "7", marks=pytest.mark.soak),
-        pytest.param("0.15.0", MERGE_ON_READ, "7", marks=pytest.mark.soak),
+        ("1.2.0", NAMED_KEYS | BLOOM_FILTERS, "id:7", "bloom_filters"),
+        pytest.param("1.2.0", MERGE_ON_READ | SECONDARY, "7", "secondary_index_v", marks=pytest.mark.soak),
+        pytest.param("0.15.0", MERGE_ON_READ | BLOOM_FILTERS, "7", "bloom_filters", marks=pytest.mark.soak),
     ],
 )
-def test_java_reads_without_the_dropped_metadata_table_and_builds_it_again(
-    hoodlet, spark_with_hudi, table, release, options, key
+def test_java_reads_without_a_dropped_index_and_builds_it_again(
+    hoodlet, spark_with_hudi, table, release, options, key, foreign
 ):
     spark = spark_with_hudi(release)
 
     def check(row):
-        for is_on in (True, False):
-            [read] = spark.read(table, meta=True, options={"hoodie.metadata.enable": is_on})
-            assert read.items() >= (rows(row)[0] | {"_hoodie_record_key": key}).items()
+        [read] = spark.read(table, meta=True, options={"hoodie.metadata.enable": True})
+        assert read.items() >= (rows(row)[0] | {"_hoodie_record_key": key}).items()
+        assert_java_finds_it_true(spark, table)
 
     spark.write(table, rows("7/1/x"), DDL, JOB | options)
-    made = properties(table)
+    made = indexes(table)
     before = fingerprint(table)
-    error = hoodlet.run("write", table, "-", stdin=to_jsonl(rows("7/2/y")), status=1).stderr
-    assert f"hoodie.table.metadata.partitions={made['hoodie.table.metadata.partitions']}" in error
+    assert foreign in hoodlet.run("write", table, "-", stdin=to_jsonl(rows("7/2/y")), status=1).stderr
     assert fingerprint(table) == before
 
     hoodlet.write(table, rows("7/2/y"), DROP)
-    assert not (table / ".hoodie/metadata").exists()
+    assert indexes(table) == made - {foreign}
     check("7/2/y")
 
     spark.write(table, rows("7/3/z"), DDL, JOB | options)
-    for name in ("hoodie.table.metadata.partitions", "hoodie.table.version"):
-        assert properties(table)[name] == made[name]
+    assert indexes(table) == made
     check("7/3/z")
 
 
@@ -98,7 +95,7 @@ def test_a_killed_streaming_job_is_taken_over_and_handed_back(hoodlet, kafka, st
         os.kill(jvm, signal.SIGKILL)
         assert job.exception()
 
-    stream = stream_of("--topic", topic, "--op", "insert", DROP)
+    stream = stream_of("--topic", topic, "--op", "insert")
     assert "--from-spark-checkpoint" in stream.fail(status=2)
     print(stream.catch_up("--from-spark-checkpoint", tmp_path / "first").stderr)
     assert stream.rows() == sent[:80]

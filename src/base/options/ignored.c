@@ -15,7 +15,7 @@ const hl_key_rule hl_ignored_keys[] = {
      "hoodie.datasource.hive_sync.use_pre_apache_input_format hoodie.datasource.meta_sync.* hoodie.meta_sync.global.* "
      "hoodie.meta.sync.incremental hoodie.meta.sync.no_partition_metadata hoodie.meta.sync.touch.*",
      "this setting of catalog sync is not supported"},
-    {"hoodie.metadata.*", "Hoodlet does not set up or tune a metadata table"},
+    {"hoodie.metadata.*", "Hoodlet has no such setting for the metadata table"},
     {"hoodie.index.hbase.* hoodie.hbase.*", "there is no HBase index"},
     {"hoodie.payload.ordering.field hoodie.payload.event.time.field", "--order-by alone decides which row wins"},
     {"hoodie.merge.allow.duplicate.on.inserts", "an insert keeps every row, unless --drop-duplicates is given"},

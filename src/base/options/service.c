@@ -67,5 +67,9 @@ const hl_option_spec hl_service_options[] = {
     {{"list", "savepoint", NULL, "false", NULL, "List the savepoints"}, SWITCH},
     {{"delete", "savepoint", NULL, "false", NULL, "Delete the savepoint"}, SWITCH},
     {{"comment", "savepoint", "TEXT", NULL, NULL, "A note to keep with the savepoint"}, .kind = HL_OPTION_TEXT},
+
+    {{"hoodie.metadata.compact.max.delta.commits", "service", "N", NULL, NULL,
+      "Compact the metadata table after this many commits; by default 10, and up to 100 while its logs are small"},
+     AT_LEAST(1)},
     {.info = {0}},
 };

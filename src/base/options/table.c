@@ -1,6 +1,7 @@
 #include "base/option_table.h"
 
 #define WRITE "hoodie.datasource.write."
+#define METADATA "hoodie.metadata."
 #define KEYGEN "org.apache.hudi.keygen."
 #define TIMEBASED "hoodie.keygen.timebased."
 #define OLD_TIMEBASED "hoodie.deltastreamer.keygen.timebased."
@@ -58,11 +59,8 @@ const hl_option_spec hl_table_options[] = {
     {{"remember-deletes", "table", "PERIOD", NULL, NULL,
       "For this long, an older update cannot bring a deleted key back"},
      .kind = HL_OPTION_DURATION},
-    {{"hoodie.metadata.enable", "table", NULL, NULL, NULL,
-      "Whether a query plans from Hudi's metadata table; if it is not given, wherever that is quicker than listing"},
-     .kind = HL_OPTION_BOOLEAN},
     {{"drop-metadata-indexes", "table", NULL, "false", NULL,
-      "Remove Hudi's metadata table, which Hoodlet does not keep, instead of refusing to write beside it"},
+      "Remove the metadata table's indexes that Hoodlet does not keep, and those that an option switches off"},
      .kind = HL_OPTION_BOOLEAN},
     {{"compression", "table", "zstd|snappy|gzip|lz4|none", "zstd", "hoodie.parquet.compression.codec",
       "The codec of base files"},
@@ -128,5 +126,24 @@ const hl_option_spec hl_table_options[] = {
     {{"hoodie.index.bloom.fpp", "table", "RATE", NULL, NULL,
       "That filter's share of false positives: 0.000000001 with a bloom index, else 0.001"},
      .kind = HL_OPTION_FRACTION},
+
+    {{METADATA "enable", "table", NULL, NULL, NULL,
+      "A writer builds Hudi's metadata table, and a query plans from it; by default, where that beats listing"},
+     .kind = HL_OPTION_BOOLEAN},
+    {{METADATA "index.column.stats.enable", "table", NULL, NULL, NULL, "Give it the bounds of each file's columns"},
+     .kind = HL_OPTION_BOOLEAN},
+    {{METADATA "index.column.stats.column.list", "table", "A[,B]", NULL, NULL,
+      "Those columns; by default the first 32, or all before table version 8"}},
+    {{METADATA "index.partition.stats.enable", "table", NULL, NULL, NULL,
+      "Give it the bounds of each partition, from table version 8 on; by default they come with those of files"},
+     .kind = HL_OPTION_BOOLEAN},
+    {{METADATA "record.index.enable", "table", NULL, NULL, METADATA "global.record.level.index.enable",
+      "Give it the file group of each key, from table version 6 on"},
+     .kind = HL_OPTION_BOOLEAN},
+    {{METADATA "record.index.min.filegroup.count", "table", "N", "10",
+      METADATA "global.record.level.index.min.filegroup.count", "The fewest file groups of a new record index"},
+     .kind = HL_OPTION_INTEGER,
+     .min = 1,
+     .max = 10000},
     {.info = {0}},
 };

@@ -284,12 +284,19 @@ bool hl_parquet_reader_text_bounds(const hl_parquet_reader *reader, size_t group
     }
 }
 
+bool hl_parquet_reader_summarize(const hl_parquet_reader *reader, const char *name, const hl_field *field,
+                                 hl_summary *out)
+{
+    return hoodlet::summarize(*reader->metadata, name, *field, out);
+}
+
 hl_status hl_parquet_reader_start(hl_parquet_reader *reader, size_t group, const hl_field *wanted, hl_error *err)
 {
     return hl_parquet_reader_start_span(reader, group, {0, hl_parquet_reader_group_rows(reader, group)}, wanted, err);
 }
 
-hl_status hl_parquet_reader_start_span(hl_parquet_reader *reader, size_t group, hl_row_span span, const hl_field *wanted, hl_error *err)
+hl_status hl_parquet_reader_start_span(hl_parquet_reader *reader, size_t group, hl_row_span span,
+                                       const hl_field *wanted, hl_error *err)
 {
     HL_ASSERT(group < reader->group_rows.size());
     reader->wanted = wanted;

@@ -1,5 +1,7 @@
 #include "format/parquet/statistics.hpp"
 
+#include <cmath>
+
 #include <parquet/schema.h>
 #include <parquet/statistics.h>
 
@@ -60,6 +62,29 @@ bool load_value(const std::string &bytes, const parquet::ColumnDescriptor &colum
     }
 }
 
+bool summarize_chunk(const parquet::ColumnChunkMetaData &chunk, const parquet::ColumnDescriptor &column,
+                     const hl_field &field, hl_summary *out)
+{
+    auto statistics = chunk.is_stats_set() ? chunk.encoded_statistics() : nullptr;
+    if (!statistics || !statistics->has_null_count)
+        return false;
+    out->row_count += chunk.num_values();
+    out->null_count += statistics->null_count;
+    out->stored_bytes += chunk.total_compressed_size();
+    out->plain_bytes += chunk.total_uncompressed_size();
+    if (statistics->null_count == chunk.num_values())
+        return true;
+    hl_scalar min{};
+    min.type = field.type;
+    min.scale = field.scale;
+    hl_scalar max = min;
+    if (!statistics->has_min || !statistics->has_max || !load_value(statistics->min(), column, &min) ||
+        !load_value(statistics->max(), column, &max) || std::isnan(min.real) || std::isnan(max.real))
+        return false;
+    hl_summary_widen(out, &min, &max);
+    return true;
+}
+
 } // namespace
 
 bool chunk_may_match(const parquet::FileMetaData &file, int group, int leaf, const hl_field &field,
@@ -83,6 +108,20 @@ bool chunk_may_match(const parquet::FileMetaData &file, int group, int leaf, con
     range.may_have_nulls = !statistics->has_null_count || statistics->null_count != 0;
     range.may_have_values = !statistics->has_null_count || statistics->null_count != chunk->num_values();
     return hl_predicate_may_match(&predicate, &range);
+}
+
+bool summarize(const parquet::FileMetaData &file, const char *name, const hl_field &field, hl_summary *out) noexcept
+{
+    try {
+        int leaf = file.schema()->ColumnIndex(name);
+        bool is_whole = leaf >= 0;
+        for (int group = 0; is_whole && group < file.num_row_groups(); group++)
+            is_whole =
+                summarize_chunk(*file.RowGroup(group)->ColumnChunk(leaf), *file.schema()->Column(leaf), field, out);
+        return is_whole;
+    } catch (const std::exception &) {
+        return false; /* Reading the column will report the damage. */
+    }
 }
 
 } // namespace hoodlet

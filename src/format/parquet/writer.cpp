@@ -7,6 +7,7 @@
 #include <parquet/file_writer.h>
 
 #include "format/parquet/bridge.hpp"
+#include "format/parquet/statistics.hpp"
 #include "format/parquet/write_schema.hpp"
 
 extern "C" {
@@ -135,6 +136,7 @@ struct hl_parquet_writer {
     hl_zstd zstd{};
     parquet::SchemaDescriptor schema;
     std::unique_ptr<parquet::FileMetaDataBuilder> metadata;
+    std::unique_ptr<parquet::FileMetaData> finished;
     hl_leaves leaves{};
     std::vector<Column> columns;
     size_t group_rows = 0;
@@ -306,7 +308,8 @@ struct hl_parquet_writer {
         auto keys = std::make_shared<arrow::KeyValueMetadata>();
         for (size_t i = 0; footer && i < footer->count; i++)
             keys->Append(footer->items[i].key, footer->items[i].value);
-        parquet::WriteFileMetaData(*metadata->Finish(keys), sink.get());
+        finished = metadata->Finish(keys);
+        parquet::WriteFileMetaData(*finished, sink.get());
         check(sink->Close());
     }
 
@@ -354,6 +357,12 @@ hl_status hl_parquet_writer_finish(hl_parquet_writer *writer, const hl_propertie
         writer->finish(footer);
         return HL_OK;
     });
+}
+
+bool hl_parquet_writer_summarize(const hl_parquet_writer *writer, const char *name, const hl_field *field,
+                                 hl_summary *out)
+{
+    return hoodlet::summarize(*writer->finished, name, *field, out);
 }
 
 void hl_parquet_writer_free(hl_parquet_writer *writer)
