@@ -110,21 +110,34 @@ static hl_status gather(hl_metadata_reader *reader, hl_view key, hl_error *err)
     return HL_OK;
 }
 
+size_t hl_metadata_reader_versions(const hl_metadata_reader *reader)
+{
+    return reader->versions.count;
+}
+
+hl_status hl_metadata_reader_version(hl_metadata_reader *reader, size_t number, const hl_metadata_record **out,
+                                     hl_error *err)
+{
+    const version *own = &reader->versions.items[number];
+    const size_t start = number ? own[-1].end : 0;
+    const hl_view bytes = hl_view_at(hl_buf_text(&reader->bytes) + start, own->end - start);
+    hl_status status = hl_metadata_decode(own->run->decoder, bytes, &reader->record, err);
+    if (status != HL_OK)
+        hl_error_add_context(err, "%s", own->run->location);
+    *out = status == HL_OK ? &reader->record : NULL;
+    return status;
+}
+
 static hl_status combine(hl_metadata_reader *reader, const hl_metadata_record **out, hl_error *err)
 {
     hl_metadata_record *record = &reader->record;
     record->key = hl_buf_view(&reader->key);
     reader->files.count = 0;
-    const char *bytes = hl_buf_text(&reader->bytes);
-    for (size_t i = 0, start = 0; i < reader->versions.count; start = reader->versions.items[i++].end) {
-        const version *each = &reader->versions.items[i];
+    for (size_t i = 0; i < reader->versions.count; i++) {
         const hl_column_stats older = record->stats;
-        hl_status status =
-            hl_metadata_decode(each->run->decoder, hl_view_at(bytes + start, each->end - start), record, err);
-        if (status != HL_OK) {
-            hl_error_add_context(err, "%s", each->run->location);
+        hl_status status = hl_metadata_reader_version(reader, i, out, err);
+        if (status != HL_OK)
             return status;
-        }
         for (size_t j = 0; j < record->files.count; j++)
             hl_vec_push(&reader->files, record->files.items[j]);
         if (i > 0 && (record->type == HL_METADATA_COLUMN_STATS || record->type == HL_METADATA_PARTITION_STATS))

@@ -29,6 +29,13 @@ HL_MUST_USE hl_status hl_metadata_reader_seek(hl_metadata_reader *reader, hl_vie
 HL_MUST_USE hl_status hl_metadata_reader_find(hl_metadata_reader *reader, hl_view key, const hl_metadata_record **out,
                                               hl_error *err);
 
+/* The key that was just read had this many records since it was last deleted or compacted. */
+size_t hl_metadata_reader_versions(const hl_metadata_reader *reader);
+
+/* One of them as it is stored, the oldest first. It takes the place of the merged record. */
+HL_MUST_USE hl_status hl_metadata_reader_version(hl_metadata_reader *reader, size_t number,
+                                                 const hl_metadata_record **out, hl_error *err);
+
 /* Accepts NULL. */
 void hl_metadata_reader_free(hl_metadata_reader *reader);
 

@@ -40,7 +40,8 @@ hl_status hl_record_index_open(hl_metadata_store *store, hl_record_index *out, h
 
 typedef struct share {
     HL_VEC(hl_view) keys;
-    hl_intern places; /* Each is a partition, a zero byte and a file id. */
+    hl_intern places;          /* Each is a partition, a zero byte and a file id. */
+    HL_VEC(size_t) key_counts; /* For each place. */
 } share;
 
 typedef struct search {
@@ -51,6 +52,18 @@ typedef struct search {
 static int compare_views(const void *a, const void *b)
 {
     return hl_view_compare(*(const hl_view *)a, *(const hl_view *)b);
+}
+
+static void add_place(share *own, const hl_record_location *location, bool is_newest, hl_buf *scratch)
+{
+    scratch->size = 0;
+    hl_buf_append_view(scratch, location->partition);
+    hl_buf_append_byte(scratch, '\0');
+    hl_record_location_append_file_id(location, scratch);
+    const size_t number = hl_intern_add(&own->places, hl_buf_view(scratch));
+    if (number == own->key_counts.count)
+        hl_vec_push(&own->key_counts, 0);
+    own->key_counts.items[number] += is_newest;
 }
 
 static hl_status search_group(void *context, size_t number, hl_error *err)
@@ -66,13 +79,12 @@ static hl_status search_group(void *context, size_t number, hl_error *err)
     for (size_t i = 0; status == HL_OK && i < own->keys.count; i++) {
         const hl_metadata_record *record;
         status = hl_metadata_reader_find(reader, own->keys.items[i], &record, err);
-        if (!record)
-            continue;
-        place.size = 0;
-        hl_buf_append_view(&place, record->location.partition);
-        hl_buf_append_byte(&place, '\0');
-        hl_record_location_append_file_id(&record->location, &place);
-        hl_intern_add(&own->places, hl_buf_view(&place));
+        for (size_t left = record ? hl_metadata_reader_versions(reader) : 0, newest = left; record && left; left--) {
+            if (left < newest)
+                status = hl_metadata_reader_version(reader, left - 1, &record, err);
+            if (record)
+                add_place(own, &record->location, left == newest, &place);
+        }
     }
     hl_buf_free(&place);
     hl_metadata_reader_free(reader);
@@ -87,36 +99,39 @@ static int compare_names(const void *left, const void *right)
     return order ? order : strcmp(a->file_id, b->file_id);
 }
 
-static void add_names(const hl_intern *places, hl_intern *seen, hl_group_names *out)
+static void add_names(const share *found, hl_intern *seen, hl_group_names *out)
 {
-    for (size_t i = 0; i < places->ends.count; i++) {
-        hl_view place = hl_intern_text(places, i);
-        if (hl_intern_add(seen, place) < out->count)
-            continue;
-        char *text = hl_text_of_view(place);
-        hl_vec_push(out, (hl_group_name){hl_partition_normalize(text), hl_text_copy(text + strlen(text) + 1)});
-        free(text);
+    for (size_t i = 0; i < found->key_counts.count; i++) {
+        const hl_view place = hl_intern_text(&found->places, i);
+        const size_t number = hl_intern_add(seen, place);
+        if (number == out->count) {
+            char *text = hl_text_of_view(place);
+            hl_vec_push(out, (hl_group_name){hl_partition_normalize(text), hl_text_copy(text + strlen(text) + 1)});
+            free(text);
+        }
+        out->items[number].key_count += found->key_counts.items[i];
     }
 }
 
-hl_status hl_record_index_find(const hl_record_index *index, const hl_view *keys, size_t count, hl_group_names *out,
-                               hl_error *err)
+hl_status hl_record_index_find(const hl_record_index *index, const hl_column *keys, hl_group_names *out, hl_error *err)
 {
     const size_t groups = index->slices.count;
     search self = {index, hl_alloc(groups, sizeof *self.shares)};
     hl_status status = HL_OK;
-    for (size_t i = 0; status == HL_OK && i < count; i++) {
-        hl_vec_push(&self.shares[hl_metadata_group_of(keys[i], groups)].keys, keys[i]);
-        if (hl_unambiguous_prefix(keys[i]).size < keys[i].size)
-            status = hl_fail(err, HL_UNSUPPORTED, "releases differ on where '%.*s' sorts", HL_VIEW_ARGS(keys[i]));
+    for (size_t i = 0; status == HL_OK && i < keys->length; i++) {
+        const hl_view key = hl_column_view(keys, i);
+        hl_vec_push(&self.shares[hl_metadata_group_of(key, groups)].keys, key);
+        if (hl_unambiguous_prefix(key).size < key.size)
+            status = hl_fail(err, HL_UNSUPPORTED, "releases differ on where '%.*s' sorts", HL_VIEW_ARGS(key));
     }
     if (status == HL_OK)
         status = hl_storage_each(index->store->data->storage, groups, search_group, &self, err);
     hl_group_names_free(out);
     hl_intern seen = {0};
     for (size_t i = 0; i < groups; i++) {
-        add_names(&self.shares[i].places, &seen, out);
+        add_names(&self.shares[i], &seen, out);
         hl_intern_free(&self.shares[i].places);
+        hl_vec_free(&self.shares[i].key_counts);
         hl_vec_free(&self.shares[i].keys);
     }
     hl_vec_sort(out, compare_names);

@@ -3,6 +3,7 @@
 
 /* Which file groups of the table hold some keys. */
 
+#include "columns/column.h"
 #include "metadata/store.h"
 
 /* A zeroed one is safe to free. */
@@ -15,6 +16,7 @@ typedef struct hl_record_index {
 typedef struct hl_group_name {
     char *partition;
     char *file_id;
+    size_t key_count; /* Of those that were looked for; 0 if it is only a former place of some. */
 } hl_group_name;
 
 typedef HL_VEC(hl_group_name) hl_group_names;
@@ -27,9 +29,10 @@ HL_MUST_USE hl_status hl_record_index_has_repeats(hl_metadata_store *store, bool
 /* HL_UNSUPPORTED, with the reason, if there is none that can tell where keys are at the store's data timeline. */
 HL_MUST_USE hl_status hl_record_index_open(hl_metadata_store *store, hl_record_index *out, hl_error *err);
 
-/* Replaces *out by the groups, sorted and each once. HL_UNSUPPORTED for a key that it may fail to find. */
-HL_MUST_USE hl_status hl_record_index_find(const hl_record_index *index, const hl_view *keys, size_t count,
-                                           hl_group_names *out, hl_error *err);
+/* Replaces *out by the groups, sorted and each once. Former places that the index still tells of are among them, since
+ * a key that Java stored twice looks like one that has moved. HL_UNSUPPORTED for a key that it may fail to find. */
+HL_MUST_USE hl_status hl_record_index_find(const hl_record_index *index, const hl_column *keys, hl_group_names *out,
+                                           hl_error *err);
 
 void hl_record_index_free(hl_record_index *index);
 void hl_group_names_free(hl_group_names *names);

@@ -128,12 +128,13 @@ static hl_scalar bound_of(const hl_column_stats *stats, hl_stat_source source, h
     }
 }
 
-/* Java counts every value of a row group without statistics as a null. */
-static bool may_hide_values(const hl_column_stats *stats, hl_type type)
+/* For a row group without statistics Java counts every value as a null, or -1 nulls, and leaves the bounds to the other
+ * groups and files. It also prints the bounds of a partition's former numbers, when their column becomes a string. */
+static bool may_hide_values(const hl_column_stats *stats, hl_stat_source source, hl_type type)
 {
     bool may_be_long = stats->total_uncompressed_size < 0 || stats->total_uncompressed_size >= FOOTER_BOUNDS_LIMIT / 2;
     if (hl_type_is_bytes(type))
-        return stats->null_count > 0 && may_be_long;
+        return source == HL_STATS_OF_PARTITION || (stats->null_count > 0 && may_be_long);
     return stats->null_count == stats->value_count;
 }
 
@@ -144,22 +145,16 @@ static bool may_hide_nan(const hl_value_range *range)
            !(range->min.real > 0 || range->max.real < 0);
 }
 
-/* When a column of numbers or dates becomes one of strings, Java prints the old bounds, which then bound nothing. */
-static bool may_be_printed(const hl_value_range *range)
-{
-    return range->min.type == HL_TYPE_STRING && (!range->min.bytes.size || (uint8_t)range->min.bytes.data[0] <= '9');
-}
-
 hl_value_range hl_stat_range(const hl_column_stats *stats, hl_stat_source source, hl_type type)
 {
     const bool is_from_footers = source != HL_STATS_OF_LOG;
     if (stats->value_count <= 0 || stats->null_count < 0 || stats->null_count > stats->value_count ||
-        (is_from_footers && may_hide_values(stats, type)))
+        (is_from_footers && may_hide_values(stats, source, type)))
         return anything;
     hl_value_range range = {bound_of(stats, source, type, LOWER), bound_of(stats, source, type, UPPER),
                             .may_have_nulls = stats->null_count > 0,
                             .may_have_values = stats->null_count < stats->value_count};
-    if ((is_from_footers && may_hide_nan(&range)) || (source == HL_STATS_OF_PARTITION && may_be_printed(&range)))
+    if (is_from_footers && may_hide_nan(&range))
         range.min = range.max = unknown;
     return range;
 }

@@ -92,11 +92,11 @@ static hl_status add_groups(plan *self, const hl_group_names *groups, hl_error *
             status = find_slices(self, group->partition, &slices, err);
             at = 0;
         }
-        while (at < slices.count && strcmp(slices.items[at].file_id, group->file_id) != 0)
+        while (at < slices.count && strcmp(slices.items[at].file_id, group->file_id) < 0)
             at++;
-        if (at < slices.count)
+        if (at < slices.count && strcmp(slices.items[at].file_id, group->file_id) == 0)
             hl_vec_push(&self->slices, hl_file_slice_copy(&slices.items[at]));
-        else if (status == HL_OK)
+        else if (status == HL_OK && group->key_count)
             status = hl_fail(err, HL_UNSUPPORTED, "the record index names a file group that is gone");
     }
     hl_file_slices_free(&slices);
@@ -107,22 +107,18 @@ static hl_status add_groups(plan *self, const hl_group_names *groups, hl_error *
 static hl_status plan_by_keys(plan *self, hl_error *err)
 {
     hl_column keys = hl_column_of(HL_TYPE_STRING);
-    HL_VEC(hl_view) views = {0};
     hl_record_index index = {0};
     hl_group_names groups = {0};
     hl_wanted_keys(&self->snapshot->table->config, self->skipping.predicates, self->skipping.predicate_count, &keys);
-    for (size_t i = 0; i < keys.length; i++)
-        hl_vec_push(&views, hl_column_view(&keys, i));
     hl_status status = keys.length && !self->snapshot->is_read_optimized
                            ? hl_record_index_open(self->skipping.store, &index, err)
                            : HL_UNSUPPORTED;
     if (status == HL_OK)
-        status = hl_record_index_find(&index, views.items, views.count, &groups, err);
+        status = hl_record_index_find(&index, &keys, &groups, err);
     if (status == HL_OK)
         status = add_groups(self, &groups, err);
     hl_group_names_free(&groups);
     hl_record_index_free(&index);
-    hl_vec_free(&views);
     hl_column_free(&keys);
     return status;
 }

@@ -74,8 +74,14 @@ static void judge(void *context, size_t number, const hl_column_stats *stats)
 
 static hl_status ask(inquiry *self, const char *index, hl_error *err)
 {
-    return self->verdicts.count ? hl_stats_index_find(self->skipping->store, index, &self->keys, judge, self, err)
-                                : HL_OK;
+    if (!self->verdicts.count)
+        return HL_OK;
+    hl_file_slices slices = {0};
+    hl_status status = hl_metadata_slices(self->skipping->store, index, &slices, err);
+    if (status == HL_OK)
+        status = hl_stats_index_find(self->skipping->store, &slices, &self->keys, judge, self, err);
+    hl_file_slices_free(&slices);
+    return status;
 }
 
 /* A partition's statistics add up only those files that have any for the column. The key is in all of them. */
@@ -91,18 +97,11 @@ static bool excludes_partition(inquiry *self, const char *partition)
     return excludes;
 }
 
-/* While a compaction is pending, Java may work a partition's statistics out from slices that lack their base files. */
-static bool has_sound_partition_stats(const hl_metadata_store *store)
-{
-    return hl_metadata_has_index(store->data, HL_PARTITION_STATS_INDEX) && !hl_metadata_is_ahead(store) &&
-           !hl_timeline_oldest_pending(&store->data_timeline, HL_ACTION_COMPACTION) &&
-           (store->data->dialect.has_completion_times || !store->data->config.is_merge_on_read);
-}
-
 hl_status hl_skip_partitions(const hl_skipping *skipping, hl_names *partitions, hl_error *err)
 {
     inquiry self = begin_inquiry(skipping);
-    const bool is_possible = self.columns.count && partitions->count > 1 && has_sound_partition_stats(skipping->store);
+    const bool is_possible =
+        self.columns.count && partitions->count > 1 && hl_metadata_has_sound_partition_stats(skipping->store);
     for (size_t i = 0; is_possible && i < partitions->count; i++)
         (void)excludes_partition(&self, partitions->items[i]);
     hl_status status = ask(&self, HL_PARTITION_STATS_INDEX, err);
@@ -118,11 +117,10 @@ hl_status hl_skip_partitions(const hl_skipping *skipping, hl_names *partitions, 
     return status;
 }
 
-/* A merged row takes each value from some file, though not all from the same, so one column must rule all files out.
- * In layout 1 a log grows, and its statistics may be of only some of its blocks. */
+/* A merged row takes each value from some file, though not all from the same, so one column must rule all files out. */
 static bool excludes_slice(inquiry *self, const hl_file_slice *slice)
 {
-    if (slice->logs.count && !self->skipping->store->data->dialect.has_completion_times)
+    if (!hl_stats_cover_slice(self->skipping->store->data, slice))
         return false;
     bool excludes = false;
     for (size_t i = 0; i < self->columns.count; i++) {

@@ -1,6 +1,6 @@
 #include "base/intern.h"
 #include "metadata/indexes.h"
-#include "services/verify_checkup.h"
+#include "services/verify_metadata.h"
 #include "write/table_options.h"
 
 static hl_status open_checkup(hl_checkup *self, hl_storage *storage, hl_error *err)
@@ -88,7 +88,9 @@ hl_status hl_verify_table(hl_storage *storage, const hl_options *options, const 
     if (status == HL_OK)
         status = check_files(&self, err);
     if (status == HL_OK)
-        status = hl_verify_rows(&self, err);
+        status = hl_verify_metadata_begin(&self, err);
+    if (status == HL_OK)
+        status = hl_verify_metadata_end(&self, hl_verify_rows(&self, err), err);
     if (status == HL_OK)
         status = hl_verify_upkeep(&self, err);
     if (status == HL_OK) {

@@ -24,6 +24,8 @@ typedef struct hl_finding {
 
 typedef HL_VEC(hl_finding) hl_findings;
 
+typedef struct hl_metadata_audit hl_metadata_audit;
+
 typedef struct hl_checkup {
     hl_table *table;
     hl_options *options; /* With those that the table remembers. */
@@ -33,7 +35,8 @@ typedef struct hl_checkup {
     char *obstacle;       /* Why Hoodlet cannot write to it; NULL if it can. */
 
     hl_timeline timeline;
-    hl_file_slices slices; /* The live ones whose files are all there, by partition and file id. */
+    hl_file_slices slices;       /* The live ones whose files are all there, by partition and file id. */
+    hl_metadata_audit *metadata; /* Set while rows are read, if it is to hear of them. */
     hl_findings findings;
     hl_verify_summary *summary;
 } hl_checkup;

@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "read/merge.h"
 #include "services/verify_keys.h"
+#include "services/verify_metadata.h"
 #include "services/verify_places.h"
 #include "table/schema.h"
 #include "write/settings.h"
@@ -44,6 +45,11 @@ static hl_column spell_keys(const hl_place_rules *rules, const hl_batch *rows)
     return keys;
 }
 
+static size_t number_in_table(const reading *self, size_t number)
+{
+    return (size_t)(&self->slices[number] - self->checkup->slices.items);
+}
+
 static hl_status check_batch(reading *self, size_t number, const hl_batch *stored, hl_error *err)
 {
     hl_batch rows = *stored;
@@ -53,6 +59,8 @@ static hl_status check_batch(reading *self, size_t number, const hl_batch *store
     hl_column spelt = has_keys ? (hl_column){0} : spell_keys(&self->rules, &rows);
     const hl_column *keys = has_keys ? &stored->children[HL_META_RECORD_KEY] : &spelt;
     self->outcomes[number].rows += rows.length;
+    if (self->checkup->metadata)
+        hl_metadata_audit_add_rows(self->checkup->metadata, number_in_table(self, number), &self->stored, stored);
     hl_misplaced_count(&self->rules, &self->slices[number], &rows, keys, &self->outcomes[number].misplaced);
     pthread_mutex_lock(&self->lock);
     hl_status status = hl_key_census_add(self->census, keys, err);
@@ -88,6 +96,9 @@ static hl_status read_slice(void *context, size_t number, hl_error *err)
         status = check_batch(self, number, &rows, err);
     hl_column_free(&rows);
     hl_merge_free(merge);
+    if (self->checkup->metadata)
+        hl_metadata_audit_end_slice(self->checkup->metadata, number_in_table(self, number), &self->stored,
+                                    status == HL_OK);
     count_progress(self, request.slice);
     if (status == HL_OK || status == HL_IO || status == HL_UNREACHABLE)
         return status;

@@ -1,5 +1,6 @@
 #include "sql/hints.h"
 
+#include <float.h>
 #include <strings.h>
 
 #include "base/text.h"
@@ -83,6 +84,24 @@ static bool read_number(const json_t *expression, const hl_field *column, hl_sca
            (column->type != HL_TYPE_INT || out->integer == (int32_t)out->integer);
 }
 
+/* DuckDB divides a decimal's digits by a power of ten, in the column's type or in a wider one. That gives one result if
+ * both are exact there and, for a float, so is their quotient. */
+static bool read_real(const json_t *expression, const hl_field *column, hl_scalar *out)
+{
+    const json_t *type = json_object_get(constant_of(expression), "type");
+    hl_field exact = {.type = HL_TYPE_DECIMAL,
+                      .scale = (int)json_integer_value(json_object_get(json_object_get(type, "type_info"), "scale"))};
+    const bool is_float = column->type == HL_TYPE_FLOAT;
+    const hl_int128 limit = (hl_int128)1 << (is_float ? FLT_MANT_DIG : DBL_MANT_DIG);
+    hl_scalar digits = {0};
+    hl_int128 power = 1;
+    if (!read_number(expression, &exact, &digits) || !hl_decimal_rescale(&power, 0, exact.scale) || power > limit ||
+        digits.integer > limit || digits.integer < -limit)
+        return false;
+    out->real = (double)digits.integer / (double)power;
+    return !is_float || (float)out->real == out->real;
+}
+
 /* A bare string takes the column's type. One that is cast counts if DuckDB would convert it, and not the column. */
 static bool evaluate_text(collector *state, const json_t *expression, const hl_field *column, hl_scalar *out)
 {
@@ -136,7 +155,11 @@ static bool add_constant(collector *state, const json_t *expression, operands *t
     case HL_TYPE_TIMESTAMP_NTZ:
         is_usable = evaluate_text(state, expression, to->column, &value);
         break;
-    default: /* Floats too: DuckDB orders NaN above every number, and statistics leave it out. */
+    case HL_TYPE_FLOAT:
+    case HL_TYPE_DOUBLE:
+        is_usable = read_real(expression, to->column, &value);
+        break;
+    default:
         break;
     }
     if (is_usable)

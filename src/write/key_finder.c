@@ -12,8 +12,6 @@
  * stopping there at most doubles the cost of whichever way would have been better. */
 #define MIN_BUDGET_BYTES (16 * HL_MIB)
 
-typedef HL_VEC(hl_view) key_views;
-
 static hl_status read_group(hl_index *index, hl_file_group *group, hl_error *err)
 {
     while (group->successor)
@@ -88,7 +86,7 @@ static hl_status read_groups_that_delete(hl_index *index, hl_key_hash hash, hl_e
 }
 
 /* A key that one group has deleted may be live in another. */
-static hl_status list_unsettled_keys(hl_index *index, const hl_batch *rows, const hl_row_keys *keys, key_views *out,
+static hl_status list_unsettled_keys(hl_index *index, const hl_batch *rows, const hl_row_keys *keys, hl_column *out,
                                      hl_error *err)
 {
     const hl_column *texts = keys->keys.length ? &keys->keys : &rows->children[hl_keying_key_column(index->keying)];
@@ -101,7 +99,7 @@ static hl_status list_unsettled_keys(hl_index *index, const hl_batch *rows, cons
         status = hl_directory_peek(&index->layout->directory, keys->hashes.items[row], &entry, &ordering, err);
         if (status != HL_OK || (entry && (entry->state == HL_KEY_LIVE || entry->stamp > HL_LOADED_STAMP)))
             continue;
-        hl_vec_push(out, hl_column_view(texts, row));
+        hl_column_append_view(out, hl_column_view(texts, row));
         status = read_groups_that_delete(index, keys->hashes.items[row], err);
     }
     return status;
@@ -129,15 +127,15 @@ static hl_status spend(hl_key_finder *finder, size_t key_count, hl_error *err)
                : hl_fail(err, HL_UNSUPPORTED, "that is quicker than so many look-ups");
 }
 
-static hl_status look_up(hl_index *index, const key_views *keys, hl_file_groups *out, hl_error *err)
+static hl_status look_up(hl_index *index, const hl_column *keys, hl_file_groups *out, hl_error *err)
 {
     hl_key_finder *finder = &index->finder;
     hl_group_names names = {0};
     hl_status status = finder->store ? HL_OK : open_record_index(finder, index->layout->journal, err);
     if (status == HL_OK)
-        status = spend(finder, keys->count, err);
+        status = spend(finder, keys->length, err);
     if (status == HL_OK)
-        status = hl_record_index_find(&finder->record_index, keys->items, keys->count, &names, err);
+        status = hl_record_index_find(&finder->record_index, keys, &names, err);
     for (size_t i = 0; status == HL_OK && i < names.count; i++) {
         const hl_group_name *name = &names.items[i];
         ptrdiff_t partition = hl_intern_find(&index->layout->paths, hl_view_of(name->partition));
@@ -145,14 +143,14 @@ static hl_status look_up(hl_index *index, const key_views *keys, hl_file_groups 
             partition < 0 ? NULL : hl_partition_find_group(index->layout->partitions.items[partition], name->file_id);
         if (group)
             hl_vec_push(out, group);
-        else
+        else if (name->key_count)
             status = hl_fail(err, HL_UNSUPPORTED, "the record index names a file group that is gone");
     }
     hl_group_names_free(&names);
     return status;
 }
 
-static hl_status read_groups_that_hold(hl_index *index, const key_views *keys, hl_error *err)
+static hl_status read_groups_that_hold(hl_index *index, const hl_column *keys, hl_error *err)
 {
     hl_file_groups groups = {0};
     hl_status status = look_up(index, keys, &groups, err);
@@ -170,13 +168,13 @@ static hl_status read_groups_that_hold(hl_index *index, const key_views *keys, h
 hl_status hl_key_finder_prepare(hl_index *index, const hl_batch *rows, const hl_row_keys *keys, hl_error *err)
 {
     hl_key_finder *finder = &index->finder;
-    key_views unsettled = {0};
+    hl_column unsettled = hl_column_of(HL_TYPE_STRING);
     hl_status status = finder->has_begun ? HL_OK : begin(index, err);
     if (status == HL_OK && finder->unread_groups && rows->length)
         status = list_unsettled_keys(index, rows, keys, &unsettled, err);
-    if (status == HL_OK && finder->unread_groups && unsettled.count)
+    if (status == HL_OK && finder->unread_groups && unsettled.length)
         status = read_groups_that_hold(index, &unsettled, err);
-    hl_vec_free(&unsettled);
+    hl_column_free(&unsettled);
     return status;
 }
 

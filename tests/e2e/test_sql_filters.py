@@ -45,7 +45,7 @@ CONSTANTS = {
         "'2024-01-03 09:00'::date",
     ],
     "ok": ["true", "false", "'1'", "1"],
-    "x": ["3", "3.5", "'nan'::double", "1e9"],
+    "x": ["3", "3.5", "14.5", "0.1", "-0.0", "20", "'nan'::double", "1e9"],
 }
 
 # {p} and {q} are conditions on `a` and `b`; {bare} has no qualifier.

@@ -16,9 +16,9 @@ from harness.streaming import numbered
 
 JAVA_TABLES = sorted(path.name.split(".")[0] for path in FOLDER.glob("*.expected.jsonl"))
 JAVA_FINDINGS = {
-    "v9_cow_timebasedkeygen_epochmillis": ["duplicate-keys"],
-    "v9_cow_timebasedkeygen_nonhivestyle": ["duplicate-keys"],
-    "v9_mor_nonpartitioned_rollback": ["duplicate-keys"],
+    "v9_cow_timebasedkeygen_epochmillis": ["duplicate-keys", "metadata-table"],
+    "v9_cow_timebasedkeygen_nonhivestyle": ["duplicate-keys", "metadata-table"],
+    "v9_mor_nonpartitioned_rollback": ["duplicate-keys", "metadata-table"],
     "v6_mor_pending_compaction": ["unfinished-instant"],
     "v9_mor_pending_compaction": ["unfinished-instant"],
     "v6_mor_unfinished_commit": ["unfinished-instant"],
