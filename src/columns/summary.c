@@ -2,10 +2,6 @@
 
 #include <math.h>
 
-enum {
-    LONGEST_BOUND = 1024
-};
-
 static bool is_real_less(double a, double b)
 {
     return a < b || (isnan(b) && !isnan(a));
@@ -38,7 +34,7 @@ static void copy_bytes(const hl_scalar *value, bool is_max, hl_buf *out)
 {
     const hl_view greatest = hl_view_of(value->type == HL_TYPE_STRING ? "\xf4\x8f\xbf\xbf" : "\xff");
     const hl_view bytes = value->bytes;
-    size_t cut = HL_MIN(bytes.size, LONGEST_BOUND);
+    size_t cut = HL_MIN(bytes.size, HL_SUMMARY_LONGEST_BOUND);
     while (cut < bytes.size && ((value->type == HL_TYPE_STRING && (bytes.data[cut] & 0xc0) == 0x80) ||
                                 (is_max && (uint8_t)bytes.data[cut] >= (uint8_t)greatest.data[0])))
         cut++;

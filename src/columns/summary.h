@@ -5,6 +5,11 @@
 
 #include "columns/path.h"
 
+/* A string bound of so many bytes may have been cut. */
+enum {
+    HL_SUMMARY_LONGEST_BOUND = 1024
+};
+
 /* A zeroed one has seen nothing. */
 typedef struct hl_summary {
     uint64_t row_count; /* Nulls included. */

@@ -4,6 +4,9 @@
 #include "storage/overlap.h"
 #include "table/file_name.h"
 
+/* A look-up reads a block, unless a neighbour has. */
+#define BLOCK_BYTES (32 * HL_KIB)
+
 /* Java passes over a name that is neither a base file's nor a log's. */
 #define REPEATS_MARK HL_RECORD_INDEX "/.hoodlet_repeated_keys"
 
@@ -138,6 +141,14 @@ hl_status hl_record_index_find(const hl_record_index *index, const hl_column *ke
     hl_intern_free(&seen);
     free(self.shares);
     return status;
+}
+
+uint64_t hl_record_index_cost(const hl_file_slice *slices, size_t slice_count, size_t key_count)
+{
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < slice_count; i++)
+        bytes += slices[i].base.size + hl_file_slice_log_bytes(&slices[i]);
+    return key_count < bytes / BLOCK_BYTES ? key_count * BLOCK_BYTES : bytes;
 }
 
 void hl_record_index_free(hl_record_index *index)

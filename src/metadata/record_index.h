@@ -34,6 +34,9 @@ HL_MUST_USE hl_status hl_record_index_open(hl_metadata_store *store, hl_record_i
 HL_MUST_USE hl_status hl_record_index_find(const hl_record_index *index, const hl_column *keys, hl_group_names *out,
                                            hl_error *err);
 
+/* About the bytes that looking up so many keys reads of these slices of it; all of them for SIZE_MAX. */
+uint64_t hl_record_index_cost(const hl_file_slice *slices, size_t slice_count, size_t key_count);
+
 void hl_record_index_free(hl_record_index *index);
 void hl_group_names_free(hl_group_names *names);
 

@@ -11,8 +11,9 @@
 void hl_metadata_audit_add(hl_checkup *checkup, hl_severity severity, const char *partition, char *message)
 {
     hl_finding *finding = hl_checkup_add(checkup, severity, "metadata-table", partition, message);
-    finding->advice =
-        hl_text_copy("Build the metadata table anew. Until then, read with hoodie.metadata.enable=false.");
+    finding->advice = hl_format("Stop the writers and remove %s/" HL_METADATA_DIR
+                                ". The next write builds it anew; until then, read with hoodie.metadata.enable=false.",
+                                checkup->table->storage->location);
 }
 
 /* A writer may have cleaned away what the metadata table held when the check began. */

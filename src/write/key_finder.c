@@ -3,8 +3,7 @@
 #include "base/log.h"
 #include "write/index.h"
 
-/* A look-up reads a block unless a neighbour has; opening the index and comparing a key cost about as much as these. */
-#define BLOCK_BYTES (32 * HL_KIB)
+/* Opening the index, and comparing a key, cost about as much as reading these. */
 #define OPENING_BYTES (256 * HL_KIB)
 #define KEY_BYTES 16
 
@@ -118,10 +117,9 @@ static hl_status open_record_index(hl_key_finder *finder, const hl_journal *jour
 static hl_status spend(hl_key_finder *finder, size_t key_count, hl_error *err)
 {
     const hl_file_slices *slices = &finder->record_index.slices;
-    uint64_t index_bytes = 0;
-    for (size_t i = 0; i < slices->count; i++)
-        index_bytes += slices->items[i].base.size + hl_file_slice_log_bytes(&slices->items[i]);
-    finder->spent_bytes += OPENING_BYTES + key_count * KEY_BYTES + HL_MIN(key_count * BLOCK_BYTES, index_bytes);
+    const uint64_t index_bytes = hl_record_index_cost(slices->items, slices->count, SIZE_MAX);
+    finder->spent_bytes +=
+        OPENING_BYTES + key_count * KEY_BYTES + hl_record_index_cost(slices->items, slices->count, key_count);
     return finder->spent_bytes <= HL_MAX(index_bytes, MIN_BUDGET_BYTES)
                ? HL_OK
                : hl_fail(err, HL_UNSUPPORTED, "that is quicker than so many look-ups");

@@ -110,7 +110,7 @@ def test_older_files_are_read_after_a_column_is_added_or_widened(hoodlet, table)
     schema = "id string, ts long, part string, n "
     hoodlet.write(table, [{"id": "a1", "ts": 1, "part": "a", "n": 5}], *INDEXED, "--schema", schema + "int")
     later = [{"id": key, "ts": 1, "part": key[0], "n": 2**40, "added": 1} for key in ("a2", "b1")]
-    hoodlet.write(table, later, "--schema", schema + "bigint, added int")
+    hoodlet.write(table, later, "--schema", schema + "bigint, added int", "--evolve")
     assert ids_where(hoodlet, table, ["n = 5", "added is null", "n > 5", "added = 1"]) == {
         "n = 5": ["a1"],
         "added is null": ["a1"],
@@ -166,6 +166,10 @@ def test_a_stale_or_damaged_metadata_table_is_named_and_not_believed(hoodlet, ta
         assert result.stderr.count("metadata table cannot be used") == warnings
     findings = parse_jsonl(hoodlet.run("verify", table, status=1).stdout)
     assert {finding["check"] for finding in findings} == {"metadata-table"}
+    shutil.rmtree(table / ".hoodie/metadata", ignore_errors=True)
+    hoodlet.write(table, plain("a4"))
+    assert hoodlet.jsonl("verify", table) == []
+    assert ids_where(hoodlet, table, ["id = 'b3'"]) == {"id = 'b3'": ["b3"]}
 
 
 def test_a_commit_that_only_the_metadata_table_has_completed_changes_nothing(hoodlet, table):

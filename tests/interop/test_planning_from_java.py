@@ -37,6 +37,8 @@ def test_no_row_is_skipped_by_javas_indexes(hoodlet, spark_with_hudi, table, rel
         "hoodie.datasource.write.partitionpath.field": "part",
         "hoodie.metadata.enable": True,
         "hoodie.metadata.index.column.stats.enable": True,
+        # Hudi 0.12 cannot commit a log's statistics of a date.
+        "hoodie.metadata.index.column.stats.column.list": "id,ts,n,x,price,note,moment" if release == "0.12.2" else "",
         "hoodie.metadata.record.index.enable": True,
         "hoodie.metadata.record.index.min.filegroup.count": 2,
         "hoodie.metadata.compact.max.delta.commits": 3,

@@ -135,6 +135,8 @@ static void draw_table(run *self)
     set(self, "table-version", draw_from(self, "5", "6", "8", "9", "9", "9"));
     set(self, "index", draw_from(self, "simple", "bloom", "global_simple", "global_bloom", "bucket", "bucket"));
     self->is_global = hl_text_starts_with(hl_options_text(self->options, "index"), "global");
+    if (hl_options_is(self->options, "index", "global_bloom") && !hl_options_is(self->options, "table-version", "5"))
+        set(self, "index", "record");
     self->has_buckets = hl_options_is(self->options, "index", "bucket");
     if (self->has_buckets)
         set(self, "buckets", draw_from(self, "1", "2"));

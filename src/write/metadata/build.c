@@ -180,7 +180,7 @@ static hl_status build_afresh(hl_keeper *keeper, hl_index_set indexes, hl_error 
         status = hl_metadata_editor_create(journal->table, &journal->timeline, journal->clock, group_counts,
                                            &keeper->editor, err);
     if (status == HL_OK)
-        status = hl_spool_commit(self.spool, keeper->editor, &time, err);
+        status = hl_spool_commit(self.spool, keeper->editor, &time, false, err);
     if (status == HL_OK)
         status = hl_keeper_define(keeper, indexes, err);
     if (status == HL_OK) {

@@ -73,6 +73,16 @@ static void list_by_partition(const json_t *metadata, const char *member, hl_wri
     }
 }
 
+/* The operation is the commit's own, since rows may have been routed elsewhere. */
+static bool may_repeat_keys(const hl_keeper *keeper, const json_t *commit)
+{
+    const hl_write_settings *settings = &keeper->writer->settings;
+    const char *operation = hl_commit_operation(commit);
+    const bool is_table_wide = settings->is_global || !keeper->writer->config.partition_fields.count;
+    const bool has_looked = hl_text_starts_with(operation, "UPSERT") || settings->drops_duplicates;
+    return !hl_commit_is_service(commit) && !hl_text_starts_with(operation, "DELETE") && !(is_table_wide && has_looked);
+}
+
 hl_status hl_keeper_write_delta(hl_keeper *keeper, const hl_instant *instant, const json_t *metadata, hl_error *err)
 {
     hl_metadata_editor *editor = keeper->editor;
@@ -93,7 +103,7 @@ hl_status hl_keeper_write_delta(hl_keeper *keeper, const hl_instant *instant, co
     }
     hl_partition_totals_end_reading(&keeper->totals);
     if (status == HL_OK && (files.count || hl_action_writes_data(instant->action)))
-        status = hl_spool_commit(spool, editor, &instant->time, err);
+        status = hl_spool_commit(spool, editor, &instant->time, may_repeat_keys(keeper, metadata), err);
     hl_written_files_free(&files);
     hl_spool_free(spool);
     return status;

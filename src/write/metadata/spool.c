@@ -3,6 +3,7 @@
 #include "metadata/encode.h"
 #include "metadata/group_writer.h"
 #include "table/file_name.h"
+#include "write/metadata/repeats.h"
 #include "write/sorter.h"
 
 /* The file groups of all indexes are numbered through, as slots. A row is a place, which is the slot and then the key,
@@ -116,14 +117,16 @@ static hl_status write_held(const hl_spool *self, hl_group_writer *writer, hl_er
 }
 
 /* A key and its record are held back until the next key shows that no more rows are about them. */
-static hl_status write_group(hl_spool *self, hl_group_files *files, size_t number, size_t count, hl_error *err)
+static hl_status write_group(hl_spool *self, hl_group_files *files, size_t number, size_t count, hl_repeat_watch *watch,
+                             hl_error *err)
 {
     hl_group_writer writer = {0};
     hl_status status = hl_group_writer_open(&writer, files, number, count, err);
     for (size_t i = 0; status == HL_OK && i < count; i++) {
         hl_view key;
         hl_view record;
-        if ((status = next_row(self, &key, &record, err)) != HL_OK)
+        if ((status = next_row(self, &key, &record, err)) != HL_OK ||
+            (watch && (status = hl_repeat_watch_see(watch, key, record, err)) != HL_OK))
             break;
         if (i == 0 || !hl_view_equal(key, hl_buf_view(&self->key))) {
             status = i ? write_held(self, &writer, err) : HL_OK;
@@ -141,6 +144,22 @@ static hl_status write_group(hl_spool *self, hl_group_files *files, size_t numbe
         status = hl_group_writer_finish(&writer, err);
     hl_group_writer_free(&writer);
     return status;
+}
+
+static hl_status write_slot(hl_spool *self, hl_group_files *files, size_t number, size_t slot, bool may_repeat_keys,
+                            hl_error *err)
+{
+    const size_t count = self->counts[slot];
+    const size_t first = self->first_slots[HL_INDEX_RECORDS];
+    const hl_file_slices *groups = &files->editor->slices[HL_INDEX_RECORDS];
+    if (slot < first || slot >= first + groups->count)
+        return write_group(self, files, number, count, NULL, err);
+    hl_repeat_watch watch;
+    hl_status status =
+        hl_repeat_watch_begin(&watch, files->editor, may_repeat_keys ? &groups->items[slot - first] : NULL, count, err);
+    if (status == HL_OK)
+        status = write_group(self, files, number, count, &watch, err);
+    return hl_repeat_watch_end(&watch, status, err);
 }
 
 static hl_status mark_indexes(hl_metadata_editor *editor, const hl_time *time, hl_error *err)
@@ -164,7 +183,8 @@ static hl_status begin(hl_group_files *files, const char *operation, hl_error *e
     return status == HL_OK ? mark_indexes(files->editor, &files->instant.time, err) : status;
 }
 
-hl_status hl_spool_commit(hl_spool *spool, hl_metadata_editor *editor, const hl_time *time, hl_error *err)
+hl_status hl_spool_commit(hl_spool *spool, hl_metadata_editor *editor, const hl_time *time, bool may_repeat_keys,
+                          hl_error *err)
 {
     bool is_new = editor->timeline->count == 0;
     const char *operation = is_new ? "BULK_INSERT_PREPPED" : "UPSERT_PREPPED";
@@ -179,7 +199,7 @@ hl_status hl_spool_commit(hl_spool *spool, hl_metadata_editor *editor, const hl_
         status = begin(&files, operation, err);
     for (size_t slot = 0, number = 0; status == HL_OK && slot < spool->first_slots[HL_INDEX_COUNT]; slot++)
         if (is_new || spool->counts[slot])
-            status = write_group(spool, &files, number++, spool->counts[slot], err);
+            status = write_slot(spool, &files, number++, slot, may_repeat_keys, err);
     return hl_group_files_end(&files, operation, status, err);
 }
 

@@ -20,8 +20,10 @@ HL_MUST_USE hl_status hl_spool_put_each(hl_spool *spool, hl_metadata_index index
                                         const hl_metadata_record *record, hl_error *err);
 HL_MUST_USE hl_status hl_spool_remove(hl_spool *spool, hl_metadata_index index, hl_view key, hl_error *err);
 
-/* Makes them a deltacommit: of logs or, in a new metadata table, of a base file for every group. */
-HL_MUST_USE hl_status hl_spool_commit(hl_spool *spool, hl_metadata_editor *editor, const hl_time *time, hl_error *err);
+/* Makes them a deltacommit: of logs or, in a new metadata table, of a base file for every group. `may_repeat_keys` says
+ * that the table may already hold some of the record index's keys elsewhere. */
+HL_MUST_USE hl_status hl_spool_commit(hl_spool *spool, hl_metadata_editor *editor, const hl_time *time,
+                                      bool may_repeat_keys, hl_error *err);
 
 /* Accepts NULL. */
 void hl_spool_free(hl_spool *spool);
