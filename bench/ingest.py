@@ -51,6 +51,17 @@ SPARK_KAFKA_TUNING = {
 }
 
 
+def kafka_source(topic: trips.Topic, per_commit: int) -> dict[str, object]:
+    return {
+        "kafka.bootstrap.servers": topic.brokers,
+        "subscribe": topic.name,
+        "startingOffsets": "earliest",
+        # Spark rounds each partition's share down, which would leave a few records for one more commit.
+        "maxOffsetsPerTrigger": per_commit + trips.TOPIC_PARTITIONS,
+        **SPARK_KAFKA_TUNING,
+    }
+
+
 @dataclass(frozen=True)
 class Outcome:
     name: str
@@ -118,15 +129,7 @@ class Ingestion:
 
     def with_spark(self, rig: Rig, spark: Spark, topic: trips.Topic) -> Outcome:
         table = rig.root / f"{topic.name}-spark"
-        source = {
-            "kafka.bootstrap.servers": topic.brokers,
-            "subscribe": topic.name,
-            "startingOffsets": "earliest",
-            # Spark rounds each partition's share down, which would leave a few records for one more commit.
-            "maxOffsetsPerTrigger": self.scaled(rig, self.per_commit) + trips.TOPIC_PARTITIONS,
-            **SPARK_KAFKA_TUNING,
-        }
-
+        source = kafka_source(topic, self.scaled(rig, self.per_commit))
         options = {**TABLE_OPTIONS, **SPARK_TUNING, **self.options}
 
         def once() -> Cost:

@@ -8,12 +8,15 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from harness.process import environment
 
 MIB = 1 << 20
+SAMPLE_S = 0.1
 
 # A child's peak memory starts from its parent's, so the measured program gets a parent that holds next to nothing.
 LAUNCHER = """
@@ -62,6 +65,36 @@ def cost_in_process(pid: int, work: Callable[[], object]) -> Cost:
     work()
     peak_kib = int(re.findall(r"VmHWM:\s*(\d+)", (proc / "status").read_text())[0])
     return Cost(time.monotonic() - start_s, cpu_s() - start_cpu_s, peak_kib * 1024)
+
+
+def read_trees(roots: Sequence[int]) -> dict[int, tuple[float, int]]:
+    """The CPU time and resident bytes of these processes and of all their descendants."""
+    fields = {}
+    for stat in Path("/proc").glob("[0-9]*/stat"):
+        with suppress(OSError, IndexError):  # It has ended.
+            fields[int(stat.parent.name)] = stat.read_text().rsplit(")", 1)[1].split()
+    members = [pid for pid in roots if pid in fields]
+    for parent in members:
+        members += [pid for pid, own in fields.items() if int(own[1]) == parent]
+    tick_s, page_bytes = 1 / os.sysconf("SC_CLK_TCK"), os.sysconf("SC_PAGE_SIZE")
+    return {pid: (sum(map(int, fields[pid][11:13])) * tick_s, int(fields[pid][21]) * page_bytes) for pid in members}
+
+
+def cost_in_trees(roots: Sequence[int], work: Callable[[], object]) -> Cost:
+    """What `roots` and their descendants spend while `work` runs. They are watched, since nobody waits for Spark's
+    Python workers, so the time of one that ends is added to no parent's."""
+    before, start_s = read_trees(roots), time.monotonic()
+    latest, peak_bytes, is_done = dict(before), 0, False
+    with ThreadPoolExecutor(1) as thread:
+        running = thread.submit(work)
+        while not is_done:
+            is_done = bool(wait([running], SAMPLE_S).done)
+            now = read_trees(roots)
+            latest |= now
+            peak_bytes = max(peak_bytes, sum(size for _, size in now.values()))
+    running.result()
+    cpu_s = sum(seconds for seconds, _ in latest.values()) - sum(seconds for seconds, _ in before.values())
+    return Cost(time.monotonic() - start_s, cpu_s, peak_bytes)
 
 
 def folder_bytes(folder: Path) -> int:

@@ -11,6 +11,7 @@
 #include "hoodlet/options.h"
 #include "hoodlet/output.h"
 #include "hoodlet/read.h"
+#include "hoodlet/split.h"
 #include "hoodlet/sql.h"
 #include "hoodlet/upkeep.h"
 #include "hoodlet/verify.h"

@@ -88,6 +88,14 @@ class IngestProgress(Structure):
     _fields_ = (*counts("messages commits lag"), ("commit", POINTER(IngestCommit)))
 
 
+class SplitBatch(Structure):
+    _fields_ = (("query", c_char_p), ("name", c_char_p), ("id", c_uint64))
+
+
+class SplitStep(Structure):
+    _fields_ = (("plan", c_char_p), ("input", c_int), ("parts", c_size_t))
+
+
 IngestObserver = CFUNCTYPE(c_bool, c_void_p, POINTER(IngestProgress))
 BatchFunction = CFUNCTYPE(c_int, c_void_p, POINTER(Stream), POINTER(Stream), c_void_p)
 

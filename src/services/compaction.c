@@ -1,7 +1,8 @@
 /* Merging a file group's logs into a new base file. Plans are Java's, so either side can finish the other's. */
 
+#include "services/compaction.h"
+
 #include "services/compaction_policy.h"
-#include "services/service.h"
 #include "table/file_name.h"
 #include "write/markers.h"
 #include "write/rollback.h"
@@ -52,13 +53,26 @@ static hl_status find_sizes(compaction *self, hl_error *err)
     return status;
 }
 
-static hl_status read_plan(compaction *self, hl_error *err)
+static void keep_share(hl_file_slices *slices, size_t part, size_t parts)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < slices->count; i++) {
+        if (i % parts == part)
+            slices->items[kept++] = slices->items[i];
+        else
+            hl_file_slice_free(&slices->items[i]);
+    }
+    slices->count = kept;
+}
+
+static hl_status read_plan(compaction *self, size_t part, size_t parts, hl_error *err)
 {
     json_t *plan = NULL;
     hl_status status = hl_instant_read(self->writer->journal.table, &self->instant, HL_STATE_REQUESTED, &plan, err);
     if (status == HL_OK)
         status = hl_compaction_plan_decode(plan, &self->slices, err);
     json_decref(plan);
+    keep_share(&self->slices, part, parts);
     return status == HL_OK ? find_sizes(self, err) : status;
 }
 
@@ -92,20 +106,27 @@ static hl_status schedule(compaction *self, const hl_file_groups *groups, hl_err
     return status;
 }
 
+/* By their places in the whole plan. */
+static void name_files(compaction *self, size_t part, size_t parts)
+{
+    self->stats = hl_alloc(self->slices.count, sizeof *self->stats);
+    for (size_t i = 0; i < self->slices.count; i++) {
+        const hl_file_slice *slice = &self->slices.items[i];
+        hl_vec_push(&self->names,
+                    hl_base_file_name(slice->file_id, &self->instant.time, (unsigned)(part + i * parts), 0));
+        self->stats[i] = (hl_write_stat){
+            .partition = slice->partition, .file_id = slice->file_id, .name = self->names.items[i], .previous = slice};
+    }
+}
+
 static hl_status start(compaction *self, hl_error *err)
 {
     hl_writer *writer = self->writer;
     hl_buf markers = {0};
-    self->stats = hl_alloc(self->slices.count, sizeof *self->stats);
-    hl_status status = HL_OK;
-    for (size_t i = 0; status == HL_OK && i < self->slices.count; i++) {
-        const hl_file_slice *slice = &self->slices.items[i];
-        hl_vec_push(&self->names, hl_base_file_name(slice->file_id, &self->instant.time, (unsigned)i, 0));
-        self->stats[i] = (hl_write_stat){
-            .partition = slice->partition, .file_id = slice->file_id, .name = self->names.items[i], .previous = slice};
-        hl_markers_add(writer->journal.table, slice->partition, self->names.items[i], !slice->base.name, &markers);
-    }
-    status = hl_journal_start(&writer->journal, &self->instant, NULL, err);
+    name_files(self, 0, 1);
+    for (const hl_write_stat *stat = self->stats; stat != self->stats + self->slices.count; stat++)
+        hl_markers_add(writer->journal.table, stat->partition, stat->name, !stat->previous->base.name, &markers);
+    hl_status status = hl_journal_start(&writer->journal, &self->instant, NULL, err);
     if (status == HL_OK)
         status = hl_markers_write(writer->journal.table, &self->instant.time, hl_buf_view(&markers), err);
     if (status == HL_OK)
@@ -196,7 +217,7 @@ static void destroy(hl_job *job)
 
 static hl_status prepare(compaction *self, const hl_service_request *request, const hl_file_groups *due, hl_error *err)
 {
-    hl_status status = self->job.is_resumed ? read_plan(self, err) : HL_OK;
+    hl_status status = self->job.is_resumed ? read_plan(self, 0, 1, err) : HL_OK;
     for (size_t i = 0; i < due->count; i++)
         hl_vec_push(&self->slices, hl_file_slice_copy(&due->items[i]->slice));
     for (size_t i = 0; i < self->slices.count; i++)
@@ -236,3 +257,57 @@ static hl_status plan(const hl_service_request *request, hl_job **out, hl_error 
 }
 
 const hl_service hl_compaction_service = {"compaction", plan, HL_CLAIM_COMPACTION};
+
+hl_status hl_compaction_stage(hl_writer *writer, const hl_stage *stage, hl_error *err)
+{
+    compaction *self = hl_new(compaction);
+    *self = (compaction){.writer = writer,
+                         .pool = writer->runtime->pool,
+                         .instant = {.time = stage->time, .action = HL_ACTION_COMPACTION}};
+    hl_status status = read_plan(self, stage->part, stage->parts, err);
+    name_files(self, stage->part, stage->parts);
+    if (status == HL_OK)
+        status = hl_file_context_init(&self->files, writer->journal.table, &writer->journal.timeline,
+                                      &writer->schema.fields, &writer->settings, writer->runtime, err);
+    self->files.staging = stage->folder;
+    if (status == HL_OK)
+        status = run(&self->job, err);
+    for (size_t i = 0; status == HL_OK && i < self->slices.count; i++)
+        hl_stage_add_file(stage, &self->stats[i]);
+    destroy(&self->job);
+    return status;
+}
+
+typedef struct placing {
+    hl_table *table;
+    const hl_staged_files *files;
+} placing;
+
+static hl_status place_file(void *context, size_t number, hl_error *err)
+{
+    const placing *self = context;
+    return hl_staged_file_place(self->table, &self->files->items[number], err);
+}
+
+hl_status hl_compaction_place(hl_job *job, const hl_staged_files *files, hl_error *err)
+{
+    compaction *self = (compaction *)job;
+    size_t found = 0;
+    for (size_t i = 0; i < files->count; i++) {
+        const hl_write_stat *given = &files->items[i].stat;
+        hl_file_name name;
+        HL_ASSERT(hl_file_name_parse(given->name, &name));
+        size_t number = name.is_log ? SIZE_MAX : strtoull(name.token.data, NULL, 10);
+        if (number >= self->slices.count || strcmp(given->name, self->names.items[number]) != 0)
+            continue;
+        hl_write_stat *stat = &self->stats[number];
+        *stat = (hl_write_stat){stat->partition, stat->file_id,  stat->name,     given->size,   stat->previous,
+                                given->rows,     given->inserts, given->updates, given->deletes};
+        found++;
+    }
+    if (found != self->slices.count || found != files->count)
+        return hl_fail(err, HL_BAD_INPUT, "the receipts have %zu of the %zu files of compaction %s", found,
+                       self->slices.count, self->instant.time.text);
+    return hl_storage_each(self->writer->storage, files->count, place_file,
+                           &(placing){self->writer->journal.table, files}, err);
+}

@@ -81,7 +81,7 @@ static void release_claim(hl_runner *runner)
     hl_lock_release(&runner->claim);
 }
 
-static hl_status complete_in_turn(hl_runner *runner, hl_error *err)
+hl_status hl_runner_complete(hl_runner *runner, hl_error *err)
 {
     hl_status status = hl_writer_take_turn(runner->writer, err);
     if (status != HL_OK)
@@ -91,7 +91,7 @@ static hl_status complete_in_turn(hl_runner *runner, hl_error *err)
     return status;
 }
 
-hl_status hl_runner_start(hl_runner *runner, const hl_service_request *request, hl_error *err)
+hl_status hl_runner_plan(hl_runner *runner, const hl_service_request *request, hl_error *err)
 {
     HL_ASSERT(!runner->job);
     if (!hl_writer_table(request->writer) || !hl_writer_schema(request->writer) ||
@@ -101,11 +101,16 @@ hl_status hl_runner_start(hl_runner *runner, const hl_service_request *request, 
         request->is_dry_run ? runner->service->plan(request, &runner->job, err) : plan_in_turn(runner, request, err);
     if (!runner->job)
         release_claim(runner);
-    if (status == HL_OK && runner->job && !request->is_dry_run) {
-        runner->job->spared_threads = !request->is_by_hand && !request->is_finishing;
-        status = launch(runner, err);
-    }
     return name_failure(runner, status, err);
+}
+
+hl_status hl_runner_start(hl_runner *runner, const hl_service_request *request, hl_error *err)
+{
+    hl_status status = hl_runner_plan(runner, request, err);
+    if (status != HL_OK || !runner->job || request->is_dry_run)
+        return status;
+    runner->job->spared_threads = !request->is_by_hand && !request->is_finishing;
+    return name_failure(runner, launch(runner, err), err);
 }
 
 hl_status hl_runner_collect(hl_runner *runner, hl_error *err)
@@ -114,7 +119,7 @@ hl_status hl_runner_collect(hl_runner *runner, hl_error *err)
     runner->is_running = false;
     hl_status status = runner->status;
     if (status == HL_OK)
-        status = complete_in_turn(runner, err);
+        status = hl_runner_complete(runner, err);
     else
         *err = runner->err;
     if (status == HL_OK && runner->job->runs_again)

@@ -26,6 +26,10 @@ typedef struct hl_runner {
 /* Plans a job and, unless this is a dry run, starts it. `job` stays NULL if there is nothing to do. */
 HL_MUST_USE hl_status hl_runner_start(hl_runner *runner, const hl_service_request *request, hl_error *err);
 
+/* The same in steps, for a job that runs in other processes. */
+HL_MUST_USE hl_status hl_runner_plan(hl_runner *runner, const hl_service_request *request, hl_error *err);
+HL_MUST_USE hl_status hl_runner_complete(hl_runner *runner, hl_error *err);
+
 /* Waits for the job's thread and completes the job. If that asks for another round, it is running again. */
 HL_MUST_USE hl_status hl_runner_collect(hl_runner *runner, hl_error *err);
 

@@ -271,6 +271,16 @@ static hl_status local_rename(hl_storage *self, const char *from, const char *to
     return status;
 }
 
+static hl_status local_place(hl_storage *self, const char *from, const char *to, uint64_t size, hl_error *err)
+{
+    (void)size;
+    full_path placed;
+    hl_status status = resolve(self, to, &placed, err);
+    if (status == HL_OK)
+        status = local_rename(self, from, to, err);
+    return status == HL_OK ? fence_new_file(self, placed.text, err) : status;
+}
+
 static hl_status local_make_folder(hl_storage *self, const char *dir, hl_error *err)
 {
     full_path child;
@@ -339,7 +349,7 @@ static int remove_visited(const char *path, const struct stat *info, int kind, s
     (void)info;
     (void)kind;
     (void)position;
-    return remove(path) != 0 && errno != ENOENT ? -1 : 0;
+    return remove(path) != 0 && errno != ENOENT && errno != ENOTEMPTY ? -1 : 0;
 }
 
 static hl_status local_remove_tree(hl_storage *self, const char *path, hl_error *err)
@@ -406,6 +416,7 @@ hl_status hl_local_storage_open(const char *root, const hl_options *options, hl_
         .lock = local_lock_path,
         .destroy = local_destroy,
         .rename = local_rename,
+        .place = local_place,
     };
     full_path known = {{0}};
     bool exists = realpath(root, known.text) != NULL;

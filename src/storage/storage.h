@@ -72,7 +72,7 @@ typedef struct hl_storage_ops {
     hl_status (*list)(hl_storage *self, const char *dir, hl_entries *out, hl_error *err);
     /* Durable on HL_OK. An absent file counts as removed, so an interrupted clean can run again. */
     hl_status (*remove)(hl_storage *self, const char *path, hl_error *err);
-    /* A folder and all that it holds. After a power cut, parts of it may be back. */
+    /* A folder and all that it holds. After a power cut, parts of it may be back; what is added meanwhile may stay. */
     hl_status (*remove_tree)(hl_storage *self, const char *dir, hl_error *err);
     /* HL_CONFLICT, naming the holder, if it is taken. It waits only to learn whether the holder of a lease is alive.
      * Its files have names that begin with `path`. The caller releases *out. */
@@ -80,6 +80,9 @@ typedef struct hl_storage_ops {
     void (*destroy)(hl_storage *self);
     /* For hl_storage_move; NULL where the store cannot rename. */
     hl_status (*rename)(hl_storage *self, const char *from, const char *to, hl_error *err);
+    /* Makes a finished data file of `size` bytes appear whole at `to`, a name that no other file has, without fetching
+     * it. Durable on HL_OK. It may stay at `from` too. NULL in a subfolder. */
+    hl_status (*place)(hl_storage *self, const char *from, const char *to, uint64_t size, hl_error *err);
 } hl_storage_ops;
 
 struct hl_storage {

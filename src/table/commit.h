@@ -15,6 +15,9 @@
 /* Spark's streaming sink keeps only a batch id in the table. Its key says that the offsets there have been outrun. */
 #define HL_SPARK_SINK_KEY "_hudi_streaming_sink_checkpoint"
 
+/* Ours, for the newest batch of each Spark query that hoodlet.spark has served: {"QUERY/NAME":"17"}. */
+#define HL_SPARK_BATCHES_KEY "hoodlet.spark.batches"
+
 /* One written file. It borrows everything. */
 typedef struct hl_write_stat {
     const char *partition;

@@ -27,7 +27,7 @@ hl_status hl_base_writer_open(const hl_file_context *context, hl_write_stat *sta
         writer->bloom = hl_bloom_new(row_limit, context->bloom_false_positive_rate);
     stat->rows = 0;
 
-    char *path = hl_path_join(stat->partition, stat->name);
+    char *path = hl_path_join(context->staging ? context->staging : stat->partition, stat->name);
     hl_status status = storage->ops->begin(storage, path, &writer->output, err);
     free(path);
     if (status == HL_OK)

@@ -7,6 +7,11 @@
 #include "write/markers.h"
 #include "write/replaced.h"
 #include "write/sorted_files.h"
+#include "write/staged.h"
+
+enum {
+    MOST_FILES_OF_PART = 100000
+};
 
 typedef struct file_task {
     hl_file_group *group;
@@ -21,7 +26,9 @@ typedef struct commit {
     hl_writer *writer;
     hl_instant instant;
     HL_VEC(file_task) tasks;
-    hl_sort_order order; /* Of a bulk insert. */
+    hl_sort_order order;           /* Of a bulk insert. */
+    size_t first_task;             /* In sequence numbers and generated keys, which must differ from part to part. */
+    const hl_staged_files *staged; /* If others have written the files, those of the touched groups, in their order. */
     int64_t files_us;
 } commit;
 
@@ -59,6 +66,17 @@ static void plan_files(commit *self)
                                     .file_id = slice->file_id,
                                     .name = task.name,
                                     .previous = has_files ? slice : NULL};
+        hl_vec_push(&self->tasks, task);
+    }
+}
+
+static void plan_staged_files(commit *self)
+{
+    for (size_t i = 0; i < self->staged->count; i++) {
+        hl_file_group *group = self->writer->index.touched.items[i];
+        const hl_write_stat *stat = &self->staged->items[i].stat;
+        file_task task = {group, *stat->name == '.', true, .name = hl_text_copy(stat->name), .stat = *stat};
+        task.stat.previous = hl_file_group_has_files(group) ? &group->slice : NULL;
         hl_vec_push(&self->tasks, task);
     }
 }
@@ -122,13 +140,13 @@ static hl_status write_file(const commit *self, size_t number, hl_sorter *sorter
     hl_file_group *group = task->group;
     const hl_file_slice without_files = {.partition = group->slice.partition, .file_id = group->slice.file_id};
     hl_merge_request request = hl_file_context_request(&writer->files, task->is_log ? &without_files : &group->slice);
-    request.incoming =
-        hl_incoming_source_new(&group->pending, &writer->spill, &writer->keying, &self->instant.time, number);
+    request.incoming = hl_incoming_source_new(&group->pending, &writer->spill, &writer->keying, &self->instant.time,
+                                              self->first_task + number);
 
     hl_merge *merge = NULL;
     hl_status status = hl_merge_open(&request, &merge, err);
     task->is_written = status == HL_OK && (task->stat.previous || hl_merge_rows(merge));
-    if (task->is_written && !group->partition->has_files && !task->is_marked)
+    if (task->is_written && !group->partition->has_files && !task->is_marked && !writer->files.staging)
         status = hl_partition_mark(writer->journal.table, group->slice.partition, &self->instant.time, err);
     if (task->is_written && status == HL_OK)
         status = task->is_log ? write_log(self, task, merge, err)
@@ -196,16 +214,15 @@ static json_t *new_metadata(const hl_writer *writer, const hl_properties *given)
     return metadata;
 }
 
-static hl_status request(commit *self, hl_error *err)
+hl_status hl_writer_request(hl_writer *writer, hl_instant *out, hl_error *err)
 {
-    hl_writer *writer = self->writer;
     hl_operation operation = writer->settings.operation;
     if (!hl_operation_replaces(operation))
         return hl_journal_request(&writer->journal,
-                                  writer->config.is_merge_on_read ? HL_ACTION_DELTACOMMIT : HL_ACTION_COMMIT, NULL,
-                                  &self->instant, err);
+                                  writer->config.is_merge_on_read ? HL_ACTION_DELTACOMMIT : HL_ACTION_COMMIT, NULL, out,
+                                  err);
     json_t *plan = json_pack("{s:s}", "operationType", hl_operation_name(operation));
-    hl_status status = hl_journal_request(&writer->journal, HL_ACTION_REPLACECOMMIT, plan, &self->instant, err);
+    hl_status status = hl_journal_request(&writer->journal, HL_ACTION_REPLACECOMMIT, plan, out, err);
     json_decref(plan);
     return status;
 }
@@ -227,7 +244,7 @@ static hl_status write_files(commit *self, hl_error *err)
     hl_writer *writer = self->writer;
     int64_t start_us = hl_monotonic_us();
     hl_errand_group uploads = {0};
-    hl_status status = writer->storage->remote
+    hl_status status = writer->storage->remote && !writer->files.staging
                            ? hl_storage_each(writer->storage, self->tasks.count, mark_partition, self, err)
                            : HL_OK;
     writer->files.uploads = &uploads;
@@ -239,19 +256,31 @@ static hl_status write_files(commit *self, hl_error *err)
     return status;
 }
 
+static hl_status place_file(void *context, size_t number, hl_error *err)
+{
+    const commit *self = context;
+    hl_status status = mark_partition(context, number, err);
+    return status == HL_OK ? hl_staged_file_place(self->writer->journal.table, &self->staged->items[number], err)
+                           : status;
+}
+
 static hl_status publish(commit *self, json_t *metadata, hl_error *err)
 {
     hl_writer *writer = self->writer;
     hl_journal *journal = &writer->journal;
-    hl_status status = request(self, err);
+    hl_status status = self->staged ? HL_OK : hl_writer_request(writer, &self->instant, err);
     if (status != HL_OK)
         return status;
-    plan_files(self);
+    if (self->staged)
+        plan_staged_files(self);
+    else
+        plan_files(self);
     hl_writer_refresh_files(writer);
     hl_keeper_request_notes(journal->keeper, &writer->files.stored, &writer->files.noting);
     status = announce_files(self, err);
     if (status == HL_OK)
-        status = write_files(self, err);
+        status = self->staged ? hl_storage_each(writer->storage, self->tasks.count, place_file, self, err)
+                              : write_files(self, err);
     if (status == HL_OK)
         status = hl_graves_write(&writer->index.graves, journal->table, &self->instant.time, err);
     if (status == HL_OK)
@@ -314,9 +343,17 @@ static void warn_of_idle_deletes(const hl_writer *writer)
         hl_log(HL_LOG_WARNING, "nothing was deleted; a key is looked for only in the partition that its row names");
 }
 
-hl_status hl_writer_commit(hl_writer *writer, const hl_properties *extra, hl_commit_summary *out, hl_error *err)
+static hl_status find_order(commit *self, hl_error *err)
 {
-    commit self = {.writer = writer};
+    const hl_writer *writer = self->writer;
+    return writer->settings.operation == HL_OP_BULK_INSERT && writer->index.touched.count && !self->staged
+               ? hl_sort_order_of_bulk_insert(&writer->files, writer->options, &self->order, err)
+               : HL_OK;
+}
+
+static hl_status run_commit(commit self, const hl_properties *extra, hl_commit_summary *out, hl_error *err)
+{
+    hl_writer *writer = self.writer;
     bool replaces = hl_operation_replaces(writer->settings.operation);
     bool has_moved_keys = false;
     json_t *metadata = new_metadata(writer, extra);
@@ -333,8 +370,8 @@ hl_status hl_writer_commit(hl_writer *writer, const hl_properties *extra, hl_com
         status = hl_replaced_add_to_commit(writer, metadata, err);
     if (status == HL_OK)
         status = hl_give_way_to_pending_rows(writer, err);
-    if (status == HL_OK && writer->settings.operation == HL_OP_BULK_INSERT && writer->index.touched.count)
-        status = hl_sort_order_of_bulk_insert(&writer->files, writer->options, &self.order, err);
+    if (status == HL_OK)
+        status = find_order(&self, err);
     if (status == HL_OK)
         status = publish(&self, metadata, err);
 
@@ -364,4 +401,48 @@ hl_status hl_writer_commit(hl_writer *writer, const hl_properties *extra, hl_com
     hl_vec_free(&self.tasks);
     json_decref(metadata);
     return status;
+}
+
+hl_status hl_writer_commit(hl_writer *writer, const hl_properties *extra, hl_commit_summary *out, hl_error *err)
+{
+    return run_commit((commit){.writer = writer}, extra, out, err);
+}
+
+hl_status hl_writer_stage(hl_writer *writer, const hl_stage *stage, hl_error *err)
+{
+    if (writer->index.touched.count > MOST_FILES_OF_PART)
+        return hl_fail(err, HL_BAD_INPUT, "one part would write more than %d files", MOST_FILES_OF_PART);
+    commit self = {.writer = writer, .instant.time = stage->time, .first_task = stage->part * MOST_FILES_OF_PART};
+    hl_status status = find_order(&self, err);
+    plan_files(&self);
+    writer->files.staging = stage->folder;
+    if (status == HL_OK)
+        status = write_files(&self, err);
+    writer->files.staging = NULL;
+    for (size_t i = 0; i < self.tasks.count; i++) {
+        if (self.tasks.items[i].is_written)
+            hl_stage_add_file(stage, &self.tasks.items[i].stat);
+        free(self.tasks.items[i].name);
+    }
+    hl_sort_order_free(&self.order);
+    hl_vec_free(&self.tasks);
+    return status;
+}
+
+hl_status hl_writer_commit_staged(hl_writer *writer, const hl_instant *instant, const hl_staged_files *files,
+                                  const hl_properties *extra, hl_commit_summary *out, hl_error *err)
+{
+    for (size_t i = 0; i < files->count; i++) {
+        const hl_write_stat *stat = &files->items[i].stat;
+        hl_partition *partition = NULL;
+        hl_status status = hl_index_admit(&writer->index, stat->partition, true, err);
+        if (status == HL_OK)
+            status = hl_layout_partition(&writer->layout, stat->partition, &partition, err);
+        if (status != HL_OK)
+            return status;
+        hl_file_group *group = hl_partition_find_group(partition, stat->file_id);
+        hl_vec_push(&writer->index.touched,
+                    group ? group : hl_layout_add_named_group(&writer->layout, partition, hl_text_copy(stat->file_id)));
+    }
+    return run_commit((commit){.writer = writer, .instant = *instant, .staged = files}, extra, out, err);
 }

@@ -60,7 +60,13 @@ static hl_status enter_partition(hl_index *index, const char *path, size_t row, 
         hl_vec_push(&index->partitions, partition);
     partition->used_stamp = index->stamp;
     *out = partition;
-    return hl_index_examine(index, partition, err);
+    return HL_OK;
+}
+
+hl_status hl_index_admit(hl_index *index, const char *path, bool has_files, hl_error *err)
+{
+    hl_partition *partition;
+    return enter_partition(index, path, 0, !has_files, NULL, &partition, err);
 }
 
 static hl_status examine_all(hl_index *index, hl_error *err)
@@ -107,6 +113,8 @@ static hl_status route_rows(hl_index *index, const hl_batch *rows, const hl_row_
         if (!row.partition || (!row.partition->has_files && row.partition->claimed_stamp != index->stamp)) {
             status = enter_partition(index, keys->paths.items[path], i, hl_record_is_delete(row.kind), handler,
                                      &row.partition, err);
+            if (row.partition)
+                status = hl_index_examine(index, row.partition, err);
             index->by_path.items[path] = row.partition;
         }
         bool is_rejected = !row.partition;

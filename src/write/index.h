@@ -31,6 +31,10 @@ typedef struct hl_index {
     HL_VEC(hl_duplicate) duplicates;
     hl_key_finder finder;
 
+    /* Unless `parts` is 0, this writer has only the buckets of one part (staged.h). */
+    size_t part;
+    size_t parts;
+
     /* The commit in progress. */
     uint32_t stamp;
     bool has_begun;
@@ -50,6 +54,9 @@ typedef struct hl_index {
 /* Copies each row to the pending rows of its group, or counts it as stale. */
 HL_MUST_USE hl_status hl_index_route(hl_index *index, const hl_batch *rows, const hl_row_keys *keys,
                                      const hl_reject_handler *handler, hl_error *err);
+
+/* For rows that another process has routed: counts their partition as named and, if they made files, checks it. */
+HL_MUST_USE hl_status hl_index_admit(hl_index *index, const char *path, bool has_files, hl_error *err);
 
 /* Makes a partition ready for routing: finds its buckets and, if the rules in force need them, reads its keys. */
 HL_MUST_USE hl_status hl_index_examine(hl_index *index, hl_partition *partition, hl_error *err);

@@ -2,6 +2,7 @@
 
 #include "read/ordering.h"
 #include "write/index.h"
+#include "write/staged.h"
 
 typedef struct loader {
     hl_index *index;
@@ -128,6 +129,16 @@ static hl_status find_buckets(const hl_index *index, hl_partition *partition, hl
     return HL_OK;
 }
 
+/* So that the keys and logs of other parts' buckets are not read. */
+static void keep_own_buckets(const hl_index *index, hl_partition *partition)
+{
+    size_t first = hl_first_part_of(partition->path, index->parts);
+    partition->groups.count = 0;
+    for (size_t i = 0; i < partition->by_bucket.count; i++)
+        if (partition->by_bucket.items[i] && (first + i) % index->parts == index->part)
+            hl_vec_push(&partition->groups, partition->by_bucket.items[i]);
+}
+
 /* A bucket's rows can be written blindly, leaving ordering to the merge, unless something that the merge would get
  * wrong is in play: a delete without an ordering value, or one that we alone remember. */
 static hl_status needs_keys(const hl_index *index, const hl_partition *partition, bool *out, hl_error *err)
@@ -156,6 +167,8 @@ hl_status hl_index_examine(hl_index *index, hl_partition *partition, hl_error *e
         return HL_OK;
     partition->is_examined = true;
     hl_status status = index->settings->buckets ? find_buckets(index, partition, err) : HL_OK;
+    if (status == HL_OK && index->parts)
+        keep_own_buckets(index, partition);
     if (status == HL_OK)
         status = needs_keys(index, partition, &partition->is_tracked, err);
     return status == HL_OK && partition->is_tracked ? load_keys(index, partition, err) : status;

@@ -104,7 +104,7 @@ hl_status hl_write_log(const hl_log_job *job, hl_write_stat *stat, hl_error *err
                        .deleted_keys = hl_column_of(HL_TYPE_STRING),
                        .deleted_ordering = hl_column_make(&job->keying->ordering_schema),
                        .summaries = hl_summaries_new(&noting->columns)};
-    char *path = hl_path_join(stat->partition, stat->name);
+    char *path = hl_path_join(job->context->staging ? job->context->staging : stat->partition, stat->name);
     hl_status status = storage->ops->begin(storage, path, &self.output, err);
     if (status == HL_OK)
         status = write_rows(&self, err);

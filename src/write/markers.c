@@ -1,5 +1,6 @@
 #include "write/markers.h"
 
+#include "base/random.h"
 #include "storage/overlap.h"
 #include "storage/remote.h"
 
@@ -94,6 +95,13 @@ hl_status hl_markers_read(hl_table *table, const hl_time *time, hl_names *out, h
     hl_status status = read_folder(table->storage, root, "", out, err);
     free(root);
     return status;
+}
+
+char *hl_markers_new_folder(const hl_time *time)
+{
+    char uuid[HL_UUID_LENGTH + 1];
+    hl_uuid_new(uuid);
+    return hl_format(TEMP_DIR "/%s/%s", time->text, uuid);
 }
 
 hl_status hl_markers_remove(hl_table *table, const hl_time *time, hl_error *err)

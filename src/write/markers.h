@@ -14,6 +14,9 @@ HL_MUST_USE hl_status hl_markers_write(hl_table *table, const hl_time *time, hl_
 /* Appends the marked paths, relative to the table, in either of Java's forms. */
 HL_MUST_USE hl_status hl_markers_read(hl_table *table, const hl_time *time, hl_names *out, hl_error *err);
 
+/* A new name for a folder that goes with the instant's markers. The caller owns the result. */
+char *hl_markers_new_folder(const hl_time *time);
+
 HL_MUST_USE hl_status hl_markers_remove(hl_table *table, const hl_time *time, hl_error *err);
 
 /* The same for those of hl_markers_write, which takes no listing. */

@@ -80,6 +80,28 @@ static hl_status recover(hl_writer *writer, hl_error *err)
     return status == HL_OK ? hl_turn_recover(writer, err) : status;
 }
 
+static hl_status read_settings(hl_writer *writer, hl_error *err)
+{
+    hl_status status = hl_write_settings_read(writer->options, &writer->config, &writer->settings, err);
+    return status == HL_OK && writer->manner & HL_WRITER_SPLIT
+               ? hl_write_settings_check_split(writer->options, &writer->settings, err)
+               : status;
+}
+
+/* Its coordinator has made every check. As a dry run, it keeps away from the locks and the timeline. */
+static hl_status open_part(hl_writer *writer, hl_error *err)
+{
+    hl_properties_set(&writer->options->values, "dry-run", "true");
+    hl_status status = hl_table_load(writer->storage, &writer->journal.table, err);
+    if (status != HL_OK)
+        return status;
+    writer->config = copy_config(&writer->journal.table->config);
+    writer->dialect = hl_dialect_of(writer->config.version);
+    status = read_settings(writer, err);
+    writer->settings.small_file_bytes = 0; /* Two parts would pad the same file. */
+    return status == HL_OK ? hl_timeline_load(writer->journal.table, &writer->journal.timeline, err) : status;
+}
+
 /* Nothing is written until every check has passed. */
 static hl_status open_existing(hl_writer *writer, bool writes_rows, hl_error *err)
 {
@@ -93,7 +115,7 @@ static hl_status open_existing(hl_writer *writer, bool writes_rows, hl_error *er
     if (status == HL_OK)
         status = hl_table_options_recall(table, false, writer->options, err);
     if (status == HL_OK)
-        status = hl_write_settings_read(writer->options, &writer->config, &writer->settings, err);
+        status = read_settings(writer, err);
     if (status == HL_OK)
         status = hl_lifetimes_read(writer->options, &writer->lifetimes, err);
     /* Last, so that nobody is advised to drop an index in vain. */
@@ -135,7 +157,7 @@ static hl_status plan_new(hl_writer *writer, hl_error *err)
         status = hl_lifetimes_read(writer->options, &writer->lifetimes, err);
     if (status == HL_OK)
         status = hl_keeper_check(writer->journal.keeper, err);
-    return status == HL_OK ? hl_write_settings_read(writer->options, &writer->config, &writer->settings, err) : status;
+    return status == HL_OK ? read_settings(writer, err) : status;
 }
 
 /* The old table stays as it is until all the input has been read. */
@@ -192,6 +214,7 @@ static hl_status open_writer(hl_storage *storage, const hl_options *options, con
                              bool writes_rows, const hl_names *topics, hl_writer **out, hl_error *err)
 {
     hl_writer *writer = *out = NULL;
+    bool is_part = manner & HL_WRITER_PART;
     hl_status status;
     do {
         hl_writer_free(writer);
@@ -199,8 +222,8 @@ static hl_status open_writer(hl_storage *storage, const hl_options *options, con
         if (topics)
             copy_names(topics, &writer->topics);
         hl_names_sort(&writer->topics);
-        status = hl_table_options_normalize(writer->options, err);
-        if (status == HL_OK)
+        status = is_part ? open_part(writer, err) : hl_table_options_normalize(writer->options, err);
+        if (status == HL_OK && !is_part)
             status = open_table(writer, writes_rows, err);
     } while (status == HL_CONFLICT && writer->turn.is_outdated);
     if (status == HL_OK && topics)
@@ -217,8 +240,10 @@ static hl_status open_writer(hl_storage *storage, const hl_options *options, con
     writer->layout =
         (hl_layout){.journal = &writer->journal,
                     .directory_bytes = writer->index.graves.period_ms ? directory_bytes / 4 * 3 : directory_bytes,
-                    .ignores_files = writes_rows && hl_operation_replaces(writer->settings.operation)};
-    if (writes_rows)
+                    .ignores_files = writes_rows && hl_operation_replaces(writer->settings.operation),
+                    /* Only the coordinator can tell whether the new partitions of all parts go together. */
+                    .has_stored_paths = is_part};
+    if (writes_rows && !(manner & (HL_WRITER_SPLIT | HL_WRITER_PART)))
         hl_write_settings_announce(&writer->settings, &writer->config);
     *out = writer;
     return HL_OK;

@@ -44,6 +44,7 @@ static hl_status find(hl_journal *journal, hl_properties *out, hl_error *err)
         json_t *commit = NULL;
         status = hl_journal_read_commit(journal, &journal->timeline.items[i], &commit, err);
         take(commit, HL_TOPIC_OFFSETS_KEY, out);
+        take(commit, HL_SPARK_BATCHES_KEY, out);
         if (!has_streamer) {
             take(commit, HL_SPARK_SINK_KEY, out);
             has_streamer = has_streamer_offsets(commit);
@@ -65,8 +66,9 @@ hl_status hl_position_carry(hl_carried_position *carried, hl_journal *journal, j
     hl_status status = carried->is_known ? HL_OK : find(journal, &carried->keys, err);
     carried->is_known = status == HL_OK;
     for (size_t i = 0; i < carried->keys.count; i++)
-        json_object_set_new(json_object_get(commit, "extraMetadata"), carried->keys.items[i].key,
-                            json_string(carried->keys.items[i].value));
+        if (!has(commit, carried->keys.items[i].key))
+            json_object_set_new(json_object_get(commit, "extraMetadata"), carried->keys.items[i].key,
+                                json_string(carried->keys.items[i].value));
     return status;
 }
 

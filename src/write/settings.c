@@ -122,6 +122,33 @@ hl_status hl_write_settings_read(const hl_options *options, const hl_table_confi
     return status == HL_OK ? check_index(options, config, out, err) : status;
 }
 
+hl_status hl_write_settings_check_split(const hl_options *options, const hl_write_settings *settings, hl_error *err)
+{
+    const struct {
+        bool is_asked;
+        const char *what;
+        const char *remedy;
+    } barred[] = {
+        {hl_options_is(options, "mode", "overwrite"), "--mode overwrite", "use --op insert_overwrite_table"},
+        {hl_options_get(options, "sql"), "--sql", "transform the rows beforehand"},
+        {hl_options_get(options, "dead-letters"), "--dead-letters", "leave the bad rows out beforehand"},
+        {settings->deletes_everywhere, "--format debezium", "give rows, with deletes flagged in _hoodie_is_deleted"},
+        {settings->remember_deletes_ms, "--remember-deletes", "use hoodlet write or hoodlet ingest"},
+    };
+    for (size_t i = 0; i < HL_COUNT(barred); i++)
+        if (barred[i].is_asked)
+            return hl_fail(err, HL_BAD_OPTION, "%s cannot be obeyed from several executors; %s", barred[i].what,
+                           barred[i].remedy);
+    if (settings->buckets || !settings->merges_by_key)
+        return HL_OK;
+    return hl_fail(err, HL_BAD_OPTION,
+                   "the %s index cannot be written from several executors by %s, which looks keys up. The bucket "
+                   "index can (--index bucket --buckets N, for a new table), and any index takes --op insert, "
+                   "bulk_insert, insert_overwrite and insert_overwrite_table",
+                   hl_options_text(options, "index"),
+                   settings->drops_duplicates ? "--drop-duplicates" : operations[settings->operation].option);
+}
+
 static void describe_merging(const hl_write_settings *settings, const hl_table_config *config, hl_buf *out)
 {
     char *key = hl_names_join(&config->key_fields, ",");

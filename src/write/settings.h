@@ -41,6 +41,10 @@ HL_MUST_USE hl_status hl_write_settings_read(const hl_options *options, const hl
 /* Whether this value of `--index` keeps keys unique across partitions. */
 bool hl_index_is_global(const char *index);
 
+/* HL_BAD_OPTION, naming what can be, if several processes could not each write some of a commit's files. */
+HL_MUST_USE hl_status hl_write_settings_check_split(const hl_options *options, const hl_write_settings *settings,
+                                                    hl_error *err);
+
 /* Which rules are in force: appended to `out`, or logged. */
 void hl_write_settings_describe(const hl_write_settings *settings, const hl_table_config *config, hl_buf *out);
 void hl_write_settings_announce(const hl_write_settings *settings, const hl_table_config *config);

@@ -20,6 +20,8 @@ enum {
     HL_WRITER_EXCLUSIVE = 1,  /* It undoes commits: a stream, or a second such writer, is refused. */
     HL_WRITER_KEEPS_TURN = 2, /* It is opened with a turn taken, for the caller to end. */
     HL_WRITER_RETRY = 4,      /* After hl_writer_should_retry. It begins by reserving. */
+    HL_WRITER_SPLIT = 8,      /* Others write its files (staged.h); settings that forbid it are HL_BAD_OPTION. */
+    HL_WRITER_PART = 16,      /* One of those. It is given its coordinator's options, and never takes a turn. */
 };
 
 HL_MUST_USE hl_status hl_writer_open_in_manner(hl_storage *storage, const hl_options *options,

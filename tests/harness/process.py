@@ -91,7 +91,7 @@ class Background:
     def log(self) -> str:
         return self.log_path.read_text(errors="replace")
 
-    def wait_until(self, condition: Callable[[], T | None], what: str) -> T:
+    def wait_until(self, condition: Callable[[], T | None], what: str, timeout_s: float = 120) -> T:
         """Fails at once, showing the log, if the child exits before `condition` holds."""
 
         def check() -> T | None:
@@ -101,7 +101,7 @@ class Background:
                 raise ChildProcessError(f"exit status {status} while waiting for {what}:\n{self.log[-4000:]}")
             return value
 
-        return wait_until(check, what)
+        return wait_until(check, what, timeout_s)
 
     def wait_for_log(self, text: str) -> None:
         self.wait_until(lambda: text in self.log, f"{text!r} in {self.log_path}")

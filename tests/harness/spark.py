@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from harness.process import LOOPBACK, QUICK_JVM, environment, installed
+from harness.process import LOOPBACK, QUICK_JVM, ROOT, environment, installed
 from harness.rows import META_COLUMNS, Row, sorted_rows
 
 # Each Hudi release under test, and the Spark that it runs on.
@@ -56,6 +56,10 @@ def as_text(options: Options) -> dict[str, str]:
     return {key: str(value).lower() if isinstance(value, bool) else str(value) for key, value in options.items()}
 
 
+def class_path(release: str, jars: Sequence[str]) -> str:
+    return ":".join(f"{installed(f'jars/{name}')}/*" for name in (f"hudi-{release}", *jars))
+
+
 class Spark:
     """Starting does not block: the first request waits. Rows go in and come out as `harness.rows` describes."""
 
@@ -70,12 +74,11 @@ class Spark:
         """`jars` names further folders under .deps/jars, such as "spark-kafka"."""
         self.release = release
         self.log_path = folder / "spark.log"
-        class_path = [f"{installed(f'jars/{name}')}/*" for name in (f"hudi-{release}", *jars)]
         session: dict[str, object] = {
             "spark.master": "local[2]",
             "spark.driver.host": LOOPBACK,
             "spark.driver.bindAddress": LOOPBACK,
-            "spark.driver.extraClassPath": ":".join(class_path),
+            "spark.driver.extraClassPath": class_path(release, jars),
             "spark.driver.extraJavaOptions": " ".join([*jvm_options, *NO_JOL_ATTACH, f"-Djava.io.tmpdir={folder}"]),
             "spark.ui.enabled": False,
             "spark.ui.showConsoleProgress": False,
@@ -101,12 +104,17 @@ class Spark:
                 text=True,
                 cwd=folder,
                 env=environment(
-                    PYTHONPATH=f"{pyspark}:{Path(__file__).parents[1]}",
+                    PYTHONPATH=f"{pyspark}:{ROOT / 'tests'}:{ROOT / 'python'}",
                     PYSPARK_PYTHON=sys.executable,
                     SPARK_HOME=str(pyspark / "pyspark"),
                     SPARK_LOCAL_IP=LOOPBACK,
                 ),
             )
+
+    @property
+    def pid(self) -> int:
+        """Of the driver's Python, whose child the JVM is."""
+        return self._worker.pid
 
     def request(self, name: str, **arguments: object) -> Any:
         """Calls the method `name` of `spark_worker.Worker`."""

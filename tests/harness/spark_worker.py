@@ -1,6 +1,7 @@
 """The child process behind `harness.spark`: one JSON request a line in, one JSON reply a line out.
 
-Everything here runs in Spark's driver. No Python runs inside a task, so Spark works as it does for a Scala job.
+Everything here runs in Spark's driver. Except through hoodlet.spark no Python runs inside a task, so Spark works as it
+does for a Scala job.
 """
 
 import base64
@@ -83,11 +84,17 @@ class Worker:
             for key in options:
                 self.spark.conf.unset(key)
 
-    def stream(self, table: str, source: dict[str, str], schema: str, options: dict[str, str]) -> None:
+    def stream(
+        self, table: str, source: dict[str, str], schema: str, options: dict[str, str], is_native: bool = False
+    ) -> None:
         """Structured Streaming from a topic of JSON into a table, up to the topic's present end."""
         messages = self.spark.readStream.format("kafka").options(**source).load()
         rows = messages.select(functions.from_json(messages.value.cast("string"), schema).alias("row")).select("row.*")
         sink = rows.writeStream.format("hudi").options(**options).outputMode("append")
+        if is_native:
+            from hoodlet.spark import Sink  # Only here, since the other requests need no built package.
+
+            sink = sink.foreachBatch(Sink(table, options=options))
         sink.trigger(availableNow=True).start(table).awaitTermination()
 
     def metadata(self, table: str, columns: list[str], keys: list[str]) -> dict[str, Any]:

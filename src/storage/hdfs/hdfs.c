@@ -158,6 +158,7 @@ hl_status hl_hdfs_storage_open(const hl_store_url *url, const hl_options *option
         .remove_tree = hdfs_remove_tree,
         .lock = hl_lease_take,
         .destroy = hdfs_destroy,
+        .place = hl_hdfs_place,
     };
     static const hl_remote_ops remote_ops = {read_end, read_range, hl_hdfs_read_lease, hl_hdfs_swap_lease};
     if (strchr(url->root, ':'))

@@ -19,17 +19,15 @@ hl_status hl_hdfs_make_folder(hl_storage *storage, const char *dir, hl_error *er
 }
 
 /* Without renameoptions, every failure is the same `false`. */
-static hl_status put_in_place(hl_hdfs *hdfs, const char *draft, const hl_hdfs_file *file, hl_error *err)
+static hl_status rename_draft(hl_hdfs *hdfs, const char *draft, const hl_hdfs_file *file, uint64_t size, hl_error *err)
 {
     hl_buf query = {0};
     hl_buf_printf(&query, "RENAME&renameoptions=%s&destination=", file->may_replace ? "OVERWRITE" : "NONE");
     hl_hdfs_encode_path(hdfs, file->path, &query);
     hl_hdfs_request request = {"write", "PUT", draft, hl_buf_text(&query), file->path, .is_fenced = !file->is_lease};
     hl_status status = send_and_forget(hdfs, &request, err);
-    if (status != HL_OK && request.was_repeated) {
-        uint64_t size = (file->start ? file->start->size : 0) + file->bytes.size;
+    if (status != HL_OK && request.was_repeated)
         status = hl_remote_settle(&hdfs->remote, file->path, size, file->bytes, status, err);
-    }
     hl_buf_free(&query);
     return status;
 }
@@ -43,6 +41,15 @@ static hl_status make_parent(hl_hdfs *hdfs, const char *path, hl_error *err)
     return status;
 }
 
+static hl_status put_in_place(hl_hdfs *hdfs, const char *draft, const hl_hdfs_file *file, uint64_t size, hl_error *err)
+{
+    hl_status status = rename_draft(hdfs, draft, file, size, err);
+    if (status != HL_NOT_FOUND)
+        return status;
+    status = make_parent(hdfs, file->path, err);
+    return status == HL_OK ? rename_draft(hdfs, draft, file, size, err) : status;
+}
+
 static hl_status publish_draft(hl_hdfs *hdfs, const hl_hdfs_file *file, hl_error *err)
 {
     char uuid[HL_UUID_LENGTH + 1];
@@ -53,12 +60,7 @@ static hl_status publish_draft(hl_hdfs *hdfs, const hl_hdfs_file *file, hl_error
     hl_status status = send_and_forget(hdfs, &upload, err);
     bool is_uploaded = status == HL_OK;
     if (is_uploaded)
-        status = put_in_place(hdfs, draft, file, err);
-    if (is_uploaded && status == HL_NOT_FOUND) {
-        status = make_parent(hdfs, file->path, err);
-        if (status == HL_OK)
-            status = put_in_place(hdfs, draft, file, err);
-    }
+        status = put_in_place(hdfs, draft, file, (file->start ? file->start->size : 0) + file->bytes.size, err);
     hl_error left_for_the_sweep;
     if (is_uploaded && status != HL_OK)
         send_and_forget(hdfs, &(hl_hdfs_request){"remove", "DELETE", draft, "DELETE"}, &left_for_the_sweep);
@@ -87,6 +89,12 @@ hl_status hl_hdfs_publish(hl_hdfs *hdfs, const hl_hdfs_file *file, hl_error *err
         status = publish_draft(hdfs, file, err);
     while (status == HL_NOT_FOUND && ++drafts < MAX_DRAFTS);
     return status == HL_NOT_FOUND ? (err->status = HL_IO) : status;
+}
+
+hl_status hl_hdfs_place(hl_storage *storage, const char *from, const char *to, uint64_t size, hl_error *err)
+{
+    hl_status status = check_name((hl_hdfs *)storage, to, err);
+    return status == HL_OK ? put_in_place((hl_hdfs *)storage, from, &(hl_hdfs_file){.path = to}, size, err) : status;
 }
 
 /* An upload cannot be resumed, so the file is kept until it is whole: on the local disk, if it is large. */

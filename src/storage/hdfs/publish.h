@@ -16,7 +16,9 @@ typedef struct hl_hdfs_file {
 /* Keeps the promises of `create` and `replace`. */
 HL_MUST_USE hl_status hl_hdfs_publish(hl_hdfs *hdfs, const hl_hdfs_file *file, hl_error *err);
 
-/* The `begin` and `make_folder` of HDFS. */
+/* The `begin`, `place` and `make_folder` of HDFS. */
+HL_MUST_USE hl_status hl_hdfs_place(hl_storage *storage, const char *from, const char *to, uint64_t size,
+                                    hl_error *err);
 HL_MUST_USE hl_status hl_hdfs_begin(hl_storage *storage, const char *path, hl_output **out, hl_error *err);
 HL_MUST_USE hl_status hl_hdfs_make_folder(hl_storage *storage, const char *dir, hl_error *err);
 

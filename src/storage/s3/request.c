@@ -35,6 +35,17 @@ static void add_digest(hl_view body, hl_properties *headers)
     hl_buf_free(&text);
 }
 
+static void add_copy_source(const hl_s3 *s3, const char *path, hl_properties *headers)
+{
+    hl_buf source = {0};
+    char *key = hl_path_join(s3->root, path);
+    hl_buf_printf(&source, "/%s/", s3->settings.bucket);
+    hl_url_encode(key, "/", &source);
+    hl_properties_set(headers, "x-amz-copy-source", hl_buf_text(&source));
+    hl_buf_free(&source);
+    free(key);
+}
+
 static hl_properties headers_of(const hl_s3 *s3, const hl_s3_request *request)
 {
     hl_properties headers = {0};
@@ -43,7 +54,10 @@ static hl_properties headers_of(const hl_s3 *s3, const hl_s3_request *request)
     hl_properties_set(&headers, "If-None-Match", request->if_none_match);
     if (request->has_digest)
         add_digest(request->body, &headers);
-    if (strcmp(request->operation, "PutObject") == 0 || strcmp(request->operation, "CreateMultipartUpload") == 0) {
+    if (request->copied_path)
+        add_copy_source(s3, request->copied_path, &headers);
+    if (request->copied_path || strcmp(request->operation, "PutObject") == 0 ||
+        strcmp(request->operation, "CreateMultipartUpload") == 0) {
         hl_properties_set(&headers, "Content-Type", "application/octet-stream");
         hl_properties_set(&headers, "x-amz-server-side-encryption", s3->settings.encryption);
         hl_properties_set(&headers, "x-amz-server-side-encryption-aws-kms-key-id", s3->settings.encryption_key);

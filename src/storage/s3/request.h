@@ -35,6 +35,7 @@ typedef struct hl_s3_request {
     const char *range;
     const char *if_match;
     const char *if_none_match;
+    const char *copied_path; /* For CopyObject. */
     hl_view body;
     bool has_digest; /* The store checks the body against it. */
     bool is_fenced;

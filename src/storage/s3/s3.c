@@ -117,6 +117,18 @@ static hl_status s3_replace(hl_storage *storage, const char *path, hl_view bytes
     return status;
 }
 
+/* A copy can fail after its status 200 has been sent, so only the body tells. */
+static hl_status s3_place(hl_storage *storage, const char *from, const char *to, uint64_t size, hl_error *err)
+{
+    (void)size;
+    hl_s3_request copy = {"CopyObject", "PUT", to, .copied_path = from, .is_fenced = true};
+    hl_status status = hl_s3_send((hl_s3 *)storage, &copy, err);
+    if (status == HL_OK && !strstr(hl_buf_text(&copy.reply.body), "<CopyObjectResult"))
+        status = hl_fail(err, HL_IO, "cannot write %s/%s: the store did not finish the copy", storage->location, to);
+    hl_s3_reply_free(&copy.reply);
+    return status;
+}
+
 /* Hadoop takes an empty object whose key ends in a slash for a folder. */
 static hl_status s3_make_folder(hl_storage *storage, const char *dir, hl_error *err)
 {
@@ -257,6 +269,7 @@ hl_status hl_s3_storage_open(const hl_store_url *url, const hl_options *options,
         .remove_tree = s3_remove_tree,
         .lock = hl_lease_take,
         .destroy = s3_destroy,
+        .place = s3_place,
     };
     static const hl_remote_ops remote_ops = {read_end, read_range, read_lease, swap_lease};
     hl_s3_library_start();
