@@ -23,7 +23,7 @@ kind: Deployment
 metadata:
   name: hoodlet
 spec:
-  # A table has one stream at a time, so the old pod must end before the new one starts.
+  # Only one stream may read a topic into a table, so the old pod must end before the new one starts.
   replicas: 1
   strategy:
     type: Recreate

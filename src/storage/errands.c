@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include "base/log.h"
 #include "base/memory.h"
 
 typedef struct queued {
@@ -15,6 +16,7 @@ typedef struct queued {
 struct hl_errands {
     size_t thread_limit;
     size_t memory_bytes;
+    const hl_log_scope *scope;
 
     pthread_mutex_t lock; /* Over the rest. */
     pthread_cond_t arrived;
@@ -51,6 +53,7 @@ static void run_first(hl_errands *self)
 static void *serve(void *argument)
 {
     hl_errands *self = argument;
+    hl_log_enter(self->scope);
     pthread_mutex_lock(&self->lock);
     while (self->first || !self->is_closing) {
         if (self->first)
@@ -65,7 +68,8 @@ static void *serve(void *argument)
 hl_errands *hl_errands_new(size_t threads, size_t memory_bytes)
 {
     hl_errands *self = hl_new(hl_errands);
-    *self = (hl_errands){.thread_limit = threads, .memory_bytes = memory_bytes, .end = &self->first};
+    *self = (hl_errands){
+        .thread_limit = threads, .memory_bytes = memory_bytes, .scope = hl_log_current_scope(), .end = &self->first};
     pthread_mutex_init(&self->lock, NULL);
     pthread_cond_init(&self->arrived, NULL);
     pthread_cond_init(&self->ended, NULL);

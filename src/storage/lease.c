@@ -24,6 +24,7 @@ typedef struct lease {
     int64_t duration_ms;
     bool watches_holder;
     pthread_t renewer;
+    const hl_log_scope *scope;
     _Atomic int64_t valid_until_ms; /* 0 once it is lost. */
 
     pthread_mutex_t mutex; /* Over the rest, and held during a request. */
@@ -179,6 +180,7 @@ static hl_status check(hl_lock *lock, hl_error *err)
 static void *keep_renewing(void *argument)
 {
     lease *self = argument;
+    hl_log_enter(self->scope);
     pthread_mutex_lock(&self->mutex);
     while (!self->is_released && !self->successor) {
         int64_t due_us = hl_monotonic_us() + self->duration_ms / 4 * 1000;
@@ -302,6 +304,7 @@ static hl_status take(hl_storage *storage, const char *path, bool watches_holder
     self->path = hl_text_copy(path);
     self->duration_ms = leases->duration_ms;
     self->watches_holder = watches_holder;
+    self->scope = hl_log_current_scope();
     hl_uuid_new(self->owner);
     pthread_mutex_init(&self->mutex, NULL);
     pthread_cond_init(&self->released, NULL);

@@ -108,15 +108,22 @@ static void *keep_running(void *context)
     }
 }
 
+/* As when a file was copied and not edited. Other overlaps are for the table's locks to find. */
+static bool are_twins(const hl_run_pipeline *a, const hl_run_pipeline *b)
+{
+    const char *topics = hl_options_get(a->options, "topic");
+    return strcmp(a->location, b->location) == 0 && topics && hl_options_is(b->options, "topic", topics);
+}
+
 static hl_status check_pipelines(const hl_run_pipeline *pipelines, size_t count, hl_error *err)
 {
     for (const hl_run_pipeline *each = pipelines; each != pipelines + count; each++) {
         if (hl_options_boolean(each->options, "console") || hl_options_boolean(each->options, "dry-run"))
             return hl_fail(err, HL_BAD_OPTION, "%s: console and dry-run are for ingest alone", each->name);
         for (const hl_run_pipeline *earlier = pipelines; earlier != each; earlier++) {
-            if (strcmp(each->location, earlier->location) == 0)
-                return hl_fail(err, HL_BAD_OPTION, "%s and %s name the same table, which can have only one stream",
-                               earlier->name, each->name);
+            if (are_twins(each, earlier))
+                return hl_fail(err, HL_BAD_OPTION, "%s and %s name the same table and the same topics", earlier->name,
+                               each->name);
             if (strcmp(each->name, earlier->name) == 0)
                 return hl_fail(err, HL_BAD_OPTION, "two pipelines are called %s", each->name);
         }

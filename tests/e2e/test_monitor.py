@@ -66,9 +66,9 @@ def test_the_metrics_are_those_of_the_table(hoodlet, kafka, table, stream_of):
 def test_lag_without_a_commit_fails_readiness_until_one_lands(kafka, table, stream_of):
     topic = kafka.create_topic(partitions=2)
     stream = stream_of("--topic", topic, "--type", "mor", "--compact-every", 2)
-    monitor = watch(stream, "--stalled-after", "1s")
+    monitor = watch(stream, "--stalled-after", "1s", "--lease", "1h")
     kafka.produce(topic, rows("a/1/x"))
-    monitor.wait_for({"commits_total": len(stream.commits()) or 1, "messages_total{outcome=applied}": 1})
+    monitor.wait_for({"messages_total{outcome=applied}": 1})
     lags = [f"lag_messages{{topic={topic},partition={partition}}}" for partition in range(2)]
 
     with (table / ".hoodie/.hoodlet/locks/turn.lock").open() as turn:

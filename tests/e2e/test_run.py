@@ -57,6 +57,15 @@ def test_it_exits_when_no_pipeline_is_running(hoodlet, kafka, topic, job):
     assert hoodlet.read("whole") == rows("a/1/x")
 
 
+def test_pipelines_of_different_topics_may_share_a_table(hoodlet, kafka, job):
+    topics = [kafka.create_topic(), kafka.create_topic()]
+    for topic in topics:
+        kafka.produce(topic, numbered(topic, 3))
+    files = [job(topic, f"topic={topic}", "path=both", "op=insert") for topic in topics]
+    hoodlet.run("run", *files, "--until-caught-up", "--max-offsets-per-trigger", 1)
+    assert hoodlet.read("both") == [row for topic in sorted(topics) for row in numbered(topic, 3)]
+
+
 def test_flags_beat_a_pipelines_file_which_beats_config(hoodlet, kafka, topic, tmp_path, job):
     kafka.produce(topic, numbered("a", 4))
     (tmp_path / "common.properties").write_text(f"topic={topic}\ntype=mor\nmemory=200MiB\n")
@@ -71,7 +80,7 @@ def test_flags_beat_a_pipelines_file_which_beats_config(hoodlet, kafka, topic, t
 @pytest.mark.parametrize(
     ("lines", "flags", "complaint"),
     [
-        (["path=a"], [], "a and b name the same table"),
+        (["path=a"], ["-o", "topic=t"], "a and b name the same table and the same topics"),
         (["tirgger=1s"], [], "b.properties: unknown option tirgger"),
         (["console=true"], [], "b: console and dry-run are for ingest alone"),
         (["memory=500MiB"], [], "these 2 pipelines need --memory 556MiB or more"),
