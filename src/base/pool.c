@@ -126,19 +126,12 @@ hl_pool *hl_pool_new_part(hl_pool *whole, size_t threads)
     return part;
 }
 
-hl_status hl_pool_run(hl_pool *pool, size_t count, hl_task task, void *context, hl_error *err)
-{
-    return hl_pool_run_sparing(pool, 0, count, task, context, err);
-}
-
-hl_status hl_pool_run_sparing(hl_pool *pool, size_t spared, size_t count, hl_task task, void *context, hl_error *err)
+static hl_status run(hl_pool *pool, size_t spared, size_t count, hl_task task, void *context, hl_error *err)
 {
     job current = {.task = task, .context = context, .scope = hl_log_current_scope(), .count = count, .err = err};
     current.helpers_left = pool->helpers - HL_MIN(spared, pool->helpers);
     current.cancellation = pool->cancellation;
     pool = pool->whole;
-    bool needs_seat = pool->seats && count && !tasks_begun;
-    hl_seat seat = needs_seat ? hl_seats_take(pool->seats) : (hl_seat){0};
     pthread_mutex_lock(&pool->lock);
     current.older = pool->newest;
     pool->newest = &current;
@@ -155,9 +148,28 @@ hl_status hl_pool_run_sparing(hl_pool *pool, size_t spared, size_t count, hl_tas
         link = &(*link)->older;
     *link = current.older;
     pthread_mutex_unlock(&pool->lock);
-    if (needs_seat)
-        hl_seats_leave(pool->seats, seat);
     return current.status;
+}
+
+hl_status hl_pool_run(hl_pool *pool, size_t count, hl_task task, void *context, hl_error *err)
+{
+    return hl_pool_run_sparing(pool, 0, count, task, context, err);
+}
+
+hl_status hl_pool_run_sparing(hl_pool *pool, size_t spared, size_t count, hl_task task, void *context, hl_error *err)
+{
+    hl_seats *seats = pool->whole->seats;
+    if (!seats || !count || tasks_begun)
+        return run(pool, spared, count, task, context, err);
+    hl_seat seat = hl_seats_take(seats);
+    hl_status status = run(pool, spared, count, task, context, err);
+    hl_seats_leave(seats, seat);
+    return status;
+}
+
+hl_status hl_pool_run_at_once(hl_pool *pool, size_t count, hl_task task, void *context, hl_error *err)
+{
+    return run(pool, 0, count, task, context, err);
 }
 
 void hl_pool_free(hl_pool *pool)

@@ -188,7 +188,7 @@ hl_status hl_feed_add(hl_feed *feed, hl_messages messages, size_t *consumed, hl_
     *consumed = 0;
     int64_t start_us = hl_monotonic_us();
     size_t count = cut_into_chunks(feed, messages);
-    hl_status status = hl_pool_run(feed->runtime->pool, count, prepare_chunk, feed, err);
+    hl_status status = hl_pool_run_at_once(feed->runtime->pool, count, prepare_chunk, feed, err);
     start_us = hl_pipeline_charge(feed->pipeline, HL_STAGE_DECODE, start_us);
     for (size_t i = 0; status == HL_OK && i < count; i++) {
         size_t from_chunk;

@@ -96,7 +96,8 @@ def test_files_that_cannot_work_stop_the_run_before_any_starts(hoodlet, topic, t
 
 
 @pytest.mark.parametrize(
-    ("count", "memory_mib", "messages"), [(12, 160, 15000), pytest.param(50, 512, 50000, marks=pytest.mark.soak)]
+    ("count", "memory_mib", "messages"),
+    [(12, 160, 15000), pytest.param(50, 512, 50000, marks=pytest.mark.soak)],
 )
 def test_pipelines_that_all_have_a_backlog_stay_within_one_limit(hoodlet, kafka, job, count, memory_mib, messages):
     topic = kafka.create_topic(partitions=2)
