@@ -192,13 +192,14 @@ static void parse_cells(block *self, hl_cursor *in)
 /* Hadoop's variable integer: itself if it is small, else a byte that counts the bytes to follow. */
 static uint64_t read_hadoop_length(hl_cursor *in)
 {
-    int first = (int8_t)hl_cursor_byte(in);
-    if (first >= 0)
-        return (uint64_t)first;
-    if (first > -113 || first < -116)
+    const uint8_t first = hl_cursor_byte(in);
+    if (first <= INT8_MAX)
+        return first;
+    const unsigned width = HL_HADOOP_LENGTH_BASE - first;
+    if (width == 0 || width > sizeof(uint32_t))
         hl_cursor_fail(in);
     uint64_t length = 0;
-    for (int i = first; i < -112; i++)
+    for (unsigned i = 0; i < width && !in->failed; i++)
         length = length << 8 | hl_cursor_byte(in);
     return length;
 }

@@ -22,6 +22,7 @@ enum {
     HL_HFILE_HEADER_SIZE = 33,
     HL_HFILE_MAJOR_VERSION = 3,
     HL_HFILE_CHECKSUM_CRC32 = 1,
+    HL_HADOOP_LENGTH_BASE = 0x90, /* Less the number of bytes, it opens a length above 127. */
 };
 
 typedef enum hl_trailer_field {
@@ -37,7 +38,7 @@ typedef enum hl_trailer_field {
     HL_TRAILER_LAST_DATA_BLOCK = 10,
     HL_TRAILER_COMPARATOR = 11,
     HL_TRAILER_CODEC = 12,
-    HL_TRAILER_FIELD_COUNT,
+    HL_TRAILER_FIELD_COUNT = 13,
 } hl_trailer_field;
 
 enum {

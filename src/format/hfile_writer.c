@@ -136,7 +136,7 @@ static void append_index_entry(hl_buf *index, uint64_t offset, size_t block_size
     hl_buf_append_be32(index, (uint32_t)block_size);
     size_t width = key.size > UINT8_MAX ? 2 : 1;
     if (key.size > INT8_MAX)
-        hl_buf_append_byte(index, -112 - (int)width);
+        hl_buf_append_byte(index, HL_HADOOP_LENGTH_BASE - (int)width);
     hl_avro_put_unscaled(hl_buf_extend(index, width), (hl_int128)key.size, width);
     hl_buf_append_view(index, key);
 }

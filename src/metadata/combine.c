@@ -73,7 +73,7 @@ static bool promote(const hl_column_stats *older, const hl_column_stats *newer, 
 static hl_int128 unscaled(hl_view bytes)
 {
     hl_cursor in = hl_cursor_over(bytes);
-    return hl_avro_read_unscaled(&in, bytes.size);
+    return bytes.data ? hl_avro_read_unscaled(&in, bytes.size) : 0;
 }
 
 /* As in Java, NaN is above every number. */

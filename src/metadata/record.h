@@ -7,6 +7,7 @@
 
 /* The numbers of these three are Java's. */
 typedef enum hl_metadata_type {
+    HL_METADATA_NO_TYPE = 0,
     HL_METADATA_PARTITION_LIST = 1,
     HL_METADATA_FILE_LIST = 2,
     HL_METADATA_COLUMN_STATS = 3,

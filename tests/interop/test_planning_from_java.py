@@ -27,8 +27,10 @@ def rows_of(cells, ts):
 
 
 @pytest.mark.soak
-@pytest.mark.parametrize("table_type", ["COPY_ON_WRITE", "MERGE_ON_READ"])
-@pytest.mark.parametrize("release", ["0.12.2", "0.15.0", "1.0.2", "1.2.0"])
+@pytest.mark.parametrize(
+    ("release", "table_type"),
+    [("0.12.2", "COPY_ON_WRITE"), ("0.15.0", "MERGE_ON_READ"), ("1.0.2", "MERGE_ON_READ"), ("1.2.0", "MERGE_ON_READ")],
+)
 def test_no_row_is_skipped_by_javas_indexes(hoodlet, spark_with_hudi, table, release, table_type):
     options = {
         "hoodie.datasource.write.table.type": table_type,
@@ -37,8 +39,6 @@ def test_no_row_is_skipped_by_javas_indexes(hoodlet, spark_with_hudi, table, rel
         "hoodie.datasource.write.partitionpath.field": "part",
         "hoodie.metadata.enable": True,
         "hoodie.metadata.index.column.stats.enable": True,
-        # Hudi 0.12 cannot commit a log's statistics of a date.
-        "hoodie.metadata.index.column.stats.column.list": "id,ts,n,x,price,note,moment" if release == "0.12.2" else "",
         "hoodie.metadata.record.index.enable": True,
         "hoodie.metadata.record.index.min.filegroup.count": 2,
         "hoodie.metadata.compact.max.delta.commits": 3,

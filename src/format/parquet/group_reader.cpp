@@ -80,8 +80,7 @@ void GroupReader::add_column(const parquet::arrow::SchemaField &stored, hl_field
         hl_type_is_bytes(field.type) && stored.is_leaf() &&
         chunks->metadata()->schema()->Column(stored.column_index)->physical_type() == parquet::Type::BYTE_ARRAY;
     add_leaves(stored, !is_bytes);
-    bytes_columns.push_back(
-        is_bytes ? open_bytes_column(stored.column_index) : nullptr);
+    bytes_columns.push_back(is_bytes ? open_bytes_column(stored.column_index) : nullptr);
 }
 
 std::shared_ptr<arrow::RecordBatch> GroupReader::next_arrow_batch(size_t rows)
