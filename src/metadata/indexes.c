@@ -160,11 +160,12 @@ hl_status hl_metadata_check_keepable(hl_table *table, hl_error *err)
     hl_status status = hl_announcement_read(table, &announcement, err);
     if (status == HL_OK && announcement.foreign.count) {
         char *names = hl_names_join(&announcement.foreign, ", ");
+        const char *complete = hl_properties_get(&table->config.properties, COMPLETE_KEY);
         status = hl_fail(err, HL_UNSUPPORTED,
-                         "cannot write to %s: its metadata table has indexes that would go stale (%s in " COMPLETE_KEY
-                         "). Hoodlet keeps only finished ones of files, column_stats, partition_stats and the global "
-                         "record_index; --drop-metadata-indexes removes the others",
-                         table->storage->location, names);
+                         "cannot write to %s: of its metadata table (" COMPLETE_KEY "=%s), Hoodlet cannot keep %s. It "
+                         "keeps files, column_stats, partition_stats and the global record_index, once they are "
+                         "built; --drop-metadata-indexes removes the others",
+                         table->storage->location, complete ? complete : "", names);
         free(names);
     }
     hl_announcement_free(&announcement);

@@ -30,6 +30,7 @@ typedef struct hl_merge_rule {
     bool orders_base;         /* Against the row in the base file. */
     /* As Hudi 0.x reads a delete entry: whatever its value, it removes the base row and yields to any later record. */
     bool has_weak_deletes;
+    bool is_unrecorded; /* The table does not say, and this is the default of the releases that leave it so. */
     hl_fill fill;
     char *delete_field; /* If set, a row whose field prints as `delete_marker` is a delete. */
     char *delete_marker;
@@ -74,6 +75,9 @@ typedef struct hl_dialect {
 
 /* For a table that does not exist yet, so without its folders. */
 hl_dialect hl_dialect_of(int version);
+
+/* If a rule that is unrecorded is no longer the default, sets a property of our own by which it will be read again. */
+void hl_merge_rule_remember(const hl_merge_rule *rule, hl_properties *out);
 
 void hl_table_config_free(hl_table_config *config);
 

@@ -3,6 +3,7 @@
 #include "table/config_file.h"
 
 #define PAYLOAD_KEY "hoodie.compaction.payload.class"
+#define OWN_PAYLOAD_KEY "hoodlet.payload.class" /* Java would refuse a job that differs from the other. */
 #define MODE_KEY "hoodie.record.merge.mode"
 #define STRATEGY_KEY "hoodie.record.merge.strategy.id"
 #define OLD_STRATEGY_KEY "hoodie.compaction.record.merger.strategy"
@@ -107,7 +108,8 @@ void hl_merge_rule_interpret(hl_table_config *config)
     bool is_0x = config->version < HL_FIRST_LAYOUT_2_VERSION;
     const char *mode = hl_config_text(config, MODE_KEY);
     const char *ordering = either(config, ORDERING_KEY, OLD_ORDERING_KEY);
-    const payload *stock = find_payload(hl_config_text(config, PAYLOAD_KEY));
+    const char *class_name = either(config, PAYLOAD_KEY, is_0x ? OWN_PAYLOAD_KEY : PAYLOAD_KEY);
+    const payload *stock = find_payload(class_name);
     bool has_plain_mode = is(mode, "EVENT_TIME_ORDERING") || is(mode, "COMMIT_TIME_ORDERING");
 
     if (stock && (is_0x || !has_plain_mode || !stock->is_merge_mode)) {
@@ -122,6 +124,7 @@ void hl_merge_rule_interpret(hl_table_config *config)
     } else {
         rule->orders_logs = true;
         rule->orders_base = !is_0x;
+        rule->is_unrecorded = is_0x && !class_name;
     }
     hl_names_split(ordering, ',', &rule->ordering_fields);
     if (rule->ordering_fields.count == 0)
@@ -157,11 +160,23 @@ static void spell_version_9(const hl_merge_rule *rule, bool is_ordered, hl_prope
     }
 }
 
-static void spell_payload(const hl_table_config *config, bool is_ordered, hl_properties *out)
+static const payload *choose_payload(bool is_ordered, hl_fill fill)
 {
     const payload *chosen = payloads;
-    while (chosen->orders_base != is_ordered || chosen->fill != config->merge.fill)
+    while (chosen->orders_base != is_ordered || chosen->fill != fill)
         chosen++;
+    return chosen;
+}
+
+void hl_merge_rule_remember(const hl_merge_rule *rule, hl_properties *out)
+{
+    if (rule->is_unrecorded && (rule->orders_base || rule->fill == HL_FILL_NULLS))
+        hl_properties_set(out, OWN_PAYLOAD_KEY, choose_payload(rule->orders_base, rule->fill)->class_name);
+}
+
+static void spell_payload(const hl_table_config *config, bool is_ordered, hl_properties *out)
+{
+    const payload *chosen = choose_payload(is_ordered, config->merge.fill);
     hl_properties_set(out, PAYLOAD_KEY, chosen->class_name);
     if (config->version == 6)
         hl_properties_set(out, OLD_STRATEGY_KEY, EVENT_TIME_STRATEGY);

@@ -1,6 +1,7 @@
 /* Opening a table for writing, or planning a new one and then making it. */
 
 #include "write/markers.h"
+#include "write/merge_choice.h"
 #include "write/overwrite.h"
 #include "write/state.h"
 #include "write/table_options.h"
@@ -38,6 +39,7 @@ static hl_status check_and_remember(hl_writer *writer, hl_error *err)
     hl_table *table = writer->journal.table;
     hl_properties changes = {0};
     hl_table_options_remember(writer->options, &table->config.properties, &changes);
+    hl_merge_rule_remember(&writer->config.merge, &changes);
     /* Java's releases differ on this one shape of key, and a later one may have rewritten the table. */
     bool is_ambiguous = writer->config.key_generator == HL_KEYS_COMPLEX && writer->config.key_fields.count == 1;
     bool is_checked = hl_properties_get(&table->config.properties, CHECKED_PROPERTY) &&
@@ -106,6 +108,7 @@ static hl_status open_part(hl_writer *writer, hl_error *err)
 static hl_status open_existing(hl_writer *writer, bool writes_rows, hl_error *err)
 {
     hl_table *table = writer->journal.table;
+    hl_merge_choice_make(&table->config, writer->options, writes_rows);
     writer->config = copy_config(&table->config);
     writer->dialect = hl_dialect_of(table->config.version);
     writer->names_lone_key_field =

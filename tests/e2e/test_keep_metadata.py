@@ -214,14 +214,11 @@ def test_it_is_kept_on_remote_storage(hoodlet, store):
     assert_true(hoodlet, table, history.model.rows())
 
 
-def strides(quick, *cases):
-    return [
-        *(pytest.param(*case, quick) for case in cases),
-        *(pytest.param(*case, 1, marks=pytest.mark.soak) for case in cases),
-    ]
+def every_step(*cases):
+    return [pytest.param(*case, 1, marks=pytest.mark.soak) for case in cases]
 
 
-@pytest.mark.parametrize(("version", "kind", "stride"), strides(11, (6, "mor"), (9, "cow")))
+@pytest.mark.parametrize(("version", "kind", "stride"), [(6, "mor", 11), *every_step((6, "mor"), (9, "cow"))])
 def test_a_write_that_is_killed_at_any_step_heals(hoodlet, killer, table, version, kind, stride):
     history = new_history()
     for _ in range(4):
@@ -239,7 +236,12 @@ def test_a_write_that_is_killed_at_any_step_heals(hoodlet, killer, table, versio
 
 
 @pytest.mark.parametrize(
-    ("version", "command", "stride"), strides(13, (9, "compact"), (6, "rollback"), (9, "restore"), (6, "clean"))
+    ("version", "command", "stride"),
+    [
+        (9, "compact", 13),
+        (6, "rollback", 13),
+        *every_step((9, "compact"), (6, "rollback"), (9, "restore"), (6, "clean")),
+    ],
 )
 def test_upkeep_that_is_killed_at_any_step_heals(hoodlet, killer, table, version, command, stride):
     history = new_history()

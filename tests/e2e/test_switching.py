@@ -86,7 +86,7 @@ def test_a_foreign_index_is_refused_by_name_or_dropped_alone(hoodlet, table, tmp
     before = fingerprint(table)
 
     error = hoodlet.run(*command, status=1).stderr
-    assert "secondary_index_by_v" in error
+    assert "partitions=column_stats,files,secondary_index_by_v), Hoodlet cannot keep secondary_index_by_v." in error
     assert DROP in error
     assert fingerprint(table) == before
 
@@ -108,6 +108,22 @@ def test_a_run_that_is_refused_or_dry_drops_nothing(hoodlet, table, inserts):
     (table / ".hoodie/20200101000000000.indexing.requested").touch()
     assert "indexer" in hoodlet.run("clean", table, DROP, status=1).stderr
     assert indexes(table) == {"bloom_filters"}
+
+
+def test_a_merge_rule_that_the_table_does_not_record_is_the_jobs_or_the_default(hoodlet, table):
+    hoodlet.write(table, rows("a/5/x"), *TABLE_FLAGS, "--table-version", 5)
+    path = table / ".hoodie/hoodie.properties"
+    path.write_text("".join(line for line in path.read_text().splitlines(keepends=True) if "payload" not in line))
+
+    assert "later write wins, as by default" in hoodlet.write(table, rows("a/4/y")).stderr
+    assert hoodlet.read(table) == rows("a/4/y")
+
+    payload = "hoodie.datasource.write.payload.class=org.apache.hudi.common.model.DefaultHoodieRecordPayload"
+    assert "the options decide" in hoodlet.write(table, rows("a/3/z"), "-o", payload).stderr
+    assert "does not record" not in hoodlet.write(table, rows("a/2/z")).stderr
+    assert hoodlet.read(table) == rows("a/4/y")
+    assert "hoodie.compaction.payload.class" not in path.read_text()
+    assert "--merge" in hoodlet.run("write", table, "-", "--merge", "commit-time", status=2).stderr
 
 
 def test_a_killed_drop_leaves_nothing_that_java_would_trust(hoodlet, killer, table):

@@ -132,7 +132,7 @@ hl_status hl_keeper_oldest_needed(hl_keeper *keeper, bool has_turn, hl_time *out
     const hl_metadata_editor *editor = glance ? glance : keeper->editor;
     *out = editor ? hl_metadata_oldest_needed(editor) : (hl_time){0};
     hl_metadata_editor_free(glance);
-    return status;
+    return status == HL_NOT_FOUND && !has_turn ? HL_OK : status;
 }
 
 void hl_keeper_free(hl_keeper *keeper)
