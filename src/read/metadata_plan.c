@@ -186,7 +186,8 @@ bool hl_metadata_plan(const hl_snapshot *snapshot, const hl_predicate *predicate
         hl_file_slices_free(out);
         *out = self.slices;
     } else {
-        hl_log(HL_LOG_WARNING, "listing %s, since its metadata table cannot be used: %s",
+        const bool is_absent = status == HL_NOT_FOUND && !self.skipping.store;
+        hl_log(is_absent ? HL_LOG_DEBUG : HL_LOG_WARNING, "listing %s, since its metadata table cannot be used: %s",
                snapshot->table->storage->location, err.message);
         hl_file_slices_free(&self.slices);
     }

@@ -181,9 +181,11 @@ hl_status hl_verify_metadata_begin(hl_checkup *checkup, hl_error *err)
     *self = (hl_metadata_audit){checkup, .facts = hl_alloc(checkup->slices.count, sizeof *self->facts),
                                 .lock = PTHREAD_MUTEX_INITIALIZER};
     hl_status status = open_audit(self, err);
+    /* One that is announced but was removed, or not copied, misleads nobody: Java then lists too. */
+    const bool is_absent = status == HL_NOT_FOUND && !self->store;
     if (status != HL_OK)
         free_audit(checkup);
-    return report_failure(checkup, status, err);
+    return is_absent ? HL_OK : report_failure(checkup, status, err);
 }
 
 void hl_metadata_audit_add_rows(hl_metadata_audit *audit, size_t slice, const hl_field *stored, const hl_batch *rows)

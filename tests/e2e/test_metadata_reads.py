@@ -145,7 +145,6 @@ def flip_a_record(metadata):
 
 DAMAGE = {
     "stale": lambda metadata: (shutil.rmtree(metadata), (metadata.parents[2] / "older").rename(metadata)),
-    "gone": shutil.rmtree,
     "lost log": lambda metadata: [
         max(metadata.glob(f"{index}/.*.log.*")).unlink() for index in ("files", "record_index")
     ],
@@ -166,7 +165,9 @@ def test_a_stale_or_damaged_metadata_table_is_named_and_not_believed(hoodlet, ta
         assert result.stderr.count("metadata table cannot be used") == warnings
     findings = parse_jsonl(hoodlet.run("verify", table, status=1).stdout)
     assert {finding["check"] for finding in findings} == {"metadata-table"}
-    shutil.rmtree(table / ".hoodie/metadata", ignore_errors=True)
+    shutil.rmtree(table / ".hoodie/metadata")
+    assert ids_where(hoodlet, table, ["n = 3"]) == {"n = 3": ["b3"]}
+    assert hoodlet.jsonl("verify", table) == []
     hoodlet.write(table, plain("a4"))
     assert hoodlet.jsonl("verify", table) == []
     assert ids_where(hoodlet, table, ["id = 'b3'"]) == {"id = 'b3'": ["b3"]}
@@ -194,7 +195,7 @@ def test_verify_finds_indexes_that_do_not_fit_the_rows(hoodlet, table):
 
 def test_a_small_local_table_is_listed(hoodlet, table):
     hoodlet.write(table, plain("a1", "b2"), *INDEXED)
-    shutil.rmtree(table / ".hoodie/metadata")
+    flip_a_record(table / ".hoodie/metadata")
     assert hoodlet.run("sql", "-t", f"t={table}", "from t where id = 'a1'").stderr == ""
 
 
