@@ -4,8 +4,8 @@
 #include "table/schema.h"
 
 enum {
-    IS_NULL,
-    IS_THERE,
+    IS_NULL = 0,
+    IS_THERE = 1,
     UUID_LENGTH = 36,
 };
 

@@ -22,7 +22,7 @@ typedef struct hl_group_files {
     hl_errand_group uploads;
 } hl_group_files;
 
-void hl_group_files_add(hl_group_files *files, hl_file_slice *slice, bool is_log);
+void hl_group_files_add(hl_group_files *files, hl_file_slice *slice, bool as_log);
 
 /* Commit metadata of the files as they are so far. The caller owns the result. */
 json_t *hl_group_files_describe(const hl_group_files *files, const char *operation);

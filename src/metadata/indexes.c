@@ -51,7 +51,9 @@ static hl_status read_definitions(hl_table *table, json_t **out, hl_error *err)
     hl_buf text = {0};
     *out = NULL;
     hl_status status = hl_storage_read(table->storage, definitions_path(table), &text, err);
-    if (status == HL_OK && (status = hl_instant_decode(hl_buf_view(&text), out, err)) != HL_OK)
+    if (status == HL_OK)
+        status = hl_instant_decode(hl_buf_view(&text), out, err);
+    if (status == HL_CORRUPT)
         hl_error_add_context(err, "%s/%s is damaged", table->storage->location, definitions_path(table));
     hl_buf_free(&text);
     return status == HL_NOT_FOUND ? HL_OK : status;

@@ -91,6 +91,8 @@ static bool unwrap(const hl_stat_value *value, const hl_field *field, bool is_ty
         return false;
     if (field->type != HL_TYPE_DECIMAL)
         return true;
+    if (!value->bytes.data)
+        return false;
     hl_cursor in = hl_cursor_over(value->bytes);
     out->integer = hl_avro_read_unscaled(&in, value->bytes.size);
     return !in.failed && (is_typed || hl_decimal_rescale(&out->integer, HL_STAT_DECIMAL_SCALE, field->scale));

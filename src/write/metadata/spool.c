@@ -9,8 +9,8 @@
 /* The file groups of all indexes are numbered through, as slots. A row is a place, which is the slot and then the key,
  * and a record, which is empty for a removal. */
 enum {
-    PLACE,
-    RECORD,
+    PLACE = 0,
+    RECORD = 1,
     SLOT_SIZE = 3, /* In base 255 from 1, since a sort key spells a zero in two bytes. */
 };
 
@@ -125,8 +125,10 @@ static hl_status write_group(hl_spool *self, hl_group_files *files, size_t numbe
     for (size_t i = 0; status == HL_OK && i < count; i++) {
         hl_view key;
         hl_view record;
-        if ((status = next_row(self, &key, &record, err)) != HL_OK ||
-            (watch && (status = hl_repeat_watch_see(watch, key, record, err)) != HL_OK))
+        status = next_row(self, &key, &record, err);
+        if (status == HL_OK && watch)
+            status = hl_repeat_watch_see(watch, key, record, err);
+        if (status != HL_OK)
             break;
         if (i == 0 || !hl_view_equal(key, hl_buf_view(&self->key))) {
             status = i ? write_held(self, &writer, err) : HL_OK;

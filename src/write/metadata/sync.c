@@ -123,8 +123,8 @@ static hl_status open_editor(hl_keeper *keeper, const hl_time *own, hl_error *er
     const hl_journal *journal = &keeper->writer->journal;
     hl_status status =
         hl_metadata_editor_open(journal->table, &journal->timeline, journal->clock, &keeper->editor, err);
-    for (const hl_instant *unfinished; status == HL_OK && (unfinished = find_unfinished(keeper, own));) {
-        status = mend(keeper, unfinished, err);
+    while (status == HL_OK && find_unfinished(keeper, own)) {
+        status = mend(keeper, find_unfinished(keeper, own), err);
         if (status == HL_OK)
             status = hl_metadata_editor_load(keeper->editor, 0, err);
     }
