@@ -16,7 +16,7 @@ from pathlib import Path
 from harness.process import environment
 
 MIB = 1 << 20
-SAMPLE_S = 0.1
+SAMPLE_S = 0.2
 
 # A child's peak memory starts from its parent's, so the measured program gets a parent that holds next to nothing.
 LAUNCHER = """

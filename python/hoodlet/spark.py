@@ -1,8 +1,10 @@
 """Spark as the engine: executors write a table's files natively, and the driver commits them. No Hudi jar is needed."""
 
 import itertools
-from collections.abc import Iterator, Mapping
+import sys
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
+from zipimport import zipimporter
 
 import pyarrow as pa
 from pyspark import TaskContext
@@ -59,19 +61,32 @@ def _compact(step: Step, numbers: _Batches) -> _Batches:
             yield _as_record(step.write(part))
 
 
+def _in_task(work: Callable[[_Batches], _Batches], batches: _Batches) -> _Batches:
+    """Before each task, PySpark has every cached importer of its zip and jar read that file's directory again, which
+    costs as much as writing 200,000 rows. Python makes the importers anew if it needs them."""
+    yield from work(batches)
+    for path, finder in list(sys.path_importer_cache.items()):
+        if isinstance(finder, zipimporter):
+            del sys.path_importer_cache[path]
+
+
+def _map(frame: DataFrame, work: Callable[[_Batches], _Batches], schema: str) -> DataFrame:
+    return frame.mapInArrow(partial(_in_task, work), schema)
+
+
 def _run(step: Step, frame: DataFrame) -> list[bytes]:
     """Spark returns the result of one try of each task."""
     spark = frame.sparkSession
     if step.input == NO_ROWS:
-        job = spark.range(0, step.parts, 1, step.parts).mapInArrow(partial(_compact, step), _RECEIPTS)
+        job = _map(spark.range(0, step.parts, 1, step.parts), partial(_compact, step), _RECEIPTS)
     elif step.input == ANY_ROWS:
-        job = frame.mapInArrow(partial(_write_own_rows, step), _RECEIPTS)
+        job = _map(frame, partial(_write_own_rows, step), _RECEIPTS)
     else:
         records = int(spark.conf.get("spark.sql.execution.arrow.maxRecordsPerBatch"))
         pack = partial(_pack, step, _shuffle.find_slots(step.parts), max(_TRANSFER_BYTES // max(records, 512), 256))
-        pieces = frame.mapInArrow(pack, _shuffle.PIECES).repartition(step.parts, "slot")
+        pieces = _map(frame, pack, _shuffle.PIECES).repartition(step.parts, "slot")
         in_order = pieces.sortWithinPartitions("part", "source", "number").select("part", "bytes")
-        job = in_order.mapInArrow(partial(_write_routed_rows, step), _RECEIPTS)
+        job = _map(in_order, partial(_write_routed_rows, step), _RECEIPTS)
     return [bytes(row[0]) for row in job.collect()]
 
 

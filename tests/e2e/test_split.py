@@ -75,7 +75,12 @@ def python(script, *arguments):
 
 @pytest.mark.parametrize(
     "layout",
-    [{"type": "mor"}, {"type": "cow"}, {"type": "mor", "table_version": 6}, {"type": "mor", "key": "id,city"}],
+    [
+        {"type": "mor"},
+        {"type": "cow", "partition_by": None},
+        {"type": "mor", "table_version": 6},
+        {"type": "mor", "key": "id,city"},
+    ],
     ids=str,
 )
 def test_parts_write_what_one_process_would(tmp_path, layout):
