@@ -20,6 +20,7 @@ from bench import (
     size,
     small_commits,
     soak,
+    spark_sink,
     transform,
     watching,
 )
@@ -44,6 +45,7 @@ WORKLOADS: dict[str, Callable[[Rig], str]] = {
     "metadata": metadata.run,
     "formats": formats.compare,
     "python": binding.run,
+    "spark-sink": spark_sink.run,
     "query-cow": query.COPY_ON_WRITE.run,
     "query-mor": query.MERGE_ON_READ.run,
     "record-index": record_index.run,
