@@ -7,7 +7,7 @@ from bench import trips
 from bench.ingest import BUCKET_UPSERT, RECORDS_PER_COMMIT, SPARK_TUNING, TABLE_OPTIONS, kafka_source
 from bench.measure import Cost, cost_in_trees
 from bench.report import markdown_table
-from bench.rig import HUDI_RELEASE, SPARK_RUNS, SPARK_SETTINGS, SPARK_WARM_UPS, Rig
+from bench.rig import HUDI_RELEASE, SPARK_RUNS, SPARK_SETTINGS, SPARK_WARM_UPS, Rig, progress
 from harness.hoodlet import Hoodlet
 from harness.spark import NO_JOL_ATTACH, Spark, as_text, class_path
 from harness.spark_cluster import WORKERS, SparkCluster
@@ -64,7 +64,10 @@ def run(rig: Rig) -> str:
             }
             return cost_in_trees(roots, lambda: spark.request("stream", **job))
 
-        costs = {name: rig.median(name, partial(stream, name), SPARK_WARM_UPS, SPARK_RUNS) for name in tables}
+        # In turns, or the first would pay for compiling the code that both use.
+        for name in list(tables) * SPARK_WARM_UPS:
+            progress(f"{name}, warming up: {stream(name)}")
+        costs = {name: rig.median(name, partial(stream, name), 0, SPARK_RUNS) for name in tables}
         if rig.with_check:
             expected = trips.expected_digest(spark, topic)
             for table in tables.values():
