@@ -76,6 +76,11 @@ class Shared:
             assert "built again" not in self.hoodlet.write(self.path, self.next_batch(), *self.flags, *flags).stderr
             self.note_services()
 
+    def hand_over(self):
+        """Hudi 1.0 cannot read its own log record after a delete without an ordering value."""
+        if (self.version, self.kind) == (8, "mor") and self.path.exists():
+            self.hoodlet.run("compact", self.path)
+
     def write_with_java(self, options=None, commits=1):
         job = {
             WRITE + "table.type": "MERGE_ON_READ" if self.kind == "mor" else "COPY_ON_WRITE",
@@ -139,6 +144,7 @@ def test_java_takes_over_a_metadata_table_that_we_built_and_looked_after(shared_
     assert len(had) == {5: 2, 6: 3, 8: 4, 9: 4}[version]
     shared.check(without=False)
 
+    shared.hand_over()
     shared.write_with_java(java_indexes(version) | {COMPACT_EVERY: 1})
     shared.write(commits=4)
     assert indexes(shared.path) == had
@@ -152,11 +158,13 @@ def test_spark_and_hoodlet_take_turns_under_default_settings(shared_table):
     # Hoodlet's default keeps five minutes' files as well, which no test waits for.
     retention = ("--retain-commits", 10)
     for _ in range(2):
+        shared.hand_over()
         shared.write_with_java()
         shared.check()
         shared.write(*retention, commits=21)
         shared.check()
     assert shared.services == EVERY_SERVICE
+    shared.hand_over()
     shared.write_with_java()
     shared.check()
 
@@ -166,6 +174,7 @@ def test_java_heals_a_write_that_was_killed_between_the_two_timelines(shared_tab
     shared = shared_table
     metadata = folder_of(shared.path)
     shared.write(*COLUMN_STATS, *RECORD_INDEX, commits=2)
+    shared.hand_over()
     doomed = to_jsonl(row | {"ts": 10**9, "fare": -1.0} for row in shared.history.model.rows())
     logs = set(metadata.glob("column_stats/.*.log.*"))
 
