@@ -22,10 +22,12 @@ dependencies:
   - cmocka=2.0.1
   - zlib=1.3.2
   - zstd=1.5.7
+  - lz4-c=1.10.0
   - openssl=3.6.5
   - libutf8proc=2.11.3
   - libcurl=8.23.0
   - libxml2-devel=2.15.4
   - aws-c-s3=0.12.8
   - aws-c-auth=0.10.4
+  - aws-checksums=0.2.10
   - libmicrohttpd=1.0.10

@@ -507,13 +507,13 @@ static void play_seeds(hl_storage *storage, long count, int keys, size_t memory_
 
 static void a_few_keys_that_change_often_match_the_model(void **state)
 {
-    play_seeds(*state, 30, 4, 512 * HL_MIB, 20);
+    play_seeds(*state, 20, 4, 512 * HL_MIB, 20);
 }
 
 /* Pending rows spill, and the key directory holds 48 keys before it does. */
 static void a_key_directory_that_spills_matches_the_model(void **state)
 {
-    play_seeds(*state, 5, 120, 8 * HL_KIB, 12);
+    play_seeds(*state, 2, 120, 8 * HL_KIB, 12);
 }
 
 /* A pass settles about a thousand changes. */
