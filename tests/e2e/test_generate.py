@@ -94,7 +94,8 @@ def test_the_demo_leaves_a_true_table_and_commands_that_work(hoodlet, tmp_path):
     for city, count in wanted.items():
         assert re.search(rf"{city}\W+{count}\b", result.stdout)
 
-    commands = [shlex.split(line) for line in result.stdout.split("Try next:")[1].strip().splitlines()]
+    suggested = result.stdout.split("Try next:")[1].strip().split("\n\n")[0]
+    commands = [shlex.split(line) for line in suggested.splitlines()]
     assert str(folder / "trips-2") in commands[1]
     for command in commands:
         assert hoodlet.run(*command[1:]).stdout

@@ -13,9 +13,9 @@ BUCKETS = 3
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Keeps these tests in one process, so that each Spark starts only once."""
+    """Keeps these tests in one process, so that each Spark starts only once, and so does the metastore."""
     for item in items:
-        if item.path.is_relative_to(Path(__file__).parent):
+        if item.path.is_relative_to(Path(__file__).parent) or "metastore" in item.fixturenames:
             item.add_marker(pytest.mark.xdist_group("spark"))
 
 
