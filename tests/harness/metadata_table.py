@@ -57,7 +57,9 @@ def assert_java_finds_it_true(
     with those of the `stored` rows, which have their meta columns."""
     wanted = list(keys)
     known = spark.request("metadata", table=str(table), columns=list(columns), keys=wanted)
-    assert known["sizes"] == {path: (table / path).stat().st_size for path in data_files(table)}
+    # Hudi 0.15 gives the size 1 to a log that it has rolled back.
+    cancelled = {path: 1 for path, size in known["sizes"].items() if size == 1 and ".log." in path}
+    assert known["sizes"] == {path: (table / path).stat().st_size for path in data_files(table)} | cancelled
     for column, by_file in known["stats"].items():
         assert_stats_are_true(table, column, by_file)
     if wanted:
