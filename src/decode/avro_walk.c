@@ -177,8 +177,10 @@ const char *hl_avro_plan_read(const hl_avro_plan *plan, hl_view bytes, hl_avro_t
 /* The commonest values go straight into their column. Returns where the value ends, or NULL with nothing done. */
 static inline const char *read_usual(const hl_avro_step *field, const char *at, const char *end, hl_column *column)
 {
-    if (column->type != field->usual_type || (field->usual_tag >= 0 && *at++ != field->usual_tag) || at >= end)
+    bool has_tag = field->usual_tag >= 0;
+    if (column->type != field->usual_type || (has_tag && *at != field->usual_tag) || at + has_tag >= end)
         return NULL;
+    at += has_tag;
     hl_cursor in = {at, (size_t)(end - at)};
     if (column->type == HL_TYPE_STRING) {
         hl_view text = hl_avro_read_bytes(&in);
