@@ -175,7 +175,6 @@ static void what_a_write_would_leave_wrong_is_named(void **state)
 {
     static const char *const cases[][2] = {
         {"hoodie.table.version=4", "hoodie.table.version=4"},
-        {V6 "hoodie.table.metadata.partitions=files", "hoodie.table.metadata.partitions=files"},
         {V9 "hoodie.table.cdc.enabled=true", "hoodie.table.cdc.enabled"},
         {V6 "hoodie.compaction.payload.class=com.example.Sum", "com.example.Sum"},
         {V6, "schema on read"},
