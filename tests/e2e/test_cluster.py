@@ -223,7 +223,8 @@ def test_a_kill_at_any_step_of_clustering_is_made_good_by_the_next(hoodlet, tabl
         assert hoodlet.jsonl("verify", table) == []
 
 
-@pytest.mark.parametrize("version", [6, pytest.param(9, marks=pytest.mark.soak)])
+@pytest.mark.soak
+@pytest.mark.parametrize("version", [6, 9])
 def test_a_kill_while_clustering_gives_way_never_lets_it_undo_the_update(hoodlet, table, killer, version):
     rows = scatter(hoodlet, table, "--table-version", version)
     leave_pending(hoodlet, table, "inflight")

@@ -4,6 +4,7 @@ import itertools
 import json
 import os
 import signal
+import time
 
 import pytest
 
@@ -132,6 +133,7 @@ def test_an_ingest_reads_again_only_the_partitions_of_anothers_commit(hoodlet, s
     stream.wait_for_checkpoint(running, {topic: [3]})
     hoodlet.write(stream.table, rows("b/7/q d/7/q e/7/r"))
     hoodlet.write(stream.table, rows("c/9/q"), "--op", "delete")
+    time.sleep(0.3)  # A stream looks for news before a batch only if its last look is a quarter of a second old.
     # Had it forgotten this partition too, it would take the stale key for a new one.
     (stream.table / "p").rename(stream.table.parent / "away")
     stale = "" if kind == "buckets" else "a/1/p"
@@ -363,5 +365,6 @@ def test_racing_writers_lose_nothing(hoodlet, table, kafka, topic, file_of, kind
     race(hoodlet, table, kafka, topic, file_of, KINDS[kind], rounds=5)
 
 
+@pytest.mark.soak
 def test_racing_writers_lose_nothing_on_remote_storage(hoodlet, store, kafka, topic, file_of):
     race(hoodlet, store.new_table(), kafka, topic, file_of, KINDS["mor"], rounds=2)

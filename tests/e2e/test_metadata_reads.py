@@ -1,6 +1,7 @@
 """Scans that are planned from the metadata table skip what they can, and give the rows that a listing gives."""
 
 import shutil
+from itertools import combinations
 
 import pytest
 
@@ -183,8 +184,14 @@ def test_a_commit_that_only_the_metadata_table_has_completed_changes_nothing(hoo
 
 def test_verify_finds_indexes_that_do_not_fit_the_rows(hoodlet, table):
     hoodlet.write(table, [row | {"part": "a"} for row in plain("a1")], *INDEXED, "--compression", "none")
-    hoodlet.write(table, plain("a2"))
-    first, second = data_files(table)
+    # Checksums make sizes differ by a byte or two, and a wrong size would be found first.
+    twins = []
+    for number in range(2, 30):
+        hoodlet.write(table, plain(f"a{number}"))
+        twins = [(a, b) for a, b in combinations(data_files(table), 2) if a.stat().st_size == b.stat().st_size]
+        if twins:
+            break
+    first, second = twins[0]
     content = first.read_bytes()
     first.write_bytes(second.read_bytes())
     second.write_bytes(content)

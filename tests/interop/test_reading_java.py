@@ -21,7 +21,9 @@ def incremental(begin, end):
 
 
 @pytest.mark.parametrize("table_type", [pytest.param("COPY_ON_WRITE", marks=pytest.mark.soak), "MERGE_ON_READ"])
-@pytest.mark.parametrize("release", ["0.15.0", pytest.param("1.0.2", marks=pytest.mark.soak), "1.2.0"])
+@pytest.mark.parametrize(
+    "release", [*(pytest.param(old, marks=pytest.mark.soak) for old in ("0.15.0", "1.0.2")), "1.2.0"]
+)
 def test_a_seeded_history_answers_as_in_java(hoodlet, table, spark_with_hudi, release, table_type):
     spark = spark_with_hudi(release)
     history = History(7, lambda random: {"fare": random.randrange(10000) / 100}, ["north", "华东"])
