@@ -5,6 +5,7 @@ import statistics
 import threading
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 
 from confluent_kafka import Producer
@@ -58,16 +59,17 @@ def metrics_cost(rig: Rig) -> str:
     (port,) = free_ports(1)
 
     def cpu_s(is_watched: bool) -> float:
-        command = command_line("ingest", rig.empty_folder("watched"), *flags, *[f"--metrics={port}"] * is_watched)
+        table = rig.empty_folder(f"watched-{is_watched}")
+        command = command_line("ingest", table, *flags, "--threads=1", *[f"--metrics={port}"] * is_watched)
         cost = cost_of_command(command)
         progress(f"{'With' if is_watched else 'Without'} --metrics: {cost}")
         return cost.cpu_s
 
-    # The machine drifts by far more than the difference, so neighbouring runs are compared, in either order.
+    # The machine drifts by far more than the difference, so the two runs of a pair run at once.
     cpu_s(False)
-    with scraping(port, BUSY_SCRAPE_PERIOD_S) as scrapes:
+    with scraping(port, BUSY_SCRAPE_PERIOD_S) as scrapes, ThreadPoolExecutor(2) as pool:
         orders = [(number % 2 == 0, number % 2 == 1) for number in range(PAIRS_PER_RUN * rig.runs)]
-        pairs = [{is_watched: cpu_s(is_watched) for is_watched in order} for order in orders]
+        pairs = [dict(zip(order, pool.map(cpu_s, order), strict=True)) for order in orders]
     rig.kafka.delete_topic(topic.name)
     low, median, high = statistics.quantiles([pair[True] / pair[False] - 1 for pair in pairs], n=4)
     medians = [f"{statistics.median(pair[is_watched] for pair in pairs):.2f}" for is_watched in (False, True)]
