@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(hoodlet VERSION 0.1.0 LANGUAGES C CXX)
 
 option(HOODLET_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(HOODLET_SANITIZE_THREADS "Build with ThreadSanitizer" OFF)
 option(HOODLET_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -21,11 +22,12 @@ add_compile_options(-g1 -Wall -Wextra -Wshadow -Wformat=2 -Wvla -Wno-missing-fie
 if(HOODLET_WERROR)
   add_compile_options(-Werror)
 endif()
-if(HOODLET_SANITIZE)
+if(HOODLET_SANITIZE OR HOODLET_SANITIZE_THREADS)
+  set(sanitizers "-fsanitize=$<IF:$<BOOL:${HOODLET_SANITIZE}>,address$<COMMA>undefined,thread>")
   # -Og compiles in a third of the time of -O1, but cannot inline what xxHash insists on.
   add_compile_definitions(XXH_NO_INLINE_HINTS=1)
-  add_compile_options(-Og -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
-  add_link_options(-fsanitize=address,undefined)
+  add_compile_options(-Og ${sanitizers} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(${sanitizers})
 endif()
 
 find_package(Threads REQUIRED)
@@ -99,3 +101,5 @@ target_link_libraries(option_docs PRIVATE hoodlet_core)
 
 enable_testing()
 add_subdirectory(tests/unit)
+add_subdirectory(fuzz)
+add_subdirectory(tests/sim)

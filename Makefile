@@ -6,7 +6,7 @@
 #   make install  copy that tree under a prefix        (PREFIX=~/.local)
 #   make dist     the same as a tarball and a wheel, in dist/
 #   make test     unit, end-to-end and interop tests   (PYTEST_FLAGS='-k compaction')
-#   make soak     the longer forms of the tests
+#   make soak     the longer forms of the tests, with libFuzzer and ThreadSanitizer; some hours
 #   make lint     every linter                         (FILES='src/read')
 #   make format   rewrite the code's layout            (FILES='src/read')
 #   make docs     rewrite docs/options.md from the option table
@@ -24,7 +24,14 @@ WITH_TOOLCHAIN := PATH="$(TOOLCHAIN)/bin:$$PATH" CC=x86_64-conda-linux-gnu-gcc C
 CONFIGURE := $(WITH_TOOLCHAIN) cmake -S . -G Ninja --log-level=WARNING -DCMAKE_PREFIX_PATH="$(TOOLCHAIN)" $(CMAKE_FLAGS)
 BUILD := $(WITH_TOOLCHAIN) cmake --build
 
-.PHONY: all configure package install dist demo test soak unit-test lint format docs bench clean
+# Clang gets GCC's headers and libraries, which the other libraries were built against.
+CLANG := $(dir $(TOOLCHAIN))clang/bin/clang
+FUZZ_FLAGS := -fsanitize=fuzzer-no-link --sysroot=$(TOOLCHAIN)/x86_64-conda-linux-gnu/sysroot --gcc-toolchain=$(TOOLCHAIN)
+
+THREADED_UNIT_TESTS := test_pool test_seats test_storage test_model
+THREADED_TESTS := ingest upkeep cluster concurrency verify monitor run record_index
+
+.PHONY: all configure package install dist demo test soak race-test unit-test fuzzers lint format docs bench clean
 .NOTPARALLEL:
 
 all: configure
@@ -51,16 +58,31 @@ test: package unit-test
 	@$(INSTALL) peers
 	$(PYTEST) $(PYTEST_FLAGS)
 
-soak: package unit-test
-	@$(INSTALL) peers
+soak: package unit-test fuzzers race-test
+	@$(BUILD) build --target simulate
 	MODEL_SEEDS=100,50 build/sanitize/tests/unit/test_model
 	$(PYTEST) -m soak $(PYTEST_FLAGS)
+
+# Most libraries are not built with ThreadSanitizer, which would take their own locks for races.
+race-test: export TSAN_OPTIONS := halt_on_error=1 ignore_noninstrumented_modules=1
+race-test:
+	@$(INSTALL) build peers
+	@$(CONFIGURE) -B build/threads -DCMAKE_BUILD_TYPE=Debug -DHOODLET_SANITIZE_THREADS=ON
+	@$(BUILD) build/threads --target hoodlet $(THREADED_UNIT_TESTS)
+	for test in $(THREADED_UNIT_TESTS); do build/threads/tests/unit/$$test || exit; done
+	HOODLET=build/threads/hoodlet $(PYTEST) $(THREADED_TESTS:%=tests/e2e/test_%.py)
 
 unit-test:
 	@$(INSTALL) build
 	@$(CONFIGURE) -B build/sanitize -DCMAKE_BUILD_TYPE=Debug -DHOODLET_SANITIZE=ON
 	@$(BUILD) build/sanitize --target unit_tests
 	@$(WITH_TOOLCHAIN) ctest --test-dir build/sanitize --output-on-failure --no-tests=error --parallel $$(nproc)
+
+fuzzers:
+	@$(INSTALL) build clang
+	@$(CONFIGURE) -B build/fuzz -DCMAKE_BUILD_TYPE=Debug -DHOODLET_SANITIZE=ON -DCMAKE_C_COMPILER=$(CLANG) \
+		-DCMAKE_CXX_COMPILER=$(CLANG)++ -DCMAKE_C_FLAGS="$(FUZZ_FLAGS)" -DCMAKE_CXX_FLAGS="$(FUZZ_FLAGS)"
+	@$(BUILD) build/fuzz --target fuzz_guided
 
 lint: configure
 	@$(INSTALL) tools

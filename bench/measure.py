@@ -43,13 +43,20 @@ def median_cost(costs: Sequence[Cost]) -> Cost:
     return sorted(costs, key=lambda cost: cost.cpu_s)[(len(costs) - 1) // 2]
 
 
-def cost_of_command(command: Sequence[str | Path], env: Mapping[str, str] | None = None) -> Cost:
-    """The whole life of a process, its start included."""
+def run_measured(
+    command: Sequence[str | Path], env: Mapping[str, str] | None = None
+) -> tuple[Cost, subprocess.CompletedProcess[str]]:
+    """The whole life of a process, its start included. Its output is dropped."""
     launch = [sys.executable, "-I", "-S", "-c", LAUNCHER, *command]
     result = subprocess.run(launch, capture_output=True, text=True, env=environment(**(env or {})), check=False)
+    return Cost(*json.loads(result.stdout)), result
+
+
+def cost_of_command(command: Sequence[str | Path], env: Mapping[str, str] | None = None) -> Cost:
+    cost, result = run_measured(command, env)
     if result.returncode != 0:
         raise ChildProcessError(f"{shlex.join(map(str, command))} failed:\n{result.stderr[-4000:]}")
-    return Cost(*json.loads(result.stdout))
+    return cost
 
 
 def cost_in_process(pid: int, work: Callable[[], object]) -> Cost:

@@ -193,14 +193,19 @@ def peers() -> None:
         ensure(f"pyspark-{version}", [f"pyspark=={version}"], partial(install_pyspark, DEPS / "venv/bin/python"))
 
 
+def clang() -> None:
+    ensure("clang", ["clang=23.1", "clangxx=23.1", "compiler-rt=23.1"], install_conda)
+
+
 def main() -> None:
-    parts = {"build": build, "tools": tools, "peers": peers}
+    parts = {"build": build, "tools": tools, "peers": peers, "clang": clang}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "parts",
         nargs="+",
         choices=parts,
-        help="build: compilers and libraries; tools: linters and pytest; peers: Java and the servers that tests run",
+        help="build: compilers and libraries; tools: linters and pytest; peers: Java and the servers that tests run; "
+        "clang: the compiler that has libFuzzer",
     )
     for part in parser.parse_args().parts:
         parts[part]()

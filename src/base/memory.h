@@ -14,6 +14,9 @@
 #define HL_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define HL_MAX(a, b) ((a) > (b) ? (a) : (b))
 
+/* For the result of a library's allocation. */
+__attribute__((returns_nonnull)) void *hl_must_have(void *memory);
+
 /* Zeroed. */
 __attribute__((returns_nonnull, malloc)) void *hl_alloc(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *hl_realloc(void *memory, size_t count, size_t size);

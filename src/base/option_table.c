@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "base/foreign_keys.h"
+#include "base/intern.h"
 #include "base/text.h"
 #include "hoodlet/unstable/text.h"
 
@@ -86,15 +87,17 @@ bool hl_option_is_near(const char *typed, const char *real)
     return is_within(typed, real, edits_allowed(real));
 }
 
-static void add_new(hl_names *keys, const char *key)
+static void add_new(hl_names *keys, hl_intern *seen, const char *key)
 {
-    if (!strchr(key, '*') && !hl_names_contain(keys, key))
+    size_t known = seen->ends.count;
+    if (!strchr(key, '*') && hl_intern_add(seen, hl_view_of(key)) == known)
         hl_names_add(keys, key);
 }
 
 void hl_option_list_keys(hl_names *out)
 {
     hl_names listed = {0};
+    hl_intern seen = {0};
     const hl_option_info *option;
     for (size_t i = 0; (option = hl_option_at(i)); i++) {
         hl_names_add(&listed, option->name);
@@ -104,9 +107,10 @@ void hl_option_list_keys(hl_names *out)
         for (const hl_key_rule *rule = hl_key_rules(verdict); rule->keys; rule++)
             hl_names_split(rule->keys, ' ', &listed);
     for (size_t i = 0; i < listed.count; i++)
-        add_new(out, listed.items[i]);
+        add_new(out, &seen, listed.items[i]);
     for (const char *const *real = hl_real_keys; *real; real++)
-        add_new(out, *real);
+        add_new(out, &seen, *real);
+    hl_intern_free(&seen);
     hl_names_free(&listed);
 }
 

@@ -24,8 +24,7 @@ char *hl_format(const char *format, ...)
     va_start(arguments, format);
     int length = vasprintf(&text, format, arguments);
     va_end(arguments);
-    HL_ASSERT(length >= 0);
-    return text;
+    return hl_must_have(length < 0 ? NULL : text);
 }
 
 char *hl_path_join(const char *dir, const char *name)

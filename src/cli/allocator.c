@@ -1,7 +1,7 @@
 /* librdkafka makes each message with calloc on one thread, and we free it on another: glibc's worst case, in which both
  * wait for one lock. So small callocs go to mimalloc. The rest stays with glibc, which grows large buffers in place. */
 
-#ifndef __SANITIZE_ADDRESS__
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
 
 #include <dlfcn.h>
 #include <malloc.h>

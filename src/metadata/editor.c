@@ -126,7 +126,7 @@ hl_status hl_metadata_remove(hl_table *data, hl_error *err)
 {
     hl_storage *storage = data->storage;
     hl_status status = storage->ops->remove(storage, HL_METADATA_DIR "/.hoodie/hoodie.properties", err);
-    return status == HL_OK ? storage->ops->remove_tree(storage, HL_METADATA_DIR, err) : status;
+    return status == HL_OK ? hl_storage_erase_tree(storage, HL_METADATA_DIR, err) : status;
 }
 
 void hl_metadata_editor_free(hl_metadata_editor *editor)

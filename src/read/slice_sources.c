@@ -33,6 +33,8 @@ static hl_status list_blocks(const hl_merge_request *request, hl_slice_sources *
                              sources->open_log.input->location, sources->open_log.input->size, file->size);
         if (status == HL_OK)
             status = hl_log_list_blocks(sources->open_log.input, &log->blocks, err);
+        if (status == HL_CORRUPT && hl_log_is_unfinished(request->table, request->timeline, slice->partition, file))
+            continue;
         if (status == HL_OK)
             status = hl_log_check_damage(request->table, request->timeline, slice->partition, &slice->logs.items[i],
                                          &log->blocks, err);

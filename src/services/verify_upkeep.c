@@ -41,6 +41,9 @@ static void add_unfinished(hl_checkup *checkup, const hl_instant *instant)
     if (is_write)
         hl_finding_mend_with(checkup, finding,
                              hl_format("hoodlet rollback %s %s", checkup->shell_location, instant->time.text));
+    else if (instant->action == HL_ACTION_SAVEPOINT)
+        hl_finding_mend_with(checkup, finding,
+                             hl_format("hoodlet savepoint %s %s", checkup->shell_location, instant->time.text));
     else if (commands[instant->action])
         mend_by_running(checkup, finding, commands[instant->action]);
 }

@@ -339,7 +339,8 @@ static hl_status local_remove(hl_storage *self, const char *path, hl_error *err)
     if (status != HL_OK)
         return status;
     remove_hadoop_checksum(full.text);
-    if ((unlink(full.text) != 0 || !sync_parent(full.text)) && errno != ENOENT)
+    /* Whoever removed it before may have died before the sync. */
+    if (((unlink(full.text) != 0 && errno != ENOENT) || !sync_parent(full.text)) && errno != ENOENT)
         return hl_fail_errno(err, "cannot remove %s", full.text);
     return HL_OK;
 }

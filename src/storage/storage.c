@@ -132,6 +132,12 @@ hl_status hl_storage_move(hl_storage *storage, const char *from, const char *to,
     return status == HL_OK || status == HL_EXISTS ? storage->ops->remove(storage, from, err) : status;
 }
 
+hl_status hl_storage_erase_tree(hl_storage *storage, const char *dir, hl_error *err)
+{
+    hl_status status = storage->ops->remove_tree(storage, dir, err);
+    return status == HL_OK && !storage->remote ? storage->ops->remove(storage, dir, err) : status;
+}
+
 bool hl_path_is_inside(const char *path)
 {
     return *path != '/' && strcmp(path, "..") != 0 && !hl_text_starts_with(path, "../") && !strstr(path, "/../") &&

@@ -107,6 +107,9 @@ HL_MUST_USE hl_status hl_storage_read(hl_storage *storage, const char *path, hl_
  * the move may be made again. */
 HL_MUST_USE hl_status hl_storage_move(hl_storage *storage, const char *from, const char *to, hl_error *err);
 
+/* Removes a folder so that no power cut brings a part of it back. */
+HL_MUST_USE hl_status hl_storage_erase_tree(hl_storage *storage, const char *dir, hl_error *err);
+
 /* HL_CORRUPT if the range is not within the file. */
 HL_MUST_USE hl_status hl_input_read(hl_input *input, uint64_t offset, void *out, uint64_t size, hl_error *err);
 

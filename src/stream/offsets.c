@@ -52,6 +52,13 @@ void hl_offsets_free(hl_offsets *offsets)
     hl_vec_free(offsets);
 }
 
+/* As Kafka has it. */
+static bool is_topic_name(const char *name)
+{
+    size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-");
+    return length && !name[length];
+}
+
 static bool set_checked(hl_topic_offsets *topic, int64_t partition, int64_t offset, int64_t lowest_offset)
 {
     if (partition < 0 || partition >= HL_MAX_PARTITIONS || offset < lowest_offset)
@@ -64,7 +71,7 @@ hl_status hl_offsets_parse_streamer(const char *text, hl_offsets *out, hl_error 
 {
     hl_names pieces = {0};
     hl_names_split(text, ',', &pieces);
-    bool is_valid = pieces.count > 1;
+    bool is_valid = pieces.count > 1 && is_topic_name(pieces.items[0]);
     for (size_t i = 1; is_valid && i < pieces.count; i++) {
         const char *piece = pieces.items[i];
         const char *colon = strchr(piece, ':');
@@ -126,8 +133,13 @@ static hl_status parse_topics(const char *text, bool (*read_topic)(json_t *, hl_
 {
     json_t *topics = json_loads(text, JSON_REJECT_DUPLICATES, NULL);
     bool is_valid = json_object_size(topics) > 0;
-    for (void *at = json_object_iter(topics); is_valid && at; at = json_object_iter_next(topics, at))
-        is_valid = read_topic(json_object_iter_value(at), hl_offsets_topic(out, json_object_iter_key(at)));
+    /* Gaps take memory too, so a few high numbers could ask for gigabytes. */
+    size_t partitions = 0;
+    for (void *at = json_object_iter(topics); is_valid && at; at = json_object_iter_next(topics, at)) {
+        hl_topic_offsets *topic = hl_offsets_topic(out, json_object_iter_key(at));
+        is_valid = is_topic_name(topic->name) && read_topic(json_object_iter_value(at), topic) &&
+                   (partitions += topic->offsets.count) <= HL_MAX_PARTITIONS_IN_ALL;
+    }
     json_decref(topics);
     return is_valid ? HL_OK : hl_fail(err, HL_BAD_INPUT, "'%.200s' is not JSON of the form %s", text, form);
 }

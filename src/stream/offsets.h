@@ -7,6 +7,7 @@
 
 enum {
     HL_MAX_PARTITIONS = 100000, /* Of one topic. */
+    HL_MAX_PARTITIONS_IN_ALL = 1000000,
     /* The first two are Kafka's and Spark's. */
     HL_OFFSET_LATEST = -1,
     HL_OFFSET_EARLIEST = -2,

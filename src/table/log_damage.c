@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "table/commit.h"
 #include "table/log_order.h"
 
 /* Layout 2: the file is one commit's, which is completed. With no size on record, only what follows its last whole
@@ -45,4 +46,28 @@ hl_status hl_log_check_damage(const hl_table *table, const hl_timeline *timeline
                        table->storage->location, partition, *partition ? "/" : "", log->name, block->offset);
     }
     return HL_OK;
+}
+
+static bool is_announced(hl_table *table, const hl_instant *instant, const char *partition, const char *name)
+{
+    json_t *profile = NULL;
+    hl_written_files files = {0};
+    hl_error ignored; /* The log's own failure is then reported. */
+    if (hl_instant_read(table, instant, HL_STATE_INFLIGHT, &profile, &ignored) == HL_OK)
+        hl_commit_list_files(profile, &files);
+    bool is_named = false;
+    for (size_t i = 0; i < files.count; i++)
+        is_named |= strcmp(files.items[i].name, name) == 0 && strcmp(files.items[i].partition, partition) == 0;
+    hl_written_files_free(&files);
+    json_decref(profile);
+    return is_named;
+}
+
+bool hl_log_is_unfinished(hl_table *table, const hl_timeline *timeline, const char *partition, const hl_data_file *log)
+{
+    for (const hl_instant *at = timeline->items; !log->committed_size && at != timeline->items + timeline->count; at++)
+        if (at->action == HL_ACTION_DELTACOMMIT && at->state == HL_STATE_INFLIGHT &&
+            is_announced(table, at, partition, log->name))
+            return true;
+    return false;
 }

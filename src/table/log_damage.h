@@ -11,4 +11,8 @@
 HL_MUST_USE hl_status hl_log_check_damage(const hl_table *table, const hl_timeline *timeline, const char *partition,
                                           const hl_data_file *log, const hl_log_blocks *blocks, hl_error *err);
 
+/* Whether a write that has not completed says that this log is its own. In layout 1 a reader has to open such logs,
+ * and after a power cut they may hold anything. */
+bool hl_log_is_unfinished(hl_table *table, const hl_timeline *timeline, const char *partition, const hl_data_file *log);
+
 #endif

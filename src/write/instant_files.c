@@ -62,7 +62,11 @@ static hl_status consider(const search *self, const char *partition, const hl_en
             return HL_OK;
         char *path = hl_path_join(partition, entry->name);
         status = inspect_log(self, path, &content, err);
-        is_ours = content.has_ours || (!content.has_others && (is_ours || hl_names_contain(&self->marked, path)));
+        bool is_marked = hl_names_contain(&self->marked, path);
+        /* After a power cut, a log that was never synced may hold anything. */
+        if (status == HL_CORRUPT && is_marked && !content.has_others)
+            status = HL_OK;
+        is_ours = content.has_ours || (!content.has_others && (is_ours || is_marked));
         free(path);
     }
     if (status == HL_OK && is_ours)

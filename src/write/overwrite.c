@@ -32,7 +32,7 @@ static hl_status erase_children(hl_storage *storage, const char *dir, hl_error *
     for (size_t i = 0; status == HL_OK && i < entries.count; i++) {
         char *path = hl_path_join(dir, entries.items[i].name);
         if (!is_spared(path))
-            status = entries.items[i].is_dir ? storage->ops->remove_tree(storage, path, err)
+            status = entries.items[i].is_dir ? hl_storage_erase_tree(storage, path, err)
                                              : storage->ops->remove(storage, path, err);
         free(path);
     }

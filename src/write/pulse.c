@@ -84,23 +84,11 @@ void hl_pulse_stop(hl_pulse **pulse, bool removes_file)
     *pulse = NULL;
 }
 
-/* It need not outlast a power cut, so on a disk it is not synced. */
-static hl_status write_heartbeat(hl_storage *storage, const char *path, hl_error *err)
-{
-    if (storage->remote)
-        return storage->ops->create(storage, path, hl_view_of(MARK), err);
-    hl_output *output = NULL;
-    hl_status status = storage->ops->begin(storage, path, &output, err);
-    if (status == HL_OK)
-        status = output->write(output, hl_view_of(MARK), err);
-    hl_output_close(output);
-    return status;
-}
-
+/* It is made whole: one that a crash left empty would pass for that of a live Java writer. */
 hl_status hl_heartbeat_start(hl_storage *storage, const hl_time *time, hl_pulse **out, hl_error *err)
 {
     char *path = hl_path_join(HEARTBEAT_DIR, time->text);
-    hl_status status = write_heartbeat(storage, path, err);
+    hl_status status = storage->ops->create(storage, path, hl_view_of(MARK), err);
     /* Where times run ahead of the clock, a writer that died before its requested file drew this one too. */
     hl_error ignored;
     if (status != HL_OK && status != HL_UNREACHABLE &&

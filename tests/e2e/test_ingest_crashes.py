@@ -6,7 +6,7 @@ from functools import partial
 import pytest
 
 from harness.steps import fail_at_each_step
-from harness.streaming import numbered, rows
+from harness.streaming import commit_extras, numbered, rows
 
 soak = partial(pytest.param, marks=pytest.mark.soak)
 
@@ -14,9 +14,10 @@ soak = partial(pytest.param, marks=pytest.mark.soak)
 def assert_restart_mends_everything(stream, topic, wanted):
     stream.catch_up()
     assert stream.rows() == wanted
-    assert stream.checkpoint() == {topic: [len(wanted)]}
-    timeline = stream.hoodlet.timeline(stream.table)
+    assert commit_extras(stream.table)[-1]["deltastreamer.checkpoint.key"] == f"{topic},0:{len(wanted)}"
+    timeline = stream.hoodlet.timeline(stream.table, "--all")
     assert {entry["state"] for entry in timeline} == {"completed"}
+    assert all(path.stat().st_size for path in stream.table.glob(".hoodie/timeline/*commit"))
     commits = [entry["instant"] for entry in timeline if entry["action"].endswith("commit")]
     data_files = [path.name for path in stream.table.glob("[!.]*/*") if "partition_metadata" not in path.name]
     assert data_files
@@ -68,3 +69,28 @@ def test_a_kill_while_the_table_is_made_needs_no_repair(kafka, topic, stream_of,
         assert_restart_mends_everything(stream, topic, numbered("k", 3))
         steps += 1
     assert steps > 10 / stride
+
+
+@pytest.mark.parametrize("stride", [9, soak(1)])
+def test_a_kill_among_a_log_compaction_cleaning_and_archiving_needs_no_repair(
+    kafka, topic, stream_of, killer, tmp_path, stride
+):
+    upkeep = ("--compact-every", 1, "--retain-commits", 1, "--keep-min-commits", 2, "--keep-max-commits", 3)
+    layout = ("--type", "mor", "--index", "bucket", "--buckets", 1, "--partition-by", "v")
+    stream = stream_of("--topic", topic, "--op", "insert", "--group", "", *layout, *upkeep)
+    kafka.produce(topic, numbered("k", 3))
+    stream.catch_up("--max-offsets-per-trigger", 1, "--services=false")
+    kafka.produce(topic, numbered("k", 3, 3))
+    before = shutil.copytree(stream.table, tmp_path / "before")
+
+    counts = set()
+    for _ in fail_at_each_step(stream, killer, stream.table, before, stride=stride):
+        seen = stream.rows()
+        assert seen in (numbered("k", 3), numbered("k", 6))
+        counts.add(len(seen))
+        assert_restart_mends_everything(stream, topic, numbered("k", 6))
+        assert stream.hoodlet.jsonl("verify", stream.table) == []
+    assert counts == {3, 6}
+    timeline = stream.hoodlet.timeline(stream.table, "--all")
+    assert {entry["action"] for entry in timeline} == {"deltacommit", "commit", "clean"}
+    assert len(stream.hoodlet.timeline(stream.table)) < len(timeline)

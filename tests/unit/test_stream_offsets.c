@@ -36,6 +36,10 @@ static void damaged_offsets_are_refused(void **state)
         {hl_offsets_parse_streamer, "t,-1:0"},
         {hl_offsets_parse_streamer, "t,2000000000:0"},
         {hl_offsets_parse_streamer, "t,0:99999999999999999999"},
+        {hl_offsets_parse_streamer, "t\xff,0:1"},
+        {hl_offsets_parse_assignment,
+         "{\"a\":[99999],\"b\":[99999],\"c\":[99999],\"d\":[99999],\"e\":[99999],\"f\":[99999],"
+         "\"g\":[99999],\"h\":[99999],\"i\":[99999],\"j\":[99999],\"k\":[99999]}"},
         {hl_offsets_parse_spark, "{}"},
         {hl_offsets_parse_spark, "{\"t\":{\"0\":-3}}"},
         {hl_offsets_parse_spark, "{\"t\":{\"0\":1.5}}"},

@@ -98,9 +98,15 @@ static uint64_t read_number(reader *self, size_t width)
 static void read_string(reader *self, hl_thrift *out)
 {
     uint64_t size = read_number(self, 4);
-    out->number = has_room(self, size, 0) ? size : 0;
-    out->text = hl_alloc(out->number + 1, 1);
-    take(self, out->text, out->number);
+    size = has_room(self, size, 0) ? size : 0;
+    /* Memory follows the bytes that arrive, not the length that was announced. */
+    hl_buf text = {0};
+    while (self->status == HL_OK && text.size < size) {
+        size_t piece = HL_MIN(size - text.size, 64 * HL_KIB);
+        take(self, hl_buf_extend(&text, piece), piece);
+    }
+    out->number = text.size;
+    out->text = hl_realloc(hl_buf_take_text(&text), out->number + 1, 1);
 }
 
 static void read_value(reader *self, int depth, hl_thrift *out);

@@ -83,7 +83,7 @@ static hl_status remove_unannounced(hl_keeper *keeper, hl_error *err)
         status = hl_metadata_remove(table, err);
     for (size_t i = 0; status == HL_OK && kept && i < removed.count; i++) {
         char *dir = hl_path_join(HL_METADATA_DIR, removed.items[i]);
-        status = storage->ops->remove_tree(storage, dir, err);
+        status = hl_storage_erase_tree(storage, dir, err);
         free(dir);
     }
     char *names = hl_names_join(&removed, ",");

@@ -16,6 +16,7 @@ enum {
     CODEC_LZ4 = 3,
     CODEC_ZSTD = 4,
     SNAPPY_JAVA_HEADER_BYTES = 16,
+    LARGEST_ZSTD_WINDOW_LOG = 25, /* That of level 20. */
 };
 
 static bool unpack_snappy_block(hl_view packed, size_t limit, hl_buf *out)
@@ -73,6 +74,8 @@ static bool unpack_zstd(hl_unpacker *unpacker, hl_view packed, size_t limit, hl_
         unpacker->zstd = ZSTD_createDCtx();
     HL_ASSERT(unpacker->zstd);
     ZSTD_DCtx_reset(unpacker->zstd, ZSTD_reset_session_only);
+    /* The frame's header names a window, which is allocated before any of it is needed. */
+    ZSTD_DCtx_setParameter(unpacker->zstd, ZSTD_d_windowLogMax, LARGEST_ZSTD_WINDOW_LOG);
     ZSTD_inBuffer from = {packed.data, packed.size, 0};
     while (out->size <= limit) {
         size_t room = next_room(packed, limit, out);

@@ -1,0 +1,12 @@
+file(GLOB sim_sources CONFIGURE_DEPENDS *.c)
+add_executable(simulate EXCLUDE_FROM_ALL ${sim_sources})
+target_include_directories(simulate PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(simulate PRIVATE hoodlet_core)
+add_dependencies(unit_tests simulate)
+
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS seams.h)
+file(STRINGS seams.h seams REGEX "^SEAM")
+string(REGEX MATCHALL "[a-z_]+" seams "${seams}")
+list(TRANSFORM seams PREPEND LINKER:--wrap=)
+target_link_options(simulate PRIVATE ${seams})
+set_target_properties(simulate PROPERTIES C_VISIBILITY_PRESET default)
