@@ -38,7 +38,7 @@ function(hoodlet_find name)
   pkg_check_modules(${name} REQUIRED QUIET IMPORTED_TARGET ${name})
 endfunction()
 
-set(libraries rdkafka parquet arrow simdjson jansson libxxhash libutf8proc zlib libzstd liblz4 libcrypto libcurl)
+set(libraries rdkafka parquet arrow simdjson jansson libxxhash libutf8proc zlib libzstd liblz4 libisal libcrypto libcurl)
 foreach(library IN LISTS libraries ITEMS libxml-2.0 libedit mimalloc cmocka)
   hoodlet_find(${library})
 endforeach()
@@ -60,9 +60,9 @@ add_library(hoodlet_core STATIC ${core_sources})
 target_include_directories(hoodlet_core PUBLIC include PRIVATE src)
 target_link_libraries(hoodlet_core PUBLIC ${libraries} Threads::Threads ${CMAKE_DL_LIBS} m)
 
-# Only src/storage/ sees these two, and one file the checksums that come with the first.
+# Only src/storage/ sees these two.
 find_package(aws-c-s3 CONFIG REQUIRED QUIET)
-file(GLOB_RECURSE storage_sources src/storage/*.c src/base/checksum.c)
+file(GLOB_RECURSE storage_sources src/storage/*.c)
 get_target_property(aws_headers AWS::aws-c-s3 INTERFACE_INCLUDE_DIRECTORIES)
 set(storage_headers ${aws_headers} ${libxml-2.0_INCLUDE_DIRS})
 list(REMOVE_ITEM storage_headers /usr/include)

@@ -29,5 +29,6 @@ dependencies:
   - libxml2-devel=2.15.4
   - aws-c-s3=0.12.8
   - aws-c-auth=0.10.4
+  - isa-l=2.32.1
   - aws-checksums=0.2.10
   - libmicrohttpd=1.0.10

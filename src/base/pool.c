@@ -13,6 +13,8 @@
 /* Lives on the stack of hl_pool_run. Everything that changes is under the pool's lock. */
 typedef struct job {
     hl_task task;
+    hl_task follow; /* May be NULL, and then so is the next. */
+    bool *has_succeeded;
     void *context;
     const hl_log_scope *scope;
     hl_cancellation *cancellation;
@@ -46,7 +48,16 @@ static bool has_work(const job *candidate)
     return candidate->status == HL_OK && candidate->started < candidate->count;
 }
 
-/* Called and left with the lock held. */
+static void note_failure(job *current, size_t index, hl_status status, const hl_error *err)
+{
+    if (status != HL_OK && (current->status == HL_OK || index < current->failed_index)) {
+        current->status = status;
+        current->failed_index = index;
+        *current->err = *err;
+    }
+}
+
+/* These two are called and left with the lock held. */
 static void run_next_task(hl_pool *pool, job *current)
 {
     size_t index = current->started++;
@@ -60,13 +71,31 @@ static void run_next_task(hl_pool *pool, job *current)
     tasks_begun--;
     pthread_mutex_lock(&pool->lock);
 
-    if (status != HL_OK && (current->status == HL_OK || index < current->failed_index)) {
-        current->status = status;
-        current->failed_index = index;
-        *current->err = err;
-    }
-    if (--current->running == 0 && !has_work(current))
+    note_failure(current, index, status, &err);
+    if (current->follow)
+        current->has_succeeded[index] = status == HL_OK;
+    if ((--current->running == 0 || current->follow) && !has_work(current))
         pthread_cond_broadcast(&pool->job_ended);
+}
+
+static void take_part(hl_pool *pool, job *current)
+{
+    for (size_t followed = 0;;) {
+        if (current->follow && followed < current->count && current->has_succeeded[followed]) {
+            pthread_mutex_unlock(&pool->lock);
+            hl_error err;
+            hl_status status = current->follow(current->context, followed, &err);
+            pthread_mutex_lock(&pool->lock);
+            note_failure(current, followed, status, &err);
+            followed = status == HL_OK ? followed + 1 : current->count;
+        } else if (has_work(current)) {
+            run_next_task(pool, current);
+        } else if (current->running) {
+            pthread_cond_wait(&pool->job_ended, &pool->lock);
+        } else {
+            return;
+        }
+    }
 }
 
 static void *work(void *argument)
@@ -126,22 +155,19 @@ hl_pool *hl_pool_new_part(hl_pool *whole, size_t threads)
     return part;
 }
 
-static hl_status run(hl_pool *pool, size_t spared, size_t count, hl_task task, void *context, hl_error *err)
+static hl_status run(hl_pool *pool, size_t spared, job current)
 {
-    job current = {.task = task, .context = context, .scope = hl_log_current_scope(), .count = count, .err = err};
+    current.scope = hl_log_current_scope();
     current.helpers_left = pool->helpers - HL_MIN(spared, pool->helpers);
     current.cancellation = pool->cancellation;
     pool = pool->whole;
     pthread_mutex_lock(&pool->lock);
     current.older = pool->newest;
     pool->newest = &current;
-    if (count > 1 && current.helpers_left)
+    if (current.count > 1 && current.helpers_left)
         pthread_cond_broadcast(&pool->work_arrived);
 
-    while (has_work(&current))
-        run_next_task(pool, &current);
-    while (current.running)
-        pthread_cond_wait(&pool->job_ended, &pool->lock);
+    take_part(pool, &current);
 
     job **link = &pool->newest;
     while (*link != &current)
@@ -158,18 +184,22 @@ hl_status hl_pool_run(hl_pool *pool, size_t count, hl_task task, void *context, 
 
 hl_status hl_pool_run_sparing(hl_pool *pool, size_t spared, size_t count, hl_task task, void *context, hl_error *err)
 {
+    const job wanted = {.task = task, .context = context, .count = count, .err = err};
     hl_seats *seats = pool->whole->seats;
     if (!seats || !count || tasks_begun)
-        return run(pool, spared, count, task, context, err);
+        return run(pool, spared, wanted);
     hl_seat seat = hl_seats_take(seats);
-    hl_status status = run(pool, spared, count, task, context, err);
+    hl_status status = run(pool, spared, wanted);
     hl_seats_leave(seats, seat);
     return status;
 }
 
-hl_status hl_pool_run_at_once(hl_pool *pool, size_t count, hl_task task, void *context, hl_error *err)
+hl_status hl_pool_run_followed(hl_pool *pool, size_t count, hl_task task, hl_task follow, void *context, hl_error *err)
 {
-    return run(pool, 0, count, task, context, err);
+    bool *has_succeeded = hl_alloc(count, sizeof *has_succeeded);
+    hl_status status = run(pool, 0, (job){task, follow, has_succeeded, context, .count = count, .err = err});
+    free(has_succeeded);
+    return status;
 }
 
 void hl_pool_free(hl_pool *pool)

@@ -31,8 +31,10 @@ HL_MUST_USE hl_status hl_pool_run(hl_pool *pool, size_t count, hl_task task, voi
 HL_MUST_USE hl_status hl_pool_run_sparing(hl_pool *pool, size_t spared, size_t count, hl_task task, void *context,
                                           hl_error *err);
 
-/* The same, for short tasks that take no memory of their own: in a shared pool it does not wait for its turn. */
-HL_MUST_USE hl_status hl_pool_run_at_once(hl_pool *pool, size_t count, hl_task task, void *context, hl_error *err);
+/* The same, for short tasks that take no memory of their own: in a shared pool it does not wait for its turn. Once a
+ * task and all before it have succeeded, the calling thread runs `follow` for its index, while later tasks go on. */
+HL_MUST_USE hl_status hl_pool_run_followed(hl_pool *pool, size_t count, hl_task task, hl_task follow, void *context,
+                                           hl_error *err);
 
 /* Accepts NULL. No run may be in progress. */
 void hl_pool_free(hl_pool *pool);

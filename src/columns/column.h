@@ -120,6 +120,13 @@ static inline void hl_column_end_row(hl_column *column)
     column->length++;
 }
 
+static inline void hl_column_end_rows(hl_column *column, size_t count)
+{
+    for (size_t i = 0; column->null_count && i < count; i++)
+        hl_bit_append(&column->validity, column->length + i, true);
+    column->length += count;
+}
+
 static inline void hl_column_append_offset(hl_column *column, size_t end)
 {
     HL_ASSERT(end <= INT32_MAX);

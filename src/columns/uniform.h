@@ -7,4 +7,7 @@
  * to say no. */
 bool hl_column_is_one_string(const hl_column *column, size_t start, size_t count);
 
+/* Whether both are strings without nulls, and alike down to their offsets. */
+bool hl_columns_are_same_strings(const hl_column *a, const hl_column *b);
+
 #endif

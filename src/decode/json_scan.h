@@ -150,19 +150,29 @@ static inline bool hl_scanned_to_double(hl_scanned_number number, double *out)
     return half - rest > 1;
 }
 
-/* False, with nothing done, unless the column is one of these types and plainly holds the number. */
-static inline bool hl_scanned_append(hl_scanned_number number, hl_column *column)
+/* False unless the type is double, long or int, and plainly holds the number. */
+static inline bool hl_scanned_store(hl_scanned_number number, hl_type type, void *out)
 {
     double real;
     int64_t integer = number.is_negative ? -(int64_t)number.digits : (int64_t)number.digits;
-    if (column->type == HL_TYPE_DOUBLE && hl_scanned_to_double(number, &real))
-        hl_column_append_double(column, real);
-    else if (column->type == HL_TYPE_LONG && !number.scale)
-        hl_column_append_int64(column, integer);
-    else if (column->type == HL_TYPE_INT && !number.scale && integer == (int32_t)integer)
-        hl_column_append_int32(column, (int32_t)integer);
+    if (type == HL_TYPE_DOUBLE && hl_scanned_to_double(number, &real))
+        memcpy(out, &real, sizeof real);
+    else if (type == HL_TYPE_LONG && !number.scale)
+        memcpy(out, &integer, sizeof integer);
+    else if (type == HL_TYPE_INT && !number.scale && integer == (int32_t)integer)
+        memcpy(out, &(int32_t){(int32_t)integer}, sizeof(int32_t));
     else
         return false;
+    return true;
+}
+
+/* The same into a column; nothing is done if it is false. */
+static inline bool hl_scanned_append(hl_scanned_number number, hl_column *column)
+{
+    if (!hl_scanned_store(number, column->type, hl_buf_reserve(&column->values, sizeof(int64_t))))
+        return false;
+    column->values.size += hl_type_width(column->type);
+    hl_column_end_row(column);
     return true;
 }
 

@@ -1,6 +1,6 @@
 #include "decode/json_shape.h"
 
-#include "base/hot.h"
+#include "decode/json_columns.h"
 #include "decode/json_scan.h"
 
 enum {
@@ -8,14 +8,12 @@ enum {
     /* A shape that served fewer messages in a row than this cost more than it saved. */
     WORTHWHILE_RUN = 4,
     MAX_PAUSE = 1023,
+    GROUP_BYTES = 96 * 1024,
 };
 
 /* A value, and the text before it. The last step has only text. */
 typedef struct step {
-    __m128i head; /* The text's first bytes, and a bit for each of those. */
-    unsigned head_mask;
-    uint32_t text_start;
-    uint32_t text_size;
+    hl_json_lead lead;
     ptrdiff_t child; /* -1 for a field that is dropped. */
 } step;
 
@@ -49,12 +47,16 @@ void hl_json_shape_free(hl_json_shape *shape)
     free(shape);
 }
 
-static inline const char *pad(hl_view message, hl_buf *out)
+/* Copies them, each with its zero byte, between margins. Sets where each starts and ends. */
+static void pad(const hl_view *messages, size_t count, size_t bytes, hl_buf *out, const char **starts,
+                const char **ends)
 {
-    char *text = hl_buf_reserve(out, message.size + 1 + HL_TOKEN_PADDING);
-    memcpy(text, message.data, message.size);
-    text[message.size] = '\0';
-    return text;
+    char *at = hl_buf_reserve(out, bytes + count + 2 * HL_JSON_MARGIN) + HL_JSON_MARGIN;
+    for (size_t i = 0; i < count; i++) {
+        starts[i] = at;
+        ends[i] = at = mempcpy(at, messages[i].data, messages[i].size);
+        *at++ = '\0';
+    }
 }
 
 static inline const char *scan_word(const char *at, const char *word, hl_token_kind kind, hl_token *out)
@@ -85,62 +87,36 @@ static const char *scan_token(const char *at, hl_token *out)
     }
 }
 
-/* Only the commonest values; NULL leaves the column as it was. */
-static inline const char *read_common_value(const char *at, hl_column *column)
-{
-    if (column->type == HL_TYPE_STRING) {
-        const char *end = *at == '"' ? hl_scan_string(++at) : NULL;
-        if (end)
-            hl_append_padded_string(hl_view_at(at, (size_t)(end - at)), column);
-        return end ? end + 1 : NULL;
-    }
-    if (column->type != HL_TYPE_DOUBLE && column->type != HL_TYPE_LONG && column->type != HL_TYPE_INT)
-        return NULL;
-    hl_scanned_number number;
-    const char *end = hl_scan_number(at, &number);
-    return end && hl_scanned_append(number, column) ? end : NULL;
-}
-
-static const char *read_other_value(hl_json_shape *shape, const char *at, ptrdiff_t child, hl_batch *rows)
+static bool read_other_value(hl_json_shape *shape, const step *next, const char **place, hl_batch *rows)
 {
     hl_token token;
-    const char *end = scan_token(at, &token);
-    return end && hl_row_builder_append_member(shape->builder, child, &token, rows) ? end : NULL;
+    *place = hl_json_has_lead(&next->lead, *place) ? scan_token(*place + next->lead.text.size, &token) : NULL;
+    return *place && hl_row_builder_append_member(shape->builder, next->child, &token, rows);
 }
 
-static inline bool has_text(const hl_json_shape *shape, const step *wanted, const char *at, const char *end)
+/* Returns how many of the first messages fit. Columns may be left with values of later ones. */
+static size_t read_group(hl_json_shape *shape, const hl_view *messages, size_t count, size_t bytes, hl_batch *rows)
 {
-    __m128i bytes = _mm_loadu_si128((const __m128i *)(const void *)at);
-    if (wanted->head_mask & ~(unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, wanted->head)))
-        return false;
-    return wanted->text_size <= sizeof bytes ||
-           (wanted->text_size <= (size_t)(end - at) &&
-            memcmp(at, shape->model.data + wanted->text_start, wanted->text_size) == 0);
-}
-
-static inline bool read_message(hl_json_shape *shape, hl_view message, hl_batch *rows)
-{
-    if (!message.size || message.size > MAX_MESSAGE_BYTES)
-        return false;
-    const char *at = pad(message, &shape->padded);
-    const char *end = at + message.size;
+    const char *places[HL_JSON_GROUP];
+    const char *ends[HL_JSON_GROUP];
+    pad(messages, count, bytes, &shape->padded, places, ends);
     const step *last = &shape->steps.items[shape->steps.count - 1];
-    hl_column *columns = rows->children;
-    for (const step *next = shape->steps.items; next != last; next++) {
-        if (!has_text(shape, next, at, end))
-            return false;
-        const char *value = at + next->text_size;
-        at = next->child < 0 ? NULL : read_common_value(value, &columns[next->child]);
-        at = at ? at : read_other_value(shape, value, next->child, rows);
-        if (!at)
-            return false;
+    for (const step *next = shape->steps.items; count && next != last; next++) {
+        for (size_t i = 0; i < count; i++) {
+            if (next->child >= 0)
+                i += hl_json_read_column(&next->lead, places + i, count - i, bytes, &rows->children[next->child]);
+            if (i < count && !read_other_value(shape, next, &places[i], rows))
+                count = i;
+        }
     }
-    if (!has_text(shape, last, at, end) || at + last->text_size != end)
-        return false;
+    size_t whole = 0;
+    while (whole < count && hl_json_has_lead(&last->lead, places[whole]) &&
+           places[whole] + last->lead.text.size == ends[whole])
+        whole++;
     for (size_t i = 0; i < shape->absent_children.count; i++)
-        hl_column_append_null(&columns[shape->absent_children.items[i]]);
-    hl_column_end_row(rows);
-    return true;
+        hl_column_append_nulls(&rows->children[shape->absent_children.items[i]], whole);
+    hl_column_end_rows(rows, whole);
+    return whole;
 }
 
 static void drop_shape(hl_json_shape *shape)
@@ -150,41 +126,46 @@ static void drop_shape(hl_json_shape *shape)
     shape->passed = 0;
 }
 
-HL_HOT size_t hl_json_shape_read(hl_json_shape *shape, const hl_view *messages, size_t count, hl_batch *rows)
+size_t hl_json_shape_read(hl_json_shape *shape, const hl_view *messages, size_t count, hl_batch *rows)
 {
-    if (!shape->steps.count)
-        return 0;
-    for (size_t i = 0; i < count; i++) {
-        hl_prefetch_ahead(messages, i, count);
-        if (read_message(shape, messages[i], rows))
+    size_t done = 0;
+    while (shape->steps.count && done < count) {
+        /* The work on those after a misfit is lost, so a group is no longer than the run before it. */
+        size_t most = HL_MIN(HL_MIN(count - done, HL_JSON_GROUP), shape->run + 1);
+        size_t taken = 0;
+        size_t bytes = 0;
+        while (taken < most && bytes < GROUP_BYTES && messages[done + taken].size - 1 < MAX_MESSAGE_BYTES)
+            bytes += messages[done + taken++].size;
+        size_t whole = read_group(shape, messages + done, taken, bytes, rows);
+        done += whole;
+        shape->run += whole;
+        if (whole && whole == taken)
             continue;
         hl_column_truncate(rows, rows->length);
-        if (shape->run + i < WORTHWHILE_RUN)
+        if (shape->run < WORTHWHILE_RUN)
             drop_shape(shape);
         else
             shape->pause = 0;
         shape->run = 0;
-        return i;
+        break;
     }
-    shape->run += count;
-    return count;
+    return done;
 }
 
 static void add_step(hl_json_shape *shape, const char *start, const char *end, ptrdiff_t child)
 {
     size_t size = (size_t)(end - start);
-    hl_vec_push(&shape->steps, (step){.head = _mm_loadu_si128((const __m128i *)(const void *)start),
-                                      .head_mask = (1U << HL_MIN(size, sizeof(__m128i))) - 1,
-                                      .text_start = (uint32_t)(start - shape->model.data),
-                                      .text_size = (uint32_t)size,
-                                      .child = child});
+    hl_json_lead lead = {_mm_loadu_si128((const __m128i *)(const void *)start),
+                         (1U << HL_MIN(size, sizeof(__m128i))) - 1, hl_view_at(start, size)};
+    hl_vec_push(&shape->steps, (step){lead, child});
 }
 
 /* The message is valid JSON, so between the values there is nothing to check. */
 static bool find_steps(hl_json_shape *shape, hl_view message, bool *is_filled)
 {
-    const char *at = pad(message, &shape->model);
-    const char *end = at + message.size;
+    const char *at;
+    const char *end;
+    pad(&message, 1, message.size, &shape->model, &at, &end);
     for (const char *name; (name = strchr(at, '"'));) {
         const char *name_end = hl_scan_string(++name);
         ptrdiff_t child;

@@ -2,8 +2,8 @@
 #define HL_DECODE_JSON_SHAPE_H
 
 /* A producer spells message after message alike: the same names, order and spacing. Once simdjson has accepted one flat
- * object, the text between its values is a pattern, and messages that fit it go into columns in one pass. Whatever
- * differs, or is in any way wrong, is left to simdjson. Used by one thread at a time. */
+ * object, the text between its values is a pattern, and messages that fit it go into columns a field at a time.
+ * Whatever differs, or is in any way wrong, is left to simdjson. Used by one thread at a time. */
 
 #include "decode/row_builder.h"
 

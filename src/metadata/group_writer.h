@@ -19,7 +19,7 @@ typedef struct hl_group_files {
     hl_metadata_editor *editor;
     hl_instant instant;
     HL_VEC(hl_group_file) files;
-    hl_errand_group uploads;
+    hl_uploads uploads;
 } hl_group_files;
 
 void hl_group_files_add(hl_group_files *files, hl_file_slice *slice, bool as_log);

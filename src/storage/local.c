@@ -162,6 +162,12 @@ static hl_status finish_output(hl_output *self, hl_error *err)
     return HL_OK;
 }
 
+/* A failure shows in the sync. */
+static void hasten_output(hl_output *self)
+{
+    sync_file_range(((local_output *)self)->fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+}
+
 static void close_output(hl_output *self)
 {
     close(((local_output *)self)->fd);
@@ -184,7 +190,7 @@ static hl_status local_begin(hl_storage *self, const char *path, hl_output **out
         return status;
     }
     local_output *file = hl_new(local_output);
-    *file = (local_output){{0, write_output, finish_output, close_output}, fd, full};
+    *file = (local_output){{0, write_output, finish_output, close_output, hasten_output}, fd, full};
     *out = &file->output;
     return HL_OK;
 }

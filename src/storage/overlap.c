@@ -51,23 +51,41 @@ static hl_status finish_and_close(void *context, hl_error *err)
     return status;
 }
 
-hl_status hl_storage_finish(hl_storage *storage, hl_output *output, hl_errand_group *uploads, hl_error *err)
+/* The disk then works while the next files are encoded, and one sync of its journal serves them all. */
+static bool put_off_sync(hl_output *output, hl_uploads *uploads)
 {
-    if (!storage->remote || !uploads)
-        return finish_and_close(output, err);
-    size_t held_bytes = HL_MAX(HL_MIN(output->size, HL_PART_BYTES), MIN_UPLOAD_BYTES);
-    hl_errands *errands = storage->remote->errands;
-    if (hl_errands_add(errands, uploads, held_bytes, finish_and_close, output))
-        return HL_OK;
-    return hl_errands_wait(errands, uploads, err);
+    size_t place = output->hasten ? uploads->offered++ : SIZE_MAX;
+    if (place >= HL_COUNT(uploads->unsynced))
+        return false;
+    output->hasten(output);
+    uploads->unsynced[place] = output;
+    return true;
 }
 
-hl_status hl_storage_await(hl_storage *storage, hl_errand_group *uploads, hl_status status, hl_error *err)
+hl_status hl_storage_finish(hl_storage *storage, hl_output *output, hl_uploads *uploads, hl_error *err)
 {
+    if (!storage->remote || !uploads)
+        return uploads && put_off_sync(output, uploads) ? HL_OK : finish_and_close(output, err);
+    size_t held_bytes = HL_MAX(HL_MIN(output->size, HL_PART_BYTES), MIN_UPLOAD_BYTES);
+    hl_errands *errands = storage->remote->errands;
+    if (hl_errands_add(errands, &uploads->errands, held_bytes, finish_and_close, output))
+        return HL_OK;
+    return hl_errands_wait(errands, &uploads->errands, err);
+}
+
+hl_status hl_storage_await(hl_storage *storage, hl_uploads *uploads, hl_status status, hl_error *err)
+{
+    for (size_t i = 0; i < HL_MIN(uploads->offered, HL_COUNT(uploads->unsynced)); i++) {
+        if (status == HL_OK)
+            status = finish_and_close(uploads->unsynced[i], err);
+        else
+            hl_output_close(uploads->unsynced[i]);
+    }
+    uploads->offered = 0;
     if (!storage->remote)
         return status;
     if (status == HL_OK)
-        return hl_errands_wait(storage->remote->errands, uploads, err);
-    hl_errands_abandon(storage->remote->errands, uploads);
+        return hl_errands_wait(storage->remote->errands, &uploads->errands, err);
+    hl_errands_abandon(storage->remote->errands, &uploads->errands);
     return status;
 }

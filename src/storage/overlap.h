@@ -18,12 +18,18 @@ void hl_storage_foresee(hl_storage *storage, const char *path, uint64_t size);
 HL_MUST_USE hl_status hl_storage_open_data(hl_storage *storage, const char *path, uint64_t size, hl_input **out,
                                            hl_error *err);
 
+/* Files that are written, and not yet known to be durable. A zeroed one is empty. Any thread may add to it. */
+typedef struct hl_uploads {
+    hl_errand_group errands;
+    _Atomic size_t offered; /* The first of them are in `unsynced`. */
+    hl_output *unsynced[16];
+} hl_uploads;
+
 /* Finishes and closes `output`, which it takes. Given `uploads`, it may return first: the file is then durable only
  * once hl_storage_await has succeeded. */
-HL_MUST_USE hl_status hl_storage_finish(hl_storage *storage, hl_output *output, hl_errand_group *uploads,
-                                        hl_error *err);
+HL_MUST_USE hl_status hl_storage_finish(hl_storage *storage, hl_output *output, hl_uploads *uploads, hl_error *err);
 
 /* Must follow any use of `uploads`. Returns `status`, the outcome so far, unless that is HL_OK. */
-HL_MUST_USE hl_status hl_storage_await(hl_storage *storage, hl_errand_group *uploads, hl_status status, hl_error *err);
+HL_MUST_USE hl_status hl_storage_await(hl_storage *storage, hl_uploads *uploads, hl_status status, hl_error *err);
 
 #endif

@@ -31,6 +31,8 @@ typedef struct hl_output {
     hl_status (*finish)(struct hl_output *self, hl_error *err);
     /* Frees it. An unfinished file may stay behind, for rollback to remove. */
     void (*close)(struct hl_output *self);
+    /* Sends what is written on its way to the disk, so that `finish` will wait less. May be NULL. */
+    void (*hasten)(struct hl_output *self);
 } hl_output;
 
 /* Excludes other processes until it is released or its holder dies. It is a lease, which a holder

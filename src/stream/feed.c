@@ -21,14 +21,19 @@ typedef struct chunk {
 } chunk;
 
 struct hl_feed {
-    const hl_source *source;
+    hl_source *source;
     hl_pipeline *pipeline;
     const hl_runtime *runtime;
     bool needs_wider_schema;
     chunk chunks[MAX_CHUNKS];
+
+    /* Of the round, and the coordinator's alone. */
+    size_t consumed;
+    bool is_cut_short;
+    int64_t charged_us;
 };
 
-hl_feed *hl_feed_new(const hl_source *source, hl_pipeline *pipeline, const hl_runtime *runtime)
+hl_feed *hl_feed_new(hl_source *source, hl_pipeline *pipeline, const hl_runtime *runtime)
 {
     hl_feed *feed = hl_new(hl_feed);
     *feed = (hl_feed){.source = source, .pipeline = pipeline, .runtime = runtime};
@@ -183,23 +188,35 @@ static size_t size_of_first(const chunk *self, size_t count)
     return bytes;
 }
 
+static hl_status deliver_chunk(void *context, size_t index, hl_error *err)
+{
+    hl_feed *feed = context;
+    const chunk *next = &feed->chunks[index];
+    if (feed->is_cut_short)
+        return HL_OK;
+    int64_t start_us = hl_pipeline_charge(feed->pipeline, HL_STAGE_DECODE, feed->charged_us);
+    size_t consumed;
+    hl_status status = hl_track_deliver(next->track, &consumed, err);
+    feed->consumed += consumed;
+    feed->pipeline->pending.bytes += size_of_first(next, consumed);
+    feed->is_cut_short = consumed < next->records.count;
+    feed->needs_wider_schema |= feed->is_cut_short && feed->pipeline->decoder;
+    feed->charged_us = hl_pipeline_charge(feed->pipeline, HL_STAGE_ROUTE, start_us);
+    /* A lone thread would only push the round out of its cache. */
+    if (feed->runtime->threads > 1 && feed->source->ops->read_ahead) {
+        feed->source->ops->read_ahead(feed->source);
+        feed->charged_us = hl_pipeline_charge(feed->pipeline, HL_STAGE_FETCH, feed->charged_us);
+    }
+    return status;
+}
+
 hl_status hl_feed_add(hl_feed *feed, hl_messages messages, size_t *consumed, hl_error *err)
 {
-    *consumed = 0;
-    int64_t start_us = hl_monotonic_us();
-    size_t count = cut_into_chunks(feed, messages);
-    hl_status status = hl_pool_run_at_once(feed->runtime->pool, count, prepare_chunk, feed, err);
-    start_us = hl_pipeline_charge(feed->pipeline, HL_STAGE_DECODE, start_us);
-    for (size_t i = 0; status == HL_OK && i < count; i++) {
-        size_t from_chunk;
-        status = hl_track_deliver(feed->chunks[i].track, &from_chunk, err);
-        *consumed += from_chunk;
-        feed->pipeline->pending.bytes += size_of_first(&feed->chunks[i], from_chunk);
-        if (from_chunk < feed->chunks[i].records.count) {
-            feed->needs_wider_schema = feed->pipeline->decoder != NULL;
-            break;
-        }
-    }
-    hl_pipeline_charge(feed->pipeline, HL_STAGE_ROUTE, start_us);
+    feed->consumed = 0;
+    feed->is_cut_short = false;
+    feed->charged_us = hl_monotonic_us();
+    hl_status status = hl_pool_run_followed(feed->runtime->pool, cut_into_chunks(feed, messages), prepare_chunk,
+                                            deliver_chunk, feed, err);
+    *consumed = feed->consumed;
     return status;
 }

@@ -1,7 +1,7 @@
 #ifndef HL_STREAM_FEED_H
 #define HL_STREAM_FEED_H
 
-/* Sends a source's messages through a pipeline, a round at a time: prepared on all threads, then delivered in order. */
+/* Sends a source's messages through a pipeline, a round at a time: prepared on all threads, and delivered in order. */
 
 #include "stream/pipeline.h"
 #include "stream/source.h"
@@ -9,7 +9,7 @@
 typedef struct hl_feed hl_feed;
 
 /* Borrows all three. */
-hl_feed *hl_feed_new(const hl_source *source, hl_pipeline *pipeline, const hl_runtime *runtime);
+hl_feed *hl_feed_new(hl_source *source, hl_pipeline *pipeline, const hl_runtime *runtime);
 
 /* If not, the schema must be settled, or settled again, before the next value can become a row. */
 bool hl_feed_has_schema(const hl_feed *feed);

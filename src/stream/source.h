@@ -7,7 +7,8 @@
 #include "stream/message.h"
 #include "table/timeline.h"
 
-/* Lent by a source until its next call other than `origin` and `state`. Each partition's messages are in order. */
+/* Lent by a source until its next call other than `origin`, `state` and `read_ahead`. Each partition's messages are in
+ * order. */
 typedef struct hl_messages {
     const hl_view *values; /* A tombstone has NULL data. */
     size_t count;
@@ -55,6 +56,8 @@ typedef struct hl_source_ops {
     void (*confirm)(hl_source *self);
     void (*list_ranges)(const hl_source *self, hl_offset_ranges *out);
     void (*destroy)(hl_source *self);
+    /* Takes in messages that have arrived, without waiting. Those that are lent stay so. May be NULL. */
+    void (*read_ahead)(hl_source *self);
 } hl_source_ops;
 
 struct hl_source {

@@ -243,7 +243,7 @@ static hl_status write_files(commit *self, hl_error *err)
 {
     hl_writer *writer = self->writer;
     int64_t start_us = hl_monotonic_us();
-    hl_errand_group uploads = {0};
+    hl_uploads uploads = {0};
     hl_status status = writer->storage->remote && !writer->files.staging
                            ? hl_storage_each(writer->storage, self->tasks.count, mark_partition, self, err)
                            : HL_OK;

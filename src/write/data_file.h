@@ -31,7 +31,7 @@ typedef struct hl_file_context {
     size_t merge_bytes;
     hl_note_request noting;
     const char *staging;      /* If set, the folder that files go to in place of their partitions. */
-    hl_errand_group *uploads; /* If set, a finished file is durable only once these have been awaited. */
+    hl_uploads *uploads;      /* If set, a finished file is durable only once these have been awaited. */
     atomic_bool is_cancelled; /* Any thread may set it, to make the work in progress fail soon. */
 } hl_file_context;
 

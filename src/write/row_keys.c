@@ -1,5 +1,6 @@
 #include "write/row_keys.h"
 
+#include "base/short_text.h"
 #include "read/ordering.h"
 
 /* Each step goes down a column and only flags the rows that it cannot handle. Reasons are worked out afterwards, in
@@ -133,6 +134,29 @@ static char *spell_path(const filling *self, const hl_column *stored_paths, size
     return NULL;
 }
 
+/* The number of a short identity that was met lately. */
+typedef struct recent_identity {
+    hl_short_text text;
+    uint32_t size_plus_one;
+    uint32_t number;
+} recent_identity;
+
+enum {
+    RECENT_IDENTITIES = 256
+};
+
+static size_t number_identity(hl_intern *known, recent_identity *recents, const hl_column *identities, size_t row)
+{
+    hl_view identity = hl_column_view(identities, row);
+    if (identity.size > HL_SHORT_TEXT_BYTES)
+        return hl_intern_add(known, identity);
+    hl_short_text text = hl_short_text_of(identity, identities->values.data + identities->values.size);
+    recent_identity *recent = &recents[hl_short_text_hash(text, identity.size) % RECENT_IDENTITIES];
+    if (!hl_short_text_equal(recent->text, text) || recent->size_plus_one != identity.size + 1)
+        *recent = (recent_identity){text, (uint32_t)identity.size + 1, (uint32_t)hl_intern_add(known, identity)};
+    return recent->number;
+}
+
 static void find_partitions(const filling *self, const hl_column *stored_paths)
 {
     hl_row_keys *keys = self->keys;
@@ -148,12 +172,13 @@ static void find_partitions(const filling *self, const hl_column *stored_paths)
         memset(keys->partitions.items, 0, self->rows->length * sizeof(uint32_t));
         return;
     }
+    recent_identity recents[RECENT_IDENTITIES] = {0};
     for (size_t row = 0; row < self->rows->length; row++) {
         keys->scratch.size = 0;
         if (!identities)
             hl_partition_append_identity(spelling, self->rows, row, &keys->scratch);
-        size_t number = hl_intern_add(&keys->identities,
-                                      identities ? hl_column_view(identities, row) : hl_buf_view(&keys->scratch));
+        size_t number = identities ? number_identity(&keys->identities, recents, identities, row)
+                                   : hl_intern_add(&keys->identities, hl_buf_view(&keys->scratch));
         if (number == keys->paths.count)
             hl_vec_push(&keys->paths, spell_path(self, stored_paths, row));
         keys->partitions.items[row] = (uint32_t)number;

@@ -476,7 +476,7 @@ bool hl_writer_should_retry(hl_writer *writer, hl_status status, const hl_error 
         return false;
     /* Another's cleaning or archiving may have removed a file that our timeline led to. */
     bool lacks_file = (status == HL_NOT_FOUND || status == HL_CORRUPT) && writer->journal.table &&
-                      !writer->turn.reserves && !writer->turn.depth;
+                      (!writer->turn.reserves || writer->topics.count) && !writer->turn.depth;
     if (status == HL_CONFLICT ? !writer->turn.is_outdated : !lacks_file || !has_missed_changes(writer))
         return false;
     hl_log(HL_LOG_INFO, "%s; trying again on top of that", err->message);

@@ -9,7 +9,7 @@ import pytest
 from harness import fuzz_seeds, released
 from harness.process import ROOT, environment
 
-# A larger allocation counts as a crash: no length in a small input may ask for it.
+# A larger allocation fails, and in our own code that is a crash: no length in a small input may ask for it.
 MOST_MIB = 64
 
 
@@ -31,7 +31,10 @@ def tables_by_java(tmp_path_factory):
 
 def fuzz(target, *command):
     """Returns how many inputs were tried."""
-    env = environment(FUZZ_TARGET=target, ASAN_OPTIONS=f"max_allocation_size_mb={MOST_MIB}:allow_addr2line=1")
+    env = environment(
+        FUZZ_TARGET=target,
+        ASAN_OPTIONS=f"max_allocation_size_mb={MOST_MIB}:allocator_may_return_null=1:allow_addr2line=1",
+    )
     result = subprocess.run(command, env=env, capture_output=True, text=True, errors="replace", check=False)
     assert result.returncode == 0, result.stderr[-5000:]
     return int(re.search(r"^Done (\d+) runs", result.stdout + result.stderr, re.MULTILINE)[1])

@@ -1,7 +1,7 @@
 """A table's metadata table as its folder shows it, and as Java Hudi reads it."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 import pyarrow.parquet
@@ -51,15 +51,23 @@ def has_archive(table: Path) -> bool:
 
 
 def assert_java_finds_it_true(
-    spark: Spark, table: Path, columns: Iterable[str] = (), keys: Iterable[str] = (), stored: Iterable[Row] = ()
+    spark: Spark,
+    table: Path,
+    columns: Iterable[str] = (),
+    keys: Iterable[str] = (),
+    stored: Iterable[Row] = (),
+    unlisted: Collection[str] = (),
 ) -> None:
-    """Compares the files with the disk, the statistics of `columns` with what PyArrow reads, and the places of `keys`
+    """Compares the files with those on the disk but for the `unlisted`, the statistics of `columns` with what PyArrow reads, and the places of `keys`
     with those of the `stored` rows, which have their meta columns."""
     wanted = list(keys)
     known = spark.request("metadata", table=str(table), columns=list(columns), keys=wanted)
     # Hudi 0.15 gives the size 1 to a log that it has rolled back.
     cancelled = {path: 1 for path, size in known["sizes"].items() if size == 1 and ".log." in path}
-    assert known["sizes"] == {path: (table / path).stat().st_size for path in data_files(table)} | cancelled
+    assert (
+        known["sizes"]
+        == {path: (table / path).stat().st_size for path in data_files(table) if path not in unlisted} | cancelled
+    )
     for column, by_file in known["stats"].items():
         assert_stats_are_true(table, column, by_file)
     if wanted:

@@ -14,6 +14,7 @@ from harness.model import DELETED, History
 from harness.rows import META_COLUMNS, sorted_rows, to_jsonl
 from harness.spark import Spark
 from harness.steps import killed_at_step
+from harness.table_files import data_files
 
 RELEASES = {5: "0.12.2", 6: "0.15.0", 8: "1.0.2", 9: "1.2.0"}
 SCHEMA = f"id string, ts long, region string, fare double, {DELETED} boolean"
@@ -102,7 +103,7 @@ class Shared:
                 f"{name} {what}" for what in done | ({"archive"} if metadata_table.has_archive(table) else set())
             }
 
-    def check(self, *, without=True):
+    def check(self, *, without=True, unlisted=()):
         expected = self.history.model.rows()
         stored = self.spark.read(self.path, meta=True, options={"hoodie.metadata.enable": True})
         assert sorted_rows({key: row[key] for key in row.keys() - META_COLUMNS} for row in stored) == expected
@@ -112,7 +113,7 @@ class Shared:
         has = indexes(self.path)
         columns = ["ts", "fare"] if "column_stats" in has else []
         keys = sorted(self.keys) if "record_index" in has else []
-        metadata_table.assert_java_finds_it_true(self.spark, self.path, columns, keys, stored)
+        metadata_table.assert_java_finds_it_true(self.spark, self.path, columns, keys, stored, unlisted)
         # Only the newest files hold these, in one partition or both.
         recent = sorted(row["ts"] for row in expected)[-3]
         found = self.spark.read(self.path, options=SKIPPING, where=f"ts >= {recent}")
@@ -177,6 +178,7 @@ def test_java_heals_a_write_that_was_killed_between_the_two_timelines(shared_tab
     shared.hand_over()
     doomed = to_jsonl(row | {"ts": 10**9, "fare": -1.0} for row in shared.history.model.rows())
     logs = set(metadata.glob("column_stats/.*.log.*"))
+    committed_files = set(data_files(shared.path))
 
     def is_between():
         if (kind == "cow") == (version in (5, 8)):
@@ -185,10 +187,12 @@ def test_java_heals_a_write_that_was_killed_between_the_two_timelines(shared_tab
 
     assert killed_at_step(shared.hoodlet, killer, shared.path, doomed, is_between)
     assert shared.spark.read(shared.path, options=SKIPPING) == shared.history.model.rows()
+    doomed_logs = {name for name in set(data_files(shared.path)) - committed_files if ".log." in name}
     shared.write_with_java(java_indexes(version) | {"hoodie.compact.inline": False})
     assert not metadata_table.pending(shared.path)
     shared.write()
-    shared.check(without=False)
+    # Hudi 0.12 cancels their blocks and leaves them, but lists only the logs that do the cancelling.
+    shared.check(without=False, unlisted=doomed_logs if version == 5 else ())
 
 
 @matrix()

@@ -176,6 +176,11 @@ static void close_output(hl_output *base)
     free(base);
 }
 
+static void hasten_output(hl_output *base)
+{
+    (void)base;
+}
+
 static hl_status begin_file(hl_storage *storage, const char *path, hl_output **out, hl_error *err)
 {
     call made = begin("begin", NEEDS_ROOM, storage->location, path);
@@ -184,7 +189,7 @@ static hl_status begin_file(hl_storage *storage, const char *path, hl_output **o
         sim_disk_put(made.path, (hl_view){0}, false);
     output *self = made.status == HL_OK && !is_refused ? hl_new(output) : NULL;
     if (self)
-        *self = (output){{0, write_output, finish_output, close_output}, made};
+        *self = (output){{0, write_output, finish_output, close_output, hasten_output}, made};
     *out = (hl_output *)self;
     return end(&made, is_refused ? HL_EXISTS : HL_OK, err);
 }

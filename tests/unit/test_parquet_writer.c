@@ -1,6 +1,7 @@
 /* Our code fills the pages and libparquet decodes them, so a round trip is a check against another implementation. */
 
 #include "support/check.h"
+#include "support/json_rows.h"
 #include "support/parquet_files.h"
 #include "support/random_columns.h"
 
@@ -153,6 +154,19 @@ static void keys_and_their_copies_are_compressed(void **state)
     hl_field_free(&schema);
 }
 
+static void a_column_that_stops_being_like_the_key_keeps_its_own_values(void **state)
+{
+    (void)state;
+    hl_field schema = schema_from_ddl("_hoodie_record_key string, id string");
+    hl_batch batches[] = {
+        batch_of_json(&schema, "{'_hoodie_record_key':'a','id':'a'}\n{'_hoodie_record_key':'b','id':'b'}"),
+        batch_of_json(&schema, "{'_hoodie_record_key':'c','id':'c'}\n{'_hoodie_record_key':'d','id':'x'}"),
+        batch_of_json(&schema, "{'_hoodie_record_key':'e','id':'e'}\n{'_hoodie_record_key':'f','id':null}"),
+    };
+    (void)assert_round_trip(&schema, batches, HL_COUNT(batches), ONE_ZSTD_GROUP);
+    hl_field_free(&schema);
+}
+
 static void counters_and_ids_that_resemble_their_neighbours_come_back_small(void **state)
 {
     (void)state;
@@ -278,6 +292,7 @@ int main(void)
         cmocka_unit_test(long_runs_among_mixed_values_come_back),
         cmocka_unit_test(a_column_of_one_string_stands_for_every_row),
         cmocka_unit_test(keys_and_their_copies_are_compressed),
+        cmocka_unit_test(a_column_that_stops_being_like_the_key_keeps_its_own_values),
         cmocka_unit_test(counters_and_ids_that_resemble_their_neighbours_come_back_small),
         cmocka_unit_test(row_groups_end_at_the_memory_limit),
         cmocka_unit_test(a_file_without_rows_keeps_its_footer_and_nothing_of_arrow),

@@ -80,11 +80,46 @@ static void a_spared_thread_takes_no_task(void **state)
     hl_pool_free(pool);
 }
 
+typedef struct procession {
+    tally counts;
+    pthread_t caller;
+    size_t followed;
+} procession;
+
+static hl_status fail_at_90(void *context, size_t index, hl_error *err)
+{
+    ((procession *)context)->counts.runs[index]++;
+    return index == 90 ? hl_fail(err, HL_IO, "task 90 failed") : HL_OK;
+}
+
+static hl_status follow_in_order(void *context, size_t index, hl_error *err)
+{
+    procession *self = context;
+    bool is_due = index == self->followed++ && self->counts.runs[index] == 1;
+    return is_due && pthread_equal(self->caller, pthread_self()) ? HL_OK : hl_fail(err, HL_CONFLICT, "out of turn");
+}
+
+static void the_caller_follows_each_task_in_order_up_to_a_failure(void **state)
+{
+    (void)state;
+    for (size_t threads = 1; threads <= 4; threads++) {
+        hl_pool *pool = hl_pool_new(threads);
+        procession whole = {.caller = pthread_self()};
+        procession cut = {.caller = pthread_self()};
+        assert_ok(hl_pool_run_followed(pool, 90, fail_at_90, follow_in_order, &whole, &test_err));
+        assert_fails(hl_pool_run_followed(pool, TASKS, fail_at_90, follow_in_order, &cut, &test_err), HL_IO, "task 90");
+        assert_int_equal(whole.followed, 90);
+        assert_int_equal(cut.followed, 90);
+        hl_pool_free(pool);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(tasks_may_run_tasks_and_each_runs_once),
         cmocka_unit_test(the_lowest_failure_is_reported_and_no_more_tasks_start),
+        cmocka_unit_test(the_caller_follows_each_task_in_order_up_to_a_failure),
         cmocka_unit_test(a_spared_thread_takes_no_task),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -5,36 +5,17 @@
 #include "base/hot.h"
 
 enum {
-    SHORT = 16,
     /* Collisions cost mispredicted branches, and slots are small, so most stay empty. */
-    SLOTS_PER_ENTRY = 8,
+    SLOTS_PER_ENTRY = 4,
     GROUP = 64,
+    READ_AHEAD = 1024, /* Bytes. Rows that have waited for their commit are in no cache. */
     FEW_ENTRIES = 512, /* They stay in the nearest cache. */
 };
 
-static inline hl_dictionary_entry entry_for(hl_view value)
+static inline hl_short_text text_for(hl_view value, const char *end)
 {
-    hl_dictionary_entry entry = {.size = (uint32_t)value.size};
-    const uint8_t *bytes = (const uint8_t *)value.data;
-    if (value.size > SHORT) {
-        entry.head = XXH3_64bits(bytes, value.size);
-    } else if (value.size >= 8) {
-        memcpy(&entry.head, bytes, 8);
-        memcpy(&entry.tail, bytes + value.size - 8, 8);
-    } else if (value.size >= 4) {
-        memcpy(&entry.head, bytes, 4);
-        memcpy(&entry.tail, bytes + value.size - 4, 4);
-    } else if (value.size) {
-        entry.head = bytes[0] | (uint64_t)bytes[value.size / 2] << 8 | (uint64_t)bytes[value.size - 1] << 16;
-    }
-    return entry;
-}
-
-static inline uint32_t hash_of(const hl_dictionary_entry *entry)
-{
-    __extension__ unsigned __int128 product = entry->head ^ 0x9e3779b97f4a7c15;
-    product *= (entry->tail + entry->size) ^ 0xbf58476d1ce4e5b9;
-    return (uint32_t)(((uint64_t)product ^ (uint64_t)(product >> 64)) * 0x94d049bb133111eb >> 32);
+    return value.size > HL_SHORT_TEXT_BYTES ? (hl_short_text){XXH3_64bits(value.data, value.size)}
+                                            : hl_short_text_of(value, end);
 }
 
 /* The slot that holds the value, or else the empty one where it belongs. */
@@ -46,8 +27,9 @@ static inline uint16_t *find_slot(const hl_dictionary *dictionary, const hl_dict
         if (!*slot)
             return slot;
         const hl_dictionary_entry *entry = &dictionary->entries.items[*slot - 1];
-        if (entry->head == wanted->head && entry->tail == wanted->tail && entry->size == wanted->size &&
-            (entry->size <= SHORT || memcmp(dictionary->plain.data + entry->start, bytes, entry->size) == 0))
+        if (hl_short_text_equal(entry->text, wanted->text) && entry->size == wanted->size &&
+            (entry->size <= HL_SHORT_TEXT_BYTES ||
+             memcmp(dictionary->plain.data + entry->start, bytes, entry->size) == 0))
             return slot;
     }
 }
@@ -59,13 +41,14 @@ static void grow_slots(hl_dictionary *dictionary)
     dictionary->slots = hl_alloc(dictionary->slot_count, sizeof *dictionary->slots);
     for (size_t i = 0; i < dictionary->entries.count; i++) {
         const hl_dictionary_entry *entry = &dictionary->entries.items[i];
-        *find_slot(dictionary, entry, hash_of(entry), dictionary->plain.data + entry->start) = (uint16_t)(i + 1);
+        *find_slot(dictionary, entry, hl_short_text_hash(entry->text, entry->size),
+                   dictionary->plain.data + entry->start) = (uint16_t)(i + 1);
     }
 }
 
-static void add_entry(hl_dictionary *dictionary, hl_view value, bool has_length, uint16_t *slot)
+static void add_entry(hl_dictionary *dictionary, hl_dictionary_entry entry, hl_view value, bool has_length,
+                      uint16_t *slot)
 {
-    hl_dictionary_entry entry = entry_for(value);
     if (has_length)
         hl_buf_append(&dictionary->plain, &entry.size, sizeof entry.size);
     entry.start = (uint32_t)dictionary->plain.size;
@@ -78,15 +61,19 @@ static void add_entry(hl_dictionary *dictionary, hl_view value, bool has_length,
 
 /* Of at most GROUP values. Their slots, and then their entries, are all on their way from memory before one is needed.
  */
-HL_HOT static size_t encode_group(hl_dictionary *dictionary, hl_values source, size_t byte_limit, uint16_t *out)
+HL_HOT static size_t encode_group(hl_dictionary *dictionary, hl_values source, const char *end, size_t byte_limit,
+                                  uint16_t *out)
 {
     hl_dictionary_entry wanted[GROUP];
     uint32_t hashes[GROUP];
     const uint16_t *slots = dictionary->slots;
     size_t mask = dictionary->slot_count - 1;
     for (size_t i = 0; i < source.count; i++) {
-        wanted[i] = entry_for(hl_values_at(&source, i));
-        hashes[i] = hash_of(&wanted[i]);
+        hl_view value = hl_values_at(&source, i);
+        hl_short_text text = text_for(value, end);
+        wanted[i] = (hl_dictionary_entry){text, (uint32_t)value.size};
+        hashes[i] = hl_short_text_hash(text, value.size);
+        __builtin_prefetch(value.data + HL_MIN(end - value.data, READ_AHEAD));
         __builtin_prefetch(&slots[hashes[i] & mask]);
     }
     for (size_t i = 0; dictionary->entries.count > FEW_ENTRIES && i < source.count; i++)
@@ -101,7 +88,7 @@ HL_HOT static size_t encode_group(hl_dictionary *dictionary, hl_values source, s
         if (dictionary->entries.count == UINT16_MAX || dictionary->plain.size + value.size > byte_limit)
             return i;
         out[i] = (uint16_t)dictionary->entries.count;
-        add_entry(dictionary, value, !source.width, slot);
+        add_entry(dictionary, wanted[i], value, !source.width, slot);
     }
     return source.count;
 }
@@ -111,11 +98,13 @@ size_t hl_dictionary_encode(hl_dictionary *dictionary, const hl_values *values, 
     if (!dictionary->slots)
         grow_slots(dictionary);
     hl_vec_reserve(&indices->rest, indices->rest.count + values->count);
+    const char *end =
+        values->data + (values->width ? values->count * values->width : (size_t)values->offsets[values->count]);
     size_t done = 0;
     for (size_t encoded = GROUP; encoded == GROUP; done += encoded) {
         hl_values group = hl_values_from(*values, done);
         group.count = HL_MIN(group.count, GROUP);
-        encoded = encode_group(dictionary, group, byte_limit, indices->rest.items + indices->rest.count + done);
+        encoded = encode_group(dictionary, group, end, byte_limit, indices->rest.items + indices->rest.count + done);
     }
     indices->rest.count += done;
     return done;

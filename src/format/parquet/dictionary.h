@@ -3,12 +3,12 @@
 
 /* The distinct values of a column chunk. */
 
+#include "base/short_text.h"
 #include "format/parquet/plain.h"
 #include "format/parquet/runs.h"
 
 typedef struct hl_dictionary_entry {
-    uint64_t head; /* With `tail` and `size`, the whole of a value of up to 16 bytes. */
-    uint64_t tail;
+    hl_short_text text; /* The value, or the hash of one that is longer. */
     uint32_t size;
     uint32_t start; /* Of the value in `plain`. */
 } hl_dictionary_entry;

@@ -1,9 +1,9 @@
 #include "format/parquet/group_reader.hpp"
 
 #include <arrow/c/bridge.h>
-#include <arrow/memory_pool.h>
 
 #include "format/parquet/bridge.hpp"
+#include "format/parquet/read_pool.hpp"
 
 namespace hoodlet
 {
@@ -51,8 +51,9 @@ std::shared_ptr<parquet::ByteArrayReader> GroupReader::open_bytes_column(int lea
             *to_skip -= has_arrived ? 0 : page.num_values;
             return !has_arrived;
         });
-    return std::static_pointer_cast<parquet::ByteArrayReader>(parquet::ColumnReader::Make(
-        chunks->metadata()->schema()->Column(leaf), std::move(pages), arrow::system_memory_pool()));
+    return std::static_pointer_cast<parquet::ByteArrayReader>(
+        parquet::ColumnReader::Make(chunks->metadata()->schema()->Column(leaf), std::move(pages),
+                                    pool_for_reading(*file.parquet_reader()->metadata())));
 }
 
 void GroupReader::add_leaves(const parquet::arrow::SchemaField &stored, bool is_for_arrow)

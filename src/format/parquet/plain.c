@@ -24,7 +24,8 @@ size_t hl_plain_size(const hl_values *values)
 HL_HOT void hl_plain_append(const hl_values *values, hl_buf *out)
 {
     enum {
-        SHORT = 48
+        SHORT = 48,
+        READ_AHEAD = 1024,
     };
     size_t size = hl_plain_size(values);
     if (values->width) {
@@ -37,6 +38,7 @@ HL_HOT void hl_plain_append(const hl_values *values, hl_buf *out)
     for (size_t i = 0; i < source.count; i++) {
         hl_view value = hl_values_at(&source, i);
         uint32_t length = (uint32_t)value.size;
+        __builtin_prefetch(value.data + HL_MIN(end - value.data, READ_AHEAD));
         memcpy(at, &length, sizeof length);
         at += sizeof length;
         /* A copy of constant size is a few moves; what it writes too much, the next value overwrites. */

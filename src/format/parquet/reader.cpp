@@ -6,6 +6,7 @@
 
 #include "format/parquet/bridge.hpp"
 #include "format/parquet/group_reader.hpp"
+#include "format/parquet/read_pool.hpp"
 #include "format/parquet/source.hpp"
 #include "format/parquet/statistics.hpp"
 
@@ -83,9 +84,11 @@ struct hl_parquet_reader {
 
     void open_file()
     {
-        parquet::ReaderProperties properties(arrow::system_memory_pool());
+        metadata = parquet::ParquetFileReader::Open(source, parquet::ReaderProperties(arrow::system_memory_pool()))
+                       ->metadata();
+        arrow::MemoryPool *pool = hoodlet::pool_for_reading(*metadata);
+        parquet::ReaderProperties properties(pool);
         properties.set_page_checksum_verification(true);
-        metadata = parquet::ParquetFileReader::Open(source, properties)->metadata();
         properties.enable_buffered_stream();
         size_t share = read_ahead_bytes / std::max(metadata->num_columns(), 1);
         properties.set_buffer_size(static_cast<int64_t>(std::clamp(share, 16 * HL_KIB, HL_MIB)));
@@ -93,9 +96,8 @@ struct hl_parquet_reader {
         parquet::ArrowReaderProperties arrow_properties(/*use_threads=*/false);
         arrow_properties.set_pre_buffer(false);
         arrow_properties.set_coerce_int96_timestamp_unit(arrow::TimeUnit::MICRO);
-        file = take(parquet::arrow::FileReader::Make(arrow::system_memory_pool(),
-                                                     parquet::ParquetFileReader::Open(source, properties, metadata),
-                                                     arrow_properties));
+        file = take(parquet::arrow::FileReader::Make(
+            pool, parquet::ParquetFileReader::Open(source, properties, metadata), arrow_properties));
     }
 
     void count_rows()

@@ -71,6 +71,9 @@ HL_HOT void hl_repeats_find(const hl_page *page, hl_repeats *out)
         return;
     const char *end = page->bytes.data + page->bytes.size;
     const char *values = end - page->plain_size;
+    /* Growing it would copy what is no longer needed. */
+    if (out->capacity < page->plain_size / sizeof(uint32_t))
+        hl_vec_free(out);
     hl_vec_reserve(out, page->plain_size / sizeof(uint32_t));
     out->count = page->width ? find_in_words(page->bytes.data, values, end, out->items)
                              : find_in_texts(page->bytes.data, values, end, out->items);

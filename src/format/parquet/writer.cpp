@@ -11,6 +11,7 @@
 #include "format/parquet/write_schema.hpp"
 
 extern "C" {
+#include "columns/uniform.h"
 #include "format/parquet/chunk.h"
 #include "format/parquet/zstd_page.h"
 }
@@ -94,6 +95,15 @@ struct Column {
     std::vector<parquet::DataPageV1> pages; /* Compressed, and held until their row group ends. */
 };
 
+/* Whether these rows would make the same pages of both. */
+bool are_alike(const Column &first, const Column &second, const hl_batch *rows)
+{
+    const hl_leaf *a = first.chunk.leaf;
+    const hl_leaf *b = second.chunk.leaf;
+    return a->path.count == 1 && b->path.count == 1 && a->max_definition == b->max_definition &&
+           hl_columns_are_same_strings(hl_leaf_column(a, rows), hl_leaf_column(b, rows));
+}
+
 bool find_codec(std::string_view name, Compression::type *out)
 {
     static constexpr std::pair<std::string_view, Compression::type> codecs[] = {
@@ -145,9 +155,10 @@ struct hl_parquet_writer {
     hl_chunk_scratch scratch{};
     hl_buf page{};
     hl_buf compressed{};
-    /* The record key's last page. The column that the key came from is about to make the same one. */
-    hl_buf key_page{};
-    std::shared_ptr<arrow::Buffer> compressed_key_page;
+    /* The record key, and the column that it came from. While the two are alike, the first's chunk serves for both. */
+    Column *key = nullptr;
+    Column *twin = nullptr;
+    bool has_rows = false;
 
     hl_parquet_writer() = default;
     hl_parquet_writer(const hl_parquet_writer &) = delete;
@@ -164,7 +175,6 @@ struct hl_parquet_writer {
         hl_buf_free(&scratch.values);
         hl_buf_free(&page);
         hl_buf_free(&compressed);
-        hl_buf_free(&key_page);
         hl_zstd_free(&zstd);
     }
 
@@ -221,16 +231,11 @@ struct hl_parquet_writer {
             return;
         page.size = 0;
         size_t plain_size = hl_chunk_end_page(&column.chunk, &page);
-        bool is_key_again = hl_view_equal(hl_buf_view(&page), hl_buf_view(&key_page));
-        auto bytes = is_key_again ? compressed_key_page : copy_of(compress_page(column, plain_size));
+        auto bytes = copy_of(compress_page(column, plain_size));
         column.pages.emplace_back(bytes, static_cast<int32_t>(levels),
                                   column.chunk.is_plain ? Encoding::PLAIN : Encoding::PLAIN_DICTIONARY, Encoding::RLE,
                                   Encoding::RLE, static_cast<int64_t>(page.size));
         page_bytes += bytes->size();
-        if (column.chunk.leaf->field->name == record_key_name) {
-            std::swap(page, key_page);
-            compressed_key_page = std::move(bytes);
-        }
     }
 
     /* Returns its size before compression. */
@@ -253,9 +258,6 @@ struct hl_parquet_writer {
             size += pages->WriteDataPage(data);
         chunk_metadata->SetStatistics(statistics_of(chunk));
         pages->Close(chunk.needs_dictionary, chunk.needs_dictionary && chunk.is_plain);
-        column.pages.clear();
-        hl_chunk_free(&chunk);
-        chunk = make_chunk(chunk.leaf);
         return size;
     }
 
@@ -267,7 +269,12 @@ struct hl_parquet_writer {
         int64_t size = 0;
         for (Column &column : columns) {
             end_page(column);
-            size += write_chunk(column, group->NextColumnChunk());
+            size += write_chunk(&column == twin ? *key : column, group->NextColumnChunk());
+        }
+        for (Column &column : columns) {
+            column.pages.clear();
+            hl_chunk_free(&column.chunk);
+            column.chunk = make_chunk(column.chunk.leaf);
         }
         group->set_num_rows(static_cast<int64_t>(group_rows));
         group->Finish(size);
@@ -282,9 +289,26 @@ struct hl_parquet_writer {
         return bytes;
     }
 
+    void follow_twin(const hl_batch *rows)
+    {
+        for (Column &column : columns) {
+            if (!has_rows && key && !twin && are_alike(*key, column, rows))
+                twin = &column;
+            if (column.chunk.leaf->field->name == record_key_name && !key)
+                key = &column;
+        }
+        has_rows = true;
+        if (twin && !are_alike(*key, *twin, rows)) {
+            end_group();
+            twin = nullptr;
+        }
+    }
+
     hl_status add(const hl_batch *rows, size_t start, size_t count, hl_error *err)
     {
         for (Column &column : columns) {
+            if (&column == twin)
+                continue;
             hl_status status = hl_chunk_add(&column.chunk, rows, start, count, &scratch, err);
             if (status != HL_OK)
                 return status;
@@ -345,6 +369,8 @@ hl_status hl_parquet_writer_add(hl_parquet_writer *writer, const hl_batch *rows,
 {
     return writer->attempt(err, [&] {
         hl_status status = HL_OK;
+        if (rows->length)
+            writer->follow_twin(rows);
         for (size_t start = 0; status == HL_OK && start < rows->length; start += HL_BATCH_ROWS)
             status = writer->add(rows, start, std::min<size_t>(rows->length - start, HL_BATCH_ROWS), err);
         return status;

@@ -14,7 +14,6 @@
 #include <pthread.h>
 #include <semaphore.h>
 
-#include "base/checksum.h"
 #include "base/installed.h"
 #include "storage/hadoop_settings.h"
 
@@ -45,7 +44,6 @@ static struct aws_client_bootstrap *network;
 static void start_library(void)
 {
     struct aws_allocator *allocator = aws_default_allocator();
-    hl_checksums_start();
     aws_s3_library_init(allocator);
     struct aws_event_loop_group *loops = aws_event_loop_group_new_default(allocator, NETWORK_THREADS, NULL);
     HL_ASSERT(loops);

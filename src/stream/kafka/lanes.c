@@ -18,6 +18,24 @@ hl_lanes hl_lanes_make(hl_kafka_partitions *partitions)
     return lanes;
 }
 
+void hl_lane_take_back(hl_lane *lane)
+{
+    if (lane->lent != lane->messages.items)
+        free(lane->lent);
+    lane->lent = NULL;
+}
+
+void hl_lane_reserve(hl_lane *lane, size_t count)
+{
+    bool moves = lane->messages.count + count > lane->messages.capacity;
+    bool moves_lent = moves && lane->lent && lane->lent == lane->messages.items;
+    if (moves_lent)
+        lane->messages.items = NULL;
+    hl_vec_reserve(&lane->messages, lane->messages.count + count);
+    if (moves_lent)
+        memcpy(lane->messages.items, lane->lent, lane->messages.count * sizeof *lane->lent);
+}
+
 void hl_lanes_count_arrival(hl_lanes *lanes, hl_lane *lane, size_t bytes)
 {
     lanes->held_bytes += bytes;
@@ -106,6 +124,7 @@ void hl_lanes_free(hl_lanes *lanes)
 {
     for (size_t i = 0; i < lanes->count; i++) {
         hl_lane *lane = &lanes->items[i];
+        hl_lane_take_back(lane);
         release(lanes, lane, hl_lane_count(lane));
         hl_vec_free(&lane->messages);
         free(lane->trouble_text);

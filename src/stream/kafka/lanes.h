@@ -23,9 +23,10 @@ typedef struct hl_lane {
     hl_kafka_partition *partition;
     HL_VEC(hl_kafka_message) messages; /* Those from `first` on are not consumed yet. */
     size_t first;
-    int64_t fetched; /* Every message before this offset has arrived. */
-    bool is_at_end;  /* Nothing has arrived since the broker said that there was no more. */
-    bool has_grown;  /* The log has, since then; an open transaction may still hold it back. */
+    hl_kafka_message *lent; /* Where they were when a round was picked, for other threads; it outlives a move. */
+    int64_t fetched;        /* Every message before this offset has arrived. */
+    bool is_at_end;         /* Nothing has arrived since the broker said that there was no more. */
+    bool has_grown;         /* The log has, since then; an open transaction may still hold it back. */
     bool is_fetching;
     bool is_over;                /* It has reached its stop, or trouble. */
     rd_kafka_resp_err_t trouble; /* With its text, if any. */
@@ -58,6 +59,16 @@ static inline size_t hl_lane_backlog(const hl_lane *lane)
     int64_t end = HL_MIN(lane->partition->end, lane->partition->stop);
     return end > lane->fetched ? (size_t)(end - lane->fetched) : 0;
 }
+
+static inline void hl_lane_lend(hl_lane *lane)
+{
+    lane->lent = lane->messages.items;
+}
+
+void hl_lane_take_back(hl_lane *lane);
+
+/* Makes room for `count` more messages. */
+void hl_lane_reserve(hl_lane *lane, size_t count);
 
 /* Counts messages that were pushed onto the lane. */
 void hl_lanes_count_arrival(hl_lanes *lanes, hl_lane *lane, size_t bytes);

@@ -107,31 +107,47 @@ static bool is_any_expected(const hl_fetcher *fetcher)
     return false;
 }
 
-static void list_values(hl_round *round, const hl_fetcher *fetcher)
+static void list_values(hl_round *round, hl_fetcher *fetcher)
 {
     size_t most = HL_MAX(round->target_bytes / fetcher->lanes.message_bytes, 1) * 2;
     for (size_t i = 0; i < fetcher->lanes.count; i++) {
-        const hl_lane *lane = &fetcher->lanes.items[i];
+        hl_lane *lane = &fetcher->lanes.items[i];
         hl_claim *claim = &round->claims.items[i];
         claim->granted = HL_MIN(HL_MIN(claim->granted, hl_lane_count(lane)), most - round->values.count);
         hl_vec_reserve(&round->values, round->values.count + claim->granted);
         for (size_t j = 0; j < claim->granted; j++)
             round->values.items[round->values.count + j] = lane->messages.items[lane->first + j].value;
         round->values.count += claim->granted;
+        hl_lane_lend(lane);
     }
+}
+
+static void take_back(hl_round *round, hl_fetcher *fetcher)
+{
+    for (size_t i = 0; i < fetcher->lanes.count; i++)
+        hl_lane_take_back(&fetcher->lanes.items[i]);
+    round->values.count = 0;
 }
 
 void hl_round_pick(hl_round *round, hl_fetcher *fetcher, size_t limit, int timeout_ms)
 {
     hl_vec_reserve(&round->claims, fetcher->lanes.count);
     round->claims.count = fetcher->lanes.count;
-    round->values.count = 0;
+    take_back(round, fetcher);
     size_t at_hand = gather(round, fetcher, limit, timeout_ms);
     /* With the lanes full, the partitions that are missing from them cannot arrive. */
     if (!at_hand && fetcher->lanes.held_bytes >= round->hold_bytes)
         at_hand = share_out(round, fetcher, limit, false);
     excuse_the_silent(round, fetcher, !at_hand && is_any_expected(fetcher));
     list_values(round, fetcher);
+}
+
+/* librdkafka has threads of its own for that. */
+void hl_round_read_ahead(const hl_round *round, hl_fetcher *fetcher)
+{
+    size_t lent_bytes = round->values.count * fetcher->lanes.message_bytes;
+    if (fetcher->direct && fetcher->lanes.held_bytes < HL_MIN(lent_bytes + round->target_bytes, round->hold_bytes))
+        hl_fetcher_receive(fetcher, 0);
 }
 
 const hl_kafka_message *hl_round_message(const hl_round *round, const hl_fetcher *fetcher, size_t index,
@@ -142,18 +158,18 @@ const hl_kafka_message *hl_round_message(const hl_round *round, const hl_fetcher
     for (const hl_claim *claim = round->claims.items; index >= claim->granted; claim++, lane++)
         index -= claim->granted;
     *partition = lane->partition;
-    return &lane->messages.items[lane->first + index];
+    return &lane->lent[lane->first + index];
 }
 
 void hl_round_consume(hl_round *round, hl_fetcher *fetcher, size_t count)
 {
     HL_ASSERT(count <= round->values.count);
+    take_back(round, fetcher);
     for (size_t i = 0; count; i++) {
         size_t from_lane = HL_MIN(count, round->claims.items[i].granted);
         hl_lanes_consume(&fetcher->lanes, &fetcher->lanes.items[i], from_lane);
         count -= from_lane;
     }
-    round->values.count = 0;
 }
 
 void hl_round_free(hl_round *round)

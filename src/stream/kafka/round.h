@@ -22,6 +22,9 @@ typedef struct hl_round {
 /* Waits up to `timeout_ms` for the first message. `limit` is SIZE_MAX for none. */
 void hl_round_pick(hl_round *round, hl_fetcher *fetcher, size_t limit, int timeout_ms);
 
+/* While its messages are being decoded: receives a reply for the next round, if one is there and wanted. */
+void hl_round_read_ahead(const hl_round *round, hl_fetcher *fetcher);
+
 /* The message behind one of `values`. Any thread. */
 const hl_kafka_message *hl_round_message(const hl_round *round, const hl_fetcher *fetcher, size_t index,
                                          const hl_kafka_partition **partition);

@@ -167,6 +167,12 @@ static hl_status kafka_peek(hl_source *self, size_t limit, int timeout_ms, hl_me
     return HL_OK;
 }
 
+static void kafka_read_ahead(hl_source *self)
+{
+    hl_intake *intake = &((kafka_source *)self)->intake;
+    hl_round_read_ahead(&intake->round, &intake->fetcher);
+}
+
 static hl_origin kafka_origin(const hl_source *self, size_t index)
 {
     const kafka_source *source = (const kafka_source *)self;
@@ -344,7 +350,7 @@ hl_status hl_kafka_source_open(const hl_options *options, const hl_runtime *runt
                                hl_source **out, hl_error *err)
 {
     static const hl_source_ops ops = {kafka_start, kafka_peek,    kafka_origin,      kafka_consume, kafka_state,
-                                      kafka_save,  kafka_confirm, kafka_list_ranges, kafka_destroy};
+                                      kafka_save,  kafka_confirm, kafka_list_ranges, kafka_destroy, kafka_read_ahead};
     kafka_source *source = hl_new(kafka_source);
     source->base = (hl_source){&ops, .is_kafka = true};
     source->options = options;

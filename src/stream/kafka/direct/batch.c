@@ -96,7 +96,7 @@ static const char *add_records(hl_cursor in, hl_buf unpacked, const header *batc
     bool fits = batch->count <= memory_limit / sizeof(hl_kafka_message);
     ptrdiff_t kept = -1;
     if (fits && batch->count <= in.left / SHORTEST_RECORD) {
-        hl_vec_reserve(&lane->messages, lane->messages.count + batch->count + 1);
+        hl_lane_reserve(lane, batch->count + 1);
         kept = read_records(in, batch, lane, lane->messages.items + lane->messages.count);
     }
     if (kept > 0) {
