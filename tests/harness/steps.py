@@ -1,14 +1,16 @@
 """Kills or freezes a run at the steps at which it changes a file, with the `killer` fixture."""
 
 import itertools
+import os
 import shutil
 import signal
 import subprocess
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from harness.hoodlet import Argument, Hoodlet
-from harness.process import Background
+from harness.process import Background, wait_until
 from harness.streaming import Stream
 
 
@@ -66,6 +68,16 @@ def killed_at_step(hoodlet: Hoodlet, killer: Path, table: Path, rows: str, is_wa
 
 def is_frozen(pid: int) -> bool:
     return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].startswith("T")
+
+
+@contextmanager
+def frozen(pid: int) -> Iterator[None]:
+    os.kill(pid, signal.SIGSTOP)
+    try:
+        wait_until(lambda: is_frozen(pid), f"process {pid} to stop")
+        yield
+    finally:
+        os.kill(pid, signal.SIGCONT)
 
 
 def freeze_at(hoodlet: Hoodlet, killer: Path, part: str, count: int, *arguments: Argument) -> Background:

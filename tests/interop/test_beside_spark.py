@@ -1,15 +1,13 @@
 """Hoodlet and Spark writing to one table at the same time."""
 
 import json
-import os
-import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from harness.process import wait_until
 from harness.spark import IMPATIENT_BACKFILL, SparkError
-from harness.steps import freeze_at, is_frozen, thaw
+from harness.steps import freeze_at, frozen, thaw
 from harness.streaming import TABLE_FLAGS, rows
 
 LOCKING = {
@@ -46,12 +44,8 @@ def test_overlapping_upserts_lose_nothing(hoodlet, spark_with_hudi, killer, tmp_
     with ThreadPoolExecutor() as pool:
         overtaken = pool.submit(backfill, "a/5/spark b/10/spark")
         wait_until(lambda: set(timeline.glob("*.inflight")) - known, "Spark's write")
-        os.kill(jvm, signal.SIGSTOP)
-        try:
-            wait_until(lambda: is_frozen(jvm), "Spark to stop")
+        with frozen(jvm):
             assert "rolling back" not in hoodlet.write(table, rows("a/6/hoodlet")).stderr
-        finally:
-            os.kill(jvm, signal.SIGCONT)
         with pytest.raises(SparkError, match="Cannot resolve conflicts"):
             overtaken.result()
     backfill("a/5/spark b/10/spark")

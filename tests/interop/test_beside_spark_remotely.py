@@ -1,7 +1,5 @@
 """Spark beside Hoodlet on S3 and HDFS: sharing Java's locks, and finding the tables through the metastore."""
 
-import os
-import signal
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -13,7 +11,7 @@ from harness.metastore import Metastore
 from harness.process import JAVA_HOME, QUICK_JVM, ROOT, installed, wait_until
 from harness.rows import to_jsonl
 from harness.spark import IMPATIENT_BACKFILL, TINY_JOBS, Spark, SparkError
-from harness.steps import is_frozen
+from harness.steps import frozen
 from harness.streaming import TABLE_FLAGS, rows
 
 pytestmark = pytest.mark.soak
@@ -102,12 +100,8 @@ def test_overlapping_upserts_lose_nothing(hoodlet, store, proxy_of, spark, tmp_p
     with ThreadPoolExecutor() as pool:
         overtaken = pool.submit(backfill, "a/5/spark b/10/spark")
         wait_until(lambda: hoodlet.timeline(table)[-1]["state"] == "inflight", "Spark's write")
-        os.kill(jvm, signal.SIGSTOP)
-        try:
-            wait_until(lambda: is_frozen(jvm), "Spark to stop")
+        with frozen(jvm):
             assert "rolling back" not in hoodlet.write(table, rows("a/6/hoodlet")).stderr
-        finally:
-            os.kill(jvm, signal.SIGCONT)
         with pytest.raises(SparkError, match="Cannot resolve conflicts"):
             overtaken.result()
     backfill("a/5/spark b/10/spark")
