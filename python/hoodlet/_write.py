@@ -21,6 +21,10 @@ class Commit:
     """Values that `lenient` replaced by null."""
 
 
+def commit_of(progress: WriteProgress) -> Commit:
+    return Commit(progress.instant.decode(), progress.records, progress.stale, progress.filtered, progress.nulled)
+
+
 def write(path: Location, data: Data, **options: Value) -> Commit:
     """Writes `data` to the table at `path` as one commit, making the table if there is none.
 
@@ -32,7 +36,7 @@ def write(path: Location, data: Data, **options: Value) -> Commit:
 
     def note(now: WriteProgress) -> None:
         if now.instant is not None:
-            commits.append(Commit(now.instant.decode(), now.records, now.stale, now.filtered, now.nulled))
+            commits.append(commit_of(now))
 
     stream = export(data)
     interruptibly(

@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define CLI_COMMAND(name) &cli_##name##_command,
@@ -31,6 +32,13 @@ bool cli_is_on(const cli_call *call, const char *name)
 {
     const char *value = hl_options_get(call->options, name);
     return value && strcmp(value, "true") == 0;
+}
+
+void *cli_must(void *allocation)
+{
+    if (!allocation)
+        abort();
+    return allocation;
 }
 
 void cli_error_set(hl_error *err, hl_status status, const char *format, ...)

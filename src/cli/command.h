@@ -51,6 +51,9 @@ bool cli_command_takes(const cli_command *command, const hl_option_info *option)
 /* Whether the switch called `name` was turned on. */
 bool cli_is_on(const cli_call *call, const char *name);
 
+/* Returns `allocation`, or ends the process if it failed, as the library does. */
+void *cli_must(void *allocation);
+
 void cli_error_set(hl_error *err, hl_status status, const char *format, ...) CLI_PRINTF(3, 4);
 
 /* Fills `err` and evaluates to `status`. */

@@ -32,13 +32,6 @@ typedef struct flag {
     const char *value;
 } flag;
 
-static void *must(void *allocation)
-{
-    if (!allocation)
-        abort();
-    return allocation;
-}
-
 bool cli_option_is_flag(const hl_option_info *option)
 {
     return !strchr(option->name, '.');
@@ -117,11 +110,11 @@ static hl_status read_flag(const cli_command *command, cli_words arguments, size
 {
     const char *word = arguments.items[*position];
     /* As in `-n100` and `-okey=value`, but not `-limit=3`, which has lost a dash. */
-    char *name = must(strndup(word + 1, strcspn(word + 1, "=")));
+    char *name = cli_must(strndup(word + 1, strcspn(word + 1, "=")));
     bool is_short = word[1] != '-' && (!isalpha((unsigned char)word[2]) || (strchr(word, '=') && !option_named(name)));
     free(name);
     size_t length = is_short ? 2 : strcspn(word, "=");
-    char *spelling = must(strndup(word, length));
+    char *spelling = cli_must(strndup(word, length));
     hl_status status = identify(command, spelling, out, err);
     if (status != HL_OK)
         goto done;
@@ -152,7 +145,7 @@ static hl_status apply_pair(const flag *given, hl_options *options, hl_error *er
     if (!equals || equals == given->value)
         return cli_fail(err, HL_BAD_OPTION, "%s takes KEY=VALUE", own_flags[given->kind]);
     const char *prefix = given->kind == FLAG_KAFKA_KEY ? CLI_KAFKA_PREFIX : "";
-    char *key = must(malloc(strlen(prefix) + strlen(given->value)));
+    char *key = cli_must(malloc(strlen(prefix) + strlen(given->value)));
     *stpncpy(stpcpy(key, prefix), given->value, (size_t)(equals - given->value)) = '\0';
     hl_status status = hl_options_set(options, key, equals + 1, err);
     free(key);
@@ -252,11 +245,11 @@ hl_status cli_flags_parse(const cli_command *command, cli_words arguments, cli_c
     size_t room = arguments.count + 1;
     *out = (cli_call){
         .options = hl_options_new(),
-        .operands.items = must(calloc(room, sizeof(char *))),
-        .tables.items = must(calloc(room, sizeof(char *))),
-        .configs.items = must(calloc(room, sizeof(char *))),
+        .operands.items = cli_must(calloc(room, sizeof(char *))),
+        .tables.items = cli_must(calloc(room, sizeof(char *))),
+        .configs.items = cli_must(calloc(room, sizeof(char *))),
     };
-    flag *flags = must(calloc(room, sizeof *flags));
+    flag *flags = cli_must(calloc(room, sizeof *flags));
     size_t flag_count = 0;
 
     hl_status status = HL_OK;

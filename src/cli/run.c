@@ -31,13 +31,6 @@ typedef struct board {
     cli_meter meter;
 } board;
 
-static void *must(void *allocation)
-{
-    if (!allocation)
-        abort();
-    return allocation;
-}
-
 static const char *file_name(const char *path)
 {
     const char *slash = strrchr(path, '/');
@@ -52,7 +45,8 @@ static char *name_pipeline(cli_words files, size_t index)
         if (i != index && strcmp(file_name(files.items[i]), file_name(files.items[index])) == 0)
             name = files.items[index];
     const char *dot = strrchr(name, '.');
-    return must(strndup(name, dot && dot != name && strcmp(dot, EXTENSION) == 0 ? (size_t)(dot - name) : strlen(name)));
+    return cli_must(
+        strndup(name, dot && dot != name && strcmp(dot, EXTENSION) == 0 ? (size_t)(dot - name) : strlen(name)));
 }
 
 /* A file that was written for `ingest` may set what a process has only one of. */
@@ -140,7 +134,7 @@ static void prepare_process(void)
 
 static hl_status run_all(board *self, const hl_options *options, hl_error *err)
 {
-    hl_run_pipeline *pipelines = must(calloc(self->count, sizeof *pipelines));
+    hl_run_pipeline *pipelines = cli_must(calloc(self->count, sizeof *pipelines));
     for (size_t i = 0; i < self->count; i++) {
         const entry *each = &self->entries[i];
         pipelines[i] = (hl_run_pipeline){each->name, hl_options_get(each->options, "hoodie.base.path"), each->options};
@@ -158,7 +152,7 @@ static hl_status run_all(board *self, const hl_options *options, hl_error *err)
 static hl_status run(const cli_call *call, hl_error *err)
 {
     cli_words files = call->operands;
-    board self = {must(calloc(files.count, sizeof(entry))), files.count, PTHREAD_MUTEX_INITIALIZER,
+    board self = {cli_must(calloc(files.count, sizeof(entry))), files.count, PTHREAD_MUTEX_INITIALIZER,
                   .meter = cli_meter_start()};
     cli_console_fold_warnings();
     hl_status status = HL_OK;
