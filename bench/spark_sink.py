@@ -1,4 +1,4 @@
-"""One Structured Streaming job on one standalone cluster, ending in Hudi's own sink and then in hoodlet.spark."""
+"""One Structured Streaming job on one standalone cluster, ending in each of hoodlet.spark's sinks and in Hudi's own."""
 
 from contextlib import ExitStack, closing
 from functools import partial
@@ -17,6 +17,8 @@ KEYS = 250_000
 JARS = ["spark-kafka"]
 JVM = ("-XX:+UseParallelGC",)
 HUDI_SINK = f"The sink of Hudi {HUDI_RELEASE}"
+# The first and the last get the same DataFrame, from Spark's from_json.
+SINKS = {"hoodlet.spark, given rows": "rows", "hoodlet.spark, given messages": "messages", HUDI_SINK: "hudi"}
 
 
 def start_spark(rig: Rig, running: ExitStack) -> tuple[Spark, list[int]]:
@@ -43,9 +45,7 @@ def start_spark(rig: Rig, running: ExitStack) -> tuple[Spark, list[int]]:
 def run(rig: Rig) -> str:
     topic = trips.fill_topic(rig, rig.scaled(RECORDS), rig.scaled(KEYS))
     options = {**TABLE_OPTIONS, **BUCKET_UPSERT.options}
-    tables = {"hoodlet.spark": rig.root / "sink-hoodlet"}
-    if rig.with_spark:
-        tables[HUDI_SINK] = rig.root / "sink-hudi"
+    tables = {name: rig.root / f"sink-{sink}" for name, sink in SINKS.items() if rig.with_spark or name != HUDI_SINK}
     checked = "The rows were not checked."
     with ExitStack() as running:
         spark, roots = start_spark(rig, running)
@@ -60,11 +60,11 @@ def run(rig: Rig) -> str:
                 "source": as_text(kafka_source(topic, rig.scaled(RECORDS_PER_COMMIT))),
                 "schema": trips.SCHEMA,
                 "options": as_text(given | {"checkpointLocation": rig.empty_folder("checkpoint")}),
-                "is_native": name != HUDI_SINK,
+                "sink": SINKS[name],
             }
             return cost_in_trees(roots, lambda: spark.request("stream", **job))
 
-        # In turns, or the first would pay for compiling the code that both use.
+        # In turns, or the first would pay for compiling the code that all use.
         for name in list(tables) * SPARK_WARM_UPS:
             progress(f"{name}, warming up: {stream(name)}")
         costs = {name: rig.median(name, partial(stream, name), 0, SPARK_RUNS) for name in tables}

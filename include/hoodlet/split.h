@@ -45,6 +45,18 @@ HL_PUBLIC HL_MUST_USE hl_status hl_split_begin(const char *location, const hl_op
                                                const hl_split_batch *batch, hl_split **out, const hl_split_step **step,
                                                hl_error *err);
 
+/* The same for messages, in the format that the options name. Their columns are those of `schema` among the options,
+ * or else the table's. Every message must go through hl_split_decode. */
+HL_PUBLIC HL_MUST_USE hl_status hl_split_begin_messages(const char *location, const hl_options *options, size_t parts,
+                                                        const hl_split_batch *batch, hl_split **out,
+                                                        const hl_split_step **step, hl_error *err);
+
+/* Anywhere. Takes `messages`, which have a binary or string column `value`; a null one is ignored. Kafka's `topic`,
+ * `partition` (int32) and `offset` (int64), if they are there, name a bad message. `out` has rows to hand on, with all
+ * their columns, to the next two functions. The caller releases it. */
+HL_PUBLIC HL_MUST_USE hl_status hl_split_decode(const char *plan, struct ArrowArrayStream *messages,
+                                                struct ArrowArrayStream *out, hl_error *err);
+
 /* Anywhere. Takes `rows`. `out` has one int32 column, with the part of each row, and no batch of it spans two of
  * theirs. The caller releases it. */
 HL_PUBLIC HL_MUST_USE hl_status hl_split_route(const char *plan, struct ArrowArrayStream *rows,

@@ -16,8 +16,10 @@ import pyarrow.compute as pc
 from hoodlet._split import Step
 
 PIECES = "slot int, part int, source int, number long, bytes binary"
-# Rows are gathered up to this size before they are divided, so that each part's message is worth its header.
-GATHER_BYTES = 16 << 20
+# Rows are gathered before they are divided, so that each part's message is worth its header. Much more than that would
+# only leave the cache.
+GATHER_BYTES_PER_PART = 256 << 10
+MOST_GATHER_BYTES = 16 << 20
 MASK = 0xFFFFFFFF
 
 
@@ -44,12 +46,12 @@ def find_slots(parts: int) -> list[int]:
     return [slots[part] for part in range(parts)]
 
 
-def gather(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+def gather(batches: Iterable[pa.RecordBatch], parts: int) -> Iterator[pa.RecordBatch]:
     held, size = [], 0
     for batch in batches:
         held.append(batch)
         size += batch.get_total_buffer_size()
-        if size >= GATHER_BYTES:
+        if size >= min(parts * GATHER_BYTES_PER_PART, MOST_GATHER_BYTES):
             yield from pa.Table.from_batches(held).combine_chunks().to_batches()
             held, size = [], 0
     if held:
@@ -83,7 +85,7 @@ def pack(
     if first is None:
         return
     count = 0
-    for batch, parts in step.route(first.schema, gather(itertools.chain([first], batches))):
+    for batch, parts in step.route(first.schema, gather(itertools.chain([first], batches), step.parts)):
         for part, rows in divide(batch, parts):
             pieces = cut(rows, piece_bytes)
             labels = [pa.repeat(pa.scalar(value, pa.int32()), len(pieces)) for value in (slots[part], part, source)]

@@ -3,15 +3,17 @@
 import ctypes
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from ctypes import POINTER, addressof, byref, c_char_p, c_size_t, c_void_p
 from dataclasses import dataclass
 
 import pyarrow as pa
 
+from hoodlet._errors import HoodletError
 from hoodlet._native import Schema, SplitBatch, SplitStep, WriteProgress, call, lib, observer, process, text
 from hoodlet._options import Location, Options, check_keywords
 from hoodlet._rows import Data, export, rows_of
-from hoodlet._write import Commit
+from hoodlet._write import Commit, commit_of
 
 ANY_ROWS, ROUTED_ROWS, NO_ROWS = range(3)
 
@@ -30,6 +32,24 @@ class Step:
     plan: bytes
     input: int
     parts: int
+
+    @contextmanager
+    def decode(self, messages: Data) -> Iterator[Iterator[pa.RecordBatch]]:
+        """The rows for `route` and `write`. Those would tell of a bad message only as a stream that failed."""
+        failures: list[HoodletError] = []
+
+        def watch(rows: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+            try:
+                yield from rows
+            except HoodletError as failure:
+                failures.append(failure)
+                raise
+
+        try:
+            with rows_of("hl_split_decode", self.plan, byref(export(messages))) as rows:
+                yield watch(rows)
+        except HoodletError as failure:
+            raise (failures[0] if failures else failure) from None
 
     def route(self, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> Iterator[tuple[pa.RecordBatch, pa.Array]]:
         """Each batch that has rows, with the part of each row."""
@@ -71,8 +91,9 @@ class Split:
         keywords: Mapping[str, object],
         parts: int = 1,
         batch: Batch | None = None,
+        messages: bool = False,
     ) -> None:
-        """Without a schema, it only checks the options."""
+        """Without a schema, it only checks the options. That of `messages` is not looked at."""
         check_keywords("write input table service catalog", keywords)
         location, options = text(path, "path"), Options({**keywords, "dry_run": schema is None or None})
         note = batch and SplitBatch(text(batch.query, "query"), batch.name and text(batch.name, "name"), batch.id)
@@ -83,8 +104,11 @@ class Split:
         exported = Schema()
         (pa.schema([]) if schema is None else schema)._export_to_c(addressof(exported))
         try:
-            inputs = location, options, byref(exported), c_size_t(parts), note and byref(note)
-            self._advance("hl_split_begin", *inputs, byref(self._handle))
+            rest = c_size_t(parts), note and byref(note), byref(self._handle)
+            if messages:
+                self._advance("hl_split_begin_messages", location, options, *rest)
+            else:
+                self._advance("hl_split_begin", location, options, byref(exported), *rest)
         except BaseException:
             self.close()
             raise
@@ -99,7 +123,7 @@ class Split:
 
     def commit(self, receipts: Sequence[bytes]) -> None:
         def note(now: WriteProgress) -> None:
-            self.result = Commit(now.instant.decode(), now.records, now.stale, now.filtered, now.nulled)
+            self.result = commit_of(now)
 
         if not self._handle:
             raise ValueError("the write is closed")

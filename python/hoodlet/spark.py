@@ -1,93 +1,65 @@
 """Spark as the engine: executors write a table's files natively, and the driver commits them. No Hudi jar is needed."""
 
-import itertools
-import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Mapping
 from functools import partial
-from zipimport import zipimporter
 
-import pyarrow as pa
-from pyspark import TaskContext
-from pyspark.sql import DataFrame
+from pyspark.sql import DataFrame, functions
 from pyspark.sql.pandas.types import to_arrow_schema
 
-from hoodlet import _shuffle
-from hoodlet._errors import OptionError
+from hoodlet import _shuffle, _tasks
+from hoodlet._errors import InputError, OptionError
 from hoodlet._options import Location, Value
 from hoodlet._split import ANY_ROWS, NO_ROWS, Batch, Split, Step
 from hoodlet._write import Commit
 
 __all__ = ["Sink", "write"]
 
-_RECEIPTS = "receipt binary"
 _HUDI_NAME_KEY = "hoodie.datasource.write.streaming.checkpoint.identifier"
+_MESSAGE_COLUMNS = ("value", "topic", "partition", "offset")
 # Of shuffled rows, in each batch that Spark hands to Python.
 _TRANSFER_BYTES = 32 << 20
 
-_Batches = Iterator[pa.RecordBatch]
+
+def _map(frame: DataFrame, task: _tasks.Task, schema: str) -> DataFrame:
+    return frame.mapInArrow(partial(_tasks.run, task), schema)
 
 
-def _task_number() -> int:
-    return int(TaskContext.get().partitionId())
+def _read_ahead(frame: DataFrame) -> DataFrame:
+    """The same rows in the same order, but read by the task's own thread before Python asks for them.
+
+    Spark 3 feeds Python from another thread, on which its Kafka source logs a warning for every message. A sort reads
+    its input at once, and spills if it must, provided that Spark generates no code for it. It generates none for a
+    lambda, which as the second key is never evaluated.
+    """
+    number = "monotonically_increasing_id()"
+    return frame.sortWithinPartitions(functions.expr(number), functions.expr(f"exists(array({number}), n -> n < 0)"))
 
 
-def _as_record(receipt: bytes) -> pa.RecordBatch:
-    return pa.record_batch([pa.array([receipt], pa.binary())], ["receipt"])
-
-
-def _write_part(step: Step, part: int, batches: _Batches) -> _Batches:
-    first = next(batches, None)
-    if first is not None:
-        rows = pa.RecordBatchReader.from_batches(first.schema, itertools.chain([first], batches))
-        yield _as_record(step.write(part, rows))
-
-
-def _write_own_rows(step: Step, batches: _Batches) -> _Batches:
-    return _write_part(step, _task_number(), batches)
-
-
-def _pack(step: Step, slots: list[int], piece_bytes: int, batches: _Batches) -> _Batches:
-    return _shuffle.pack(step, slots, _task_number(), batches, piece_bytes)
-
-
-def _write_routed_rows(step: Step, records: _Batches) -> _Batches:
-    for part, batches in _shuffle.unpack(records):
-        yield from _write_part(step, part, batches)
-
-
-def _compact(step: Step, numbers: _Batches) -> _Batches:
-    for batch in numbers:
-        for part in batch.column(0).to_pylist():
-            yield _as_record(step.write(part))
-
-
-def _in_task(work: Callable[[_Batches], _Batches], batches: _Batches) -> _Batches:
-    """Before each task, PySpark has every cached importer of its zip and jar read that file's directory again, which
-    costs as much as writing 200,000 rows. Python makes the importers anew if it needs them."""
-    yield from work(batches)
-    for path, finder in list(sys.path_importer_cache.items()):
-        if isinstance(finder, zipimporter):
-            del sys.path_importer_cache[path]
-
-
-def _map(frame: DataFrame, work: Callable[[_Batches], _Batches], schema: str) -> DataFrame:
-    return frame.mapInArrow(partial(_in_task, work), schema)
-
-
-def _run(step: Step, frame: DataFrame) -> list[bytes]:
+def _run(step: Step, frame: DataFrame, messages: bool) -> list[bytes]:
     """Spark returns the result of one try of each task."""
+
+    def map_input(task: _tasks.Task, schema: str) -> DataFrame:
+        return _map(frame, partial(_tasks.decode_for, task, step) if messages else task, schema)
+
     spark = frame.sparkSession
     if step.input == NO_ROWS:
-        job = _map(spark.range(0, step.parts, 1, step.parts), partial(_compact, step), _RECEIPTS)
+        job = _map(spark.range(0, step.parts, 1, step.parts), partial(_tasks.compact, step), _tasks.RECEIPTS)
     elif step.input == ANY_ROWS:
-        job = _map(frame, partial(_write_own_rows, step), _RECEIPTS)
+        job = map_input(partial(_tasks.write_own_rows, step), _tasks.RECEIPTS)
     else:
         records = int(spark.conf.get("spark.sql.execution.arrow.maxRecordsPerBatch"))
-        pack = partial(_pack, step, _shuffle.find_slots(step.parts), max(_TRANSFER_BYTES // max(records, 512), 256))
-        pieces = _map(frame, pack, _shuffle.PIECES).repartition(step.parts, "slot")
-        in_order = pieces.sortWithinPartitions("part", "source", "number").select("part", "bytes")
-        job = _map(in_order, partial(_write_routed_rows, step), _RECEIPTS)
+        piece_bytes = max(_TRANSFER_BYTES // max(records, 512), 256)
+        pieces = map_input(partial(_tasks.pack, step, _shuffle.find_slots(step.parts), piece_bytes), _shuffle.PIECES)
+        in_order = pieces.repartition(step.parts, "slot").sortWithinPartitions("part", "source", "number")
+        job = _map(in_order.select("part", "bytes"), partial(_tasks.write_routed_rows, step), _tasks.RECEIPTS)
     return [bytes(row[0]) for row in job.collect()]
+
+
+def _select_messages(frame: DataFrame) -> DataFrame:
+    kinds = dict(frame.dtypes)
+    if kinds.get("value") not in ("binary", "string"):
+        raise InputError(f"messages need a binary or string column called value, but the columns are {kinds}")
+    return frame.select(*(name for name in _MESSAGE_COLUMNS if name in kinds))
 
 
 def _check_tasks(tasks: int | None) -> None:
@@ -96,27 +68,41 @@ def _check_tasks(tasks: int | None) -> None:
 
 
 def _write(
-    path: Location, frame: DataFrame, tasks: int | None, options: Mapping[str, Value], batch: Batch | None
+    path: Location,
+    frame: DataFrame,
+    tasks: int | None,
+    messages: bool,
+    options: Mapping[str, Value],
+    batch: Batch | None,
 ) -> Commit | None:
     if not isinstance(frame, DataFrame):
         raise TypeError(f"expected a pyspark.sql.DataFrame, not {type(frame).__name__}")
     if frame.isStreaming:
         raise TypeError("a stream is written by writeStream.foreachBatch(hoodlet.spark.Sink(path, ...))")
+    if messages:
+        frame = _select_messages(frame)
+    schema = to_arrow_schema(frame.schema)
+    # A stream's batch does not tell where it comes from.
+    if batch or "KafkaRelation" in frame._jdf.queryExecution().analyzed().toString():
+        frame = _read_ahead(frame)
     parts = tasks or frame.sparkSession.sparkContext.defaultParallelism
-    with Split(path, to_arrow_schema(frame.schema), options, parts, batch) as split:
+    with Split(path, schema, options, parts, batch, messages) as split:
         while split.step:
-            split.commit(_run(split.step, frame))
+            split.commit(_run(split.step, frame, messages))
         return split.result
 
 
-def write(path: Location, frame: DataFrame, *, tasks: int | None = None, **options: Value) -> Commit:
+def write(
+    path: Location, frame: DataFrame, *, tasks: int | None = None, messages: bool = False, **options: Value
+) -> Commit:
     """Writes `frame` to the table at `path` as one commit, making the table if there is none.
 
     The options are those of `hoodlet.write`. `tasks` says among how many a bucket index's file groups and a compaction
-    are divided; by default, Spark's default parallelism.
+    are divided; by default, Spark's default parallelism. With `messages`, the column `value` holds Kafka's messages,
+    which are decoded as by `hoodlet.ingest`.
     """
     _check_tasks(tasks)
-    commit = _write(path, frame, tasks, options, None)
+    commit = _write(path, frame, tasks, messages, options, None)
     assert commit is not None
     return commit
 
@@ -130,13 +116,21 @@ class Sink:
     # For each table and name, the run and batch that were last written in this process, and by which sink.
     _written: dict[tuple[str, str | None], tuple[str, int, "Sink"]] = {}  # noqa: RUF012
 
-    def __init__(self, path: Location, *, name: str | None = None, tasks: int | None = None, **options: Value) -> None:
+    def __init__(
+        self,
+        path: Location,
+        *,
+        name: str | None = None,
+        tasks: int | None = None,
+        messages: bool = False,
+        **options: Value,
+    ) -> None:
         _check_tasks(tasks)
-        Split(path, None, options).close()
+        Split(path, None, options, messages=messages).close()
         keys = options.get("options")
         if name is None and isinstance(keys, Mapping) and _HUDI_NAME_KEY in keys:
             name = str(keys[_HUDI_NAME_KEY])
-        self._path, self._name, self._tasks, self._options = path, name, tasks, options
+        self._path, self._name, self._tasks, self._messages, self._options = path, name, tasks, messages, options
 
     def __call__(self, frame: DataFrame, batch_id: int) -> Commit | None:
         """Returns None if the table has the batch already."""
@@ -150,6 +144,7 @@ class Sink:
         last_run, last_id, last_sink = self._written.get(stream, ("", -1, self))
         if query and (last_run, last_id) == (run, batch_id) and last_sink is not self:
             raise OptionError(f"two sinks write batch {batch_id} to {self._path}; give each a name of its own")
-        commit = _write(self._path, frame, self._tasks, self._options, Batch(query or "", self._name, batch_id))
+        batch = Batch(query or "", self._name, batch_id)
+        commit = _write(self._path, frame, self._tasks, self._messages, self._options, batch)
         self._written[stream] = run, batch_id, self
         return commit

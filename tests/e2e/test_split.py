@@ -12,12 +12,14 @@ import pytest
 
 import hoodlet as hl
 from harness.process import ROOT, environment
+from harness.registry import bare
 from harness.streaming import commit_extras
 from harness.table_files import committed_files, data_files, fingerprint, hidden_files
 from hoodlet import _shuffle
 from hoodlet._split import ANY_ROWS, NO_ROWS, ROUTED_ROWS, Batch, Split
 
 SCHEMA = pa.schema({"id": pa.string(), "ts": pa.int64(), "city": pa.string(), "v": pa.int64()})
+DDL = "id string, ts long, city string, v long"
 KEYED = {"key": "id", "order_by": "ts", "partition_by": "city"}
 BUCKETS = {**KEYED, "index": "bucket", "buckets": 4}
 APPEND = {**KEYED, "op": "bulk_insert"}
@@ -54,6 +56,19 @@ def run(step, rows):
 
 def write(table, rows, batch=None, **options):
     with Split(table, rows.schema, options, 3, batch) as split:
+        while split.step:
+            split.commit(run(split.step, rows))
+        return split.result
+
+
+def write_messages(table, values, **options):
+    """They are offsets 10 and up of one partition."""
+    count = len(values)
+    places = {"topic": ["t"] * count, "partition": pa.array([3] * count, pa.int32()), "offset": range(10, 10 + count)}
+    messages = pa.table({"value": pa.array(values, pa.binary()), **places})
+    with Split(table, messages.schema, options, 3, messages=True) as split:
+        with split.step.decode(messages.to_reader(2)) as batches:
+            rows = pa.Table.from_batches(batches)
         while split.step:
             split.commit(run(split.step, rows))
         return split.result
@@ -287,6 +302,82 @@ def test_the_driver_checks_the_new_partitions_of_all_parts_together(table):
     with pytest.raises(hl.InputError, match="one would lie inside the other"):
         write(table, trips([0, 1]).set_column(2, "city", [["a", "a/b"]]), **APPEND)
     assert not data_files(table)
+
+
+def test_messages_are_decoded_with_their_deletes_and_counts(table, caplog):
+    def message(key, **more):
+        return json.dumps(trips([key]).to_pylist()[0] | more)
+
+    options = {**BUCKETS, "type": "mor", "compact_every": 2}
+    assert write_messages(table, [message(key) for key in range(6)], **options, schema=DDL).records == 6
+    changes = [None, None, message(1, _hoodie_is_deleted=True), None, message(2, v="x"), message(3, v=[]), message(6)]
+    commit = write_messages(table, changes, lenient=True)
+    assert (commit.records, commit.nulled) == (4, 2)
+    assert "no value and were ignored: 3" in caplog.text
+    assert [(row["id"], row["v"]) for row in read(table)] == [
+        (f"k{key}", None if key in (2, 3) else key) for key in (0, 2, 3, 4, 5, 6)
+    ]
+    assert hl.Table(table).schema.names == SCHEMA.names
+    assert_tidy(table)
+
+
+def test_parts_decode_by_a_schema_file_that_only_the_driver_has(table, tmp_path):
+    kinds = zip(SCHEMA.names, ["string", "long"] * 2, strict=True)
+    avro = {"type": "record", "name": "trip", "fields": [{"name": name, "type": kind} for name, kind in kinds]}
+    (tmp_path / "trip.avsc").write_text(json.dumps(avro))
+    with Split(table, SCHEMA, {**APPEND, "format": "avro", "schema": tmp_path / "trip.avsc"}, messages=True) as split:
+        (tmp_path / "trip.avsc").unlink()
+        with split.step.decode({"value": [bare(avro, row) for row in trips([1, 2]).to_pylist()]}) as batches:
+            split.commit([split.step.write(0, pa.Table.from_batches(batches))])
+    write_messages(
+        table,
+        ["c1|k3|1|3"],
+        op="insert",
+        format="delimited",
+        delimiter="|",
+        schema="city string, id string, ts long, v long",
+    )
+    assert read(table) == ordered(trips([1, 2, 3]))
+
+
+@pytest.mark.parametrize(
+    ("value", "reason"),
+    [
+        ('{"id": "a", "ts": "soon"}', "ts.*soon"),
+        ('{"ts": 1}', "key field id"),
+        ("", ""),
+        ('{"id": "a", "ts": 1, "new": 1}', "needs a wider schema"),
+    ],
+)
+def test_a_bad_message_is_named_and_commits_nothing(table, value, reason):
+    with pytest.raises(hl.InputError, match=f"^bad message in topic t, partition 3, offset 13: .*{reason}"):
+        write_messages(table, ['{"id": "a", "ts": 1}'] * 2 + [None, value], **BUCKETS, schema=DDL, evolve=True)
+    assert hl.Table(table).timeline().num_rows == 0
+
+
+def test_what_does_not_go_with_messages_is_refused(table):
+    for options, reason in [
+        (BUCKETS, "need --schema"),
+        ({**BUCKETS, "schema": "ts long, city string"}, "id"),
+        ({**BUCKETS, "schema": DDL, "format": "csv"}, "is for files"),
+        ({**BUCKETS, "schema": DDL, "options": {"tombstones": "delete"}}, "--tombstones delete cannot"),
+    ]:
+        with pytest.raises(hl.OptionError, match=reason):
+            Split(table, None, options, messages=True)
+    assert not table.exists()
+    with Split(table, SCHEMA, {**APPEND, "schema": DDL}, messages=True) as split:
+        with pytest.raises(hl.InputError, match="only rows that were decoded"):
+            split.step.write(0, trips([1]))
+        with pytest.raises(hl.InputError, match="column called value"), split.step.decode({"value": [1]}):
+            pass
+        # The message's own error, not that of the stream which it ended.
+        with (
+            pytest.raises(hl.InputError, match=r"^bad message: "),
+            split.step.decode({"value": ["{"]}) as batches,
+        ):
+            split.step.write(
+                0, pa.RecordBatchReader.from_batches(SCHEMA.append(pa.field("_hoodlet_notes", pa.int32())), batches)
+            )
 
 
 def test_slots_follow_sparks_hash():

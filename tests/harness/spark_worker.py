@@ -85,17 +85,21 @@ class Worker:
                 self.spark.conf.unset(key)
 
     def stream(
-        self, table: str, source: dict[str, str], schema: str, options: dict[str, str], is_native: bool = False
+        self, table: str, source: dict[str, str], schema: str, options: dict[str, str], sink: str = "hudi"
     ) -> None:
-        """Structured Streaming from a topic of JSON into a table, up to the topic's present end."""
+        """Structured Streaming from a topic of JSON into a table, up to the topic's present end.
+
+        `sink` is "hudi", or hoodlet.spark's for "rows" or for "messages".
+        """
         messages = self.spark.readStream.format("kafka").options(**source).load()
         rows = messages.select(functions.from_json(messages.value.cast("string"), schema).alias("row")).select("row.*")
-        sink = rows.writeStream.format("hudi").options(**options).outputMode("append")
-        if is_native:
+        writer = (messages if sink == "messages" else rows).writeStream.format("hudi").options(**options)
+        if sink != "hudi":
             from hoodlet.spark import Sink  # Only here, since the other requests need no built package.
 
-            sink = sink.foreachBatch(Sink(table, options=options))
-        sink.trigger(availableNow=True).start(table).awaitTermination()
+            decoding: dict[str, Any] = {"messages": True, "schema": schema} if sink == "messages" else {}
+            writer = writer.foreachBatch(Sink(table, options=options, **decoding))
+        writer.outputMode("append").trigger(availableNow=True).start(table).awaitTermination()
 
     def metadata(self, table: str, columns: list[str], keys: list[str]) -> dict[str, Any]:
         return read_metadata(self.spark, table, columns, keys)

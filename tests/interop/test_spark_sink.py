@@ -5,7 +5,7 @@ import json
 import os
 import signal
 import sys
-from contextlib import suppress
+from contextlib import closing, suppress
 from decimal import Decimal
 from pathlib import Path
 
@@ -15,6 +15,7 @@ import pytest
 
 from harness.process import LOOPBACK, QUICK_JVM, Background
 from harness.rows import sorted_rows
+from harness.spark import Spark, SparkError, as_text
 from harness.spark_cluster import SparkCluster
 from harness.table_files import committed_files, data_files, hidden_files
 
@@ -174,3 +175,28 @@ def test_killed_executors_and_drivers_leave_each_row_once_and_no_stray_file(spar
         assert data_files(table) == committed_files(table)
         assert not hidden_files(table)
         hoodlet.run("verify", table)
+
+
+def test_a_topic_is_written_in_order_and_without_a_warning_for_each_message(kafka, topic, tmp_path):
+    sent = [{"id": f"k{number % 50}", "ts": 1, "city": "c", "v": number} for number in range(500)]
+    kafka.produce(topic, sent)
+    source = {"kafka.bootstrap.servers": kafka.brokers, "subscribe": topic, "startingOffsets": "earliest"}
+    with closing(Spark("1.2.0", tmp_path, jars=["spark-kafka"])) as spark:
+
+        def stream(name, sink, options):
+            table, schema = tmp_path / name, "id string, ts long, city string, v long"
+            given = as_text({"key": "id", "checkpointLocation": tmp_path / f"{name}-checkpoint", **options})
+            spark.request("stream", table=str(table), source=source, schema=schema, options=given, sink=sink)
+            return spark.read(table)
+
+        for sink in ("rows", "messages"):
+            upserts = {"order-by": "ts", "index": "bucket", "buckets": 2}
+            assert stream(f"{sink}-upserted", sink, upserts) == sorted_rows(sent[-50:])
+            assert stream(f"{sink}-appended", sink, {"op": "insert"}) == sorted_rows(sent)
+        assert "UninterruptibleThread" not in spark.log_path.read_text()
+
+        kafka.produce(topic, [{"id": "late", "ts": "soon"}])
+        with pytest.raises(
+            SparkError, match=f"InputError: bad message in topic {topic}, partition 0, offset 500: .*soon"
+        ):
+            stream("messages-upserted", "messages", upserts)

@@ -2,6 +2,7 @@
  * dead, and the parts all see one table. */
 
 #include "base/log.h"
+#include "base/options.h"
 #include "columns/arrow.h"
 #include "decode/records.h"
 #include "services/compaction.h"
@@ -20,6 +21,7 @@ struct hl_split {
     hl_storage *storage;
     hl_writer *writer;
     size_t parts;
+    bool has_messages;
     hl_properties extra;
     hl_instant instant; /* Of the rows. */
     hl_runner compaction;
@@ -32,7 +34,7 @@ struct hl_split {
 static hl_status open_step(hl_split *self, const hl_time *time, hl_split_input input, size_t parts,
                            const hl_split_step **out, hl_error *err)
 {
-    self->plan = (hl_split_plan){.time = *time, .input = input, .parts = parts};
+    self->plan = (hl_split_plan){.time = *time, .input = input, .parts = parts, .has_messages = self->has_messages};
     hl_uuid_new(self->plan.id);
     hl_status status = hl_split_plan_print(&self->plan, self->writer, &self->plan_text, err);
     self->step = (hl_split_step){self->plan_text, input, parts};
@@ -40,18 +42,21 @@ static hl_status open_step(hl_split *self, const hl_time *time, hl_split_input i
     return status;
 }
 
-/* By the rules of hl_write. */
+/* By the rules of hl_write. `arrow` is NULL for messages, which the driver never sees, and so cannot infer from. */
 static hl_status settle_schema(hl_writer *writer, const struct ArrowSchema *arrow, hl_error *err)
 {
     hl_input_rules rules;
     hl_field given = {0};
     hl_field schema = {0};
     hl_status status = hl_input_rules_init(writer->options, &rules, err);
-    if (status == HL_OK)
+    if (status == HL_OK && arrow)
         status = hl_field_import(arrow, &given, err);
     if (status == HL_OK)
         status = hl_input_known_schema(writer->options, &rules, hl_writer_schema(writer), &schema, err);
-    if (status == HL_OK && (!schema.name || rules.evolves))
+    if (status == HL_OK && !arrow && !schema.name)
+        status =
+            hl_fail(err, HL_BAD_OPTION, "messages for a new table need --schema, since executors cannot infer one");
+    if (status == HL_OK && arrow && (!schema.name || rules.evolves))
         hl_input_schema_merge(&rules, &given, &schema);
     if (status == HL_OK)
         status = schema.child_count ? hl_writer_set_schema(writer, &schema, err)
@@ -67,29 +72,47 @@ static hl_status settle_schema(hl_writer *writer, const struct ArrowSchema *arro
     return status;
 }
 
+static hl_status check_message_options(const hl_options *options, hl_error *err)
+{
+    if (hl_options_is(options, "tombstones", "delete"))
+        return hl_fail(
+            err, HL_BAD_OPTION,
+            "--tombstones delete cannot be obeyed from several executors; flag deletes in _hoodie_is_deleted");
+    return hl_input_check_options(options, err);
+}
+
 /* Unless it is a dry run, there are then a table and a turn. */
 static hl_status open_writer(hl_split *self, const hl_options *options, const struct ArrowSchema *schema, hl_error *err)
 {
     hl_writer_free(self->writer);
     hl_status status = hl_writer_open_in_manner(self->storage, options, &self->runtime,
                                                 HL_WRITER_SPLIT | HL_WRITER_KEEPS_TURN, &self->writer, err);
-    if (status != HL_OK || hl_options_boolean(options, "dry-run"))
-        return status;
-    status = settle_schema(self->writer, schema, err);
-    return status == HL_OK && !hl_writer_table(self->writer) ? hl_writer_take_turn(self->writer, err) : status;
+    bool only_checks = hl_options_boolean(options, "dry-run");
+    if (status == HL_OK && self->has_messages)
+        status = check_message_options(self->writer->options, err);
+    if (status == HL_OK && (self->has_messages || !only_checks))
+        status = settle_schema(self->writer, schema, err);
+    return status == HL_OK && !only_checks && !hl_writer_table(self->writer) ? hl_writer_take_turn(self->writer, err)
+                                                                             : status;
 }
 
-hl_status hl_split_begin(const char *location, const hl_options *options, const struct ArrowSchema *schema,
-                         size_t parts, const hl_split_batch *batch, hl_split **out, const hl_split_step **step,
-                         hl_error *err)
+static hl_split *new_split(size_t parts, bool has_messages)
 {
-    hl_split *self = *out = hl_new(hl_split);
-    *self = (hl_split){.parts = parts, .compaction.service = &hl_compaction_service};
+    hl_split *self = hl_new(hl_split);
+    *self = (hl_split){.parts = parts, .has_messages = has_messages, .compaction.service = &hl_compaction_service};
+    return self;
+}
+
+static hl_status begin(hl_split *self, const char *location, const hl_options *options,
+                       const struct ArrowSchema *schema, const hl_split_batch *batch, const hl_split_step **step,
+                       hl_error *err)
+{
+    size_t parts = self->parts;
     *step = NULL;
     bool only_checks = hl_options_boolean(options, "dry-run");
     if (parts < 1 || parts > MOST_PARTS)
         return hl_fail(err, HL_BAD_OPTION, "a write has from 1 to %d parts, not %zu", MOST_PARTS, parts);
-    if ((!schema && !only_checks) || (batch && !batch->query))
+    if ((!schema && !only_checks && !self->has_messages) || (batch && !batch->query))
         return hl_fail(err, HL_BAD_OPTION, "a split write needs a schema, and a batch needs its query");
     hl_runtime_init(&self->runtime, options);
     hl_status status = hl_storage_open(location, options, &self->storage, err);
@@ -110,6 +133,22 @@ hl_status hl_split_begin(const char *location, const hl_options *options, const 
     if (self->writer)
         hl_writer_end_turn(self->writer);
     return status;
+}
+
+hl_status hl_split_begin(const char *location, const hl_options *options, const struct ArrowSchema *schema,
+                         size_t parts, const hl_split_batch *batch, hl_split **out, const hl_split_step **step,
+                         hl_error *err)
+{
+    *out = new_split(parts, false);
+    return begin(*out, location, options, schema, batch, step, err);
+}
+
+hl_status hl_split_begin_messages(const char *location, const hl_options *options, size_t parts,
+                                  const hl_split_batch *batch, hl_split **out, const hl_split_step **step,
+                                  hl_error *err)
+{
+    *out = new_split(parts, true);
+    return begin(*out, location, options, NULL, batch, step, err);
 }
 
 /* Once its instant has ended. What stays, the next writer sweeps up. */

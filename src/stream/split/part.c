@@ -4,6 +4,7 @@
 #include "columns/batch_stream.h"
 #include "decode/records.h"
 #include "services/compaction.h"
+#include "stream/split/messages.h"
 #include "stream/split/plan.h"
 #include "write/markers.h"
 
@@ -11,8 +12,10 @@
 typedef struct worker {
     hl_split_part part;
     hl_stream_reader reader;
+    hl_field columns; /* The reader's, without notes. Borrowed. */
     hl_decoder *decoder;
     hl_batch given;
+    hl_buf deletes; /* From the notes. */
     hl_batch rows;
     hl_row_keys *keys;
     hl_row_numbers origins;
@@ -28,6 +31,7 @@ static void free_worker(void *context)
     hl_vec_free(&self->origins);
     hl_row_keys_free(self->keys);
     hl_column_free(&self->rows);
+    hl_buf_free(&self->deletes);
     hl_column_free(&self->given);
     hl_decoder_free(self->decoder);
     hl_stream_reader_free(&self->reader);
@@ -47,6 +51,10 @@ static hl_status open_worker(const char *plan, struct ArrowArrayStream *rows, wo
         return hl_fail(err, HL_BAD_INPUT, rows ? "a compaction takes no rows" : "this plan needs rows");
     if (status != HL_OK || !rows)
         return status;
+    self->columns = self->reader.schema;
+    if (self->part.plan.has_messages && !hl_schema_has_notes(&self->columns))
+        return hl_fail(err, HL_BAD_INPUT, "this plan takes only rows that were decoded from its messages");
+    self->columns.child_count -= self->part.plan.has_messages;
     const hl_field *schema = hl_writer_schema(self->part.writer);
     self->rows = hl_column_make(schema);
     return hl_decoder_new(self->part.writer->options, schema, &self->decoder, err);
@@ -59,6 +67,19 @@ static hl_status refuse_row(void *context, size_t row, const char *reason, hl_er
     return hl_fail(err, HL_BAD_INPUT, "%s", reason);
 }
 
+static void read_notes(worker *self, hl_decode_result *result)
+{
+    const hl_column *notes = &self->given.children[self->columns.child_count];
+    uint8_t *deletes = (uint8_t *)hl_buf_reserve(&self->deletes, notes->length);
+    for (size_t row = 0; row < notes->length; row++) {
+        uint32_t note = (uint32_t)hl_column_int32(notes, row);
+        deletes[row] = note & HL_NOTE_DELETE;
+        result->nulled += note / HL_NOTE_NULLED;
+        if (deletes[row])
+            result->deletes = deletes;
+    }
+}
+
 /* Leaves `rows` empty at the end. */
 static hl_status read_batch(worker *self, hl_error *err)
 {
@@ -66,7 +87,9 @@ static hl_status read_batch(worker *self, hl_error *err)
     hl_status status = hl_stream_reader_next(&self->reader, &self->given, err);
     if (status != HL_OK || !self->given.length)
         return status;
-    const hl_records records = {.count = self->given.length, .rows = &self->given, .schema = &self->reader.schema};
+    hl_batch columns = self->given;
+    columns.child_count = self->columns.child_count;
+    const hl_records records = {.count = columns.length, .rows = &columns, .schema = &self->columns};
     hl_decode_result result = {0};
     hl_vec_reserve(&self->origins, records.count);
     status = hl_decode_records(self->decoder, &records, &(hl_bad_message_handler){refuse_row}, &self->rows,
@@ -75,6 +98,8 @@ static hl_status read_batch(worker *self, hl_error *err)
         return status;
     if (self->rows.length < records.count)
         return hl_fail(err, HL_BAD_INPUT, "a row does not fit the schema that the write was begun with");
+    if (self->part.plan.has_messages)
+        read_notes(self, &result);
     self->records += records.count;
     self->nulled += result.nulled;
     status = hl_writer_prepare_changes(self->part.writer, &self->rows, result.deletes, NULL, self->keys, err);

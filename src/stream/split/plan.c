@@ -1,22 +1,37 @@
 #include "stream/split/plan.h"
 
+#include "base/local_file.h"
 #include "base/options.h"
 #include "format/avro.h"
 #include "hoodlet/version.h"
 #include "table/member.h"
 
-#define PLAN_SHAPE "{ss ss ss si sI ss ss sb so}"
+#define PLAN_SHAPE "{ss ss ss si sI ss ss sb sb so}"
+
+/* The option may name a file on this machine, so its content is sent. NULL if that is not UTF-8. */
+static json_t *encode_input_schema(const char *text_or_path)
+{
+    hl_buf file = {0};
+    hl_error is_text;
+    bool is_file = hl_local_file_read(text_or_path, 16 * HL_MIB, &file, &is_text) == HL_OK;
+    json_t *json = json_string(is_file ? hl_buf_text(&file) : text_or_path);
+    hl_buf_free(&file);
+    return json;
+}
 
 /* NULL if one is not UTF-8. */
-static json_t *encode_options(const hl_options *options)
+static json_t *encode_options(const hl_options *options, bool has_messages)
 {
     json_t *values = json_object();
-    for (const hl_property *at = options->values.items; at != options->values.items + options->values.count; at++)
-        if (json_object_set_new(values, at->key, json_string(at->value)) != 0) {
+    for (const hl_property *at = options->values.items; at != options->values.items + options->values.count; at++) {
+        bool is_schema = strcmp(at->key, "schema") == 0;
+        if (is_schema && !has_messages)
+            continue;
+        if (json_object_set_new(values, at->key, is_schema ? encode_input_schema(at->value) : json_string(at->value))) {
             json_decref(values);
             return NULL;
         }
-    json_object_del(values, "schema"); /* It may name a file on this machine. */
+    }
     return values;
 }
 
@@ -24,10 +39,11 @@ hl_status hl_split_plan_print(const hl_split_plan *plan, const hl_writer *writer
 {
     hl_buf schema = {0};
     hl_status status = hl_avro_schema_print(&writer->schema.fields, writer->config.name, &schema, err);
-    json_t *json = json_pack(PLAN_SHAPE, "release", hl_version(), "id", plan->id, "instant", plan->time.text, "input",
-                             (int)plan->input, "parts", (json_int_t)plan->parts, "location", writer->storage->location,
-                             "schema", hl_buf_text(&schema), "names_lone_key_field", writer->names_lone_key_field,
-                             "options", encode_options(writer->options));
+    json_t *json =
+        json_pack(PLAN_SHAPE, "release", hl_version(), "id", plan->id, "instant", plan->time.text, "input",
+                  (int)plan->input, "parts", (json_int_t)plan->parts, "location", writer->storage->location, "schema",
+                  hl_buf_text(&schema), "names_lone_key_field", writer->names_lone_key_field, "has_messages",
+                  plan->has_messages, "options", encode_options(writer->options, plan->has_messages));
     if (status == HL_OK && !json)
         status = hl_fail(err, HL_BAD_OPTION, "the table's location and the options must be UTF-8");
     *out = status == HL_OK ? json_dumps(json, JSON_COMPACT) : NULL;
@@ -74,7 +90,8 @@ hl_status hl_split_part_open(const char *plan, hl_split_part *out, hl_error *err
     const char *release = hl_member_text(json, "release");
     *out = (hl_split_part){.plan = {.time = hl_member_time(json, "instant"),
                                     .input = (hl_split_input)hl_member_count(json, "input"),
-                                    .parts = hl_member_count(json, "parts")}};
+                                    .parts = hl_member_count(json, "parts"),
+                                    .has_messages = json_is_true(json_object_get(json, "has_messages"))}};
     (void)snprintf(out->plan.id, sizeof out->plan.id, "%s", hl_member_text(json, "id"));
     hl_status status;
     if (*release && strcmp(release, hl_version()) != 0)

@@ -13,6 +13,7 @@ typedef struct hl_split_plan {
     hl_time time;
     hl_split_input input;
     size_t parts;
+    bool has_messages;
 } hl_split_plan;
 
 /* Adds what a part needs to write as `writer` would. The caller owns *out. */
