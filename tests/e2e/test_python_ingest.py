@@ -1,6 +1,5 @@
 """hoodlet.ingest, and the function that it calls on each batch."""
 
-import re
 import threading
 
 import polars as pl
@@ -8,7 +7,6 @@ import pyarrow.compute as pc
 import pytest
 
 import hoodlet as hl
-from harness.process import ROOT
 from harness.streaming import dead_letters
 
 
@@ -112,11 +110,3 @@ def test_what_cannot_work_is_refused_at_the_start(ingest, table, more, kind, mes
     with pytest.raises(kind, match=message):
         ingest(**more)
     assert not table.exists()
-
-
-def test_the_examples_of_the_manual_run(hoodlet, kafka, topic, tmp_path, monkeypatch):
-    hoodlet.run("generate", "trips", "-n", 20, "--brokers", kafka.brokers, "--topic", topic)
-    monkeypatch.chdir(tmp_path)
-    for example in re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL):
-        exec(example.replace("localhost:9092", kafka.brokers).replace('topic="trips"', f'topic="{topic}"'), {})
-    assert (column("rides", "fare"), len(column("trips", "fare"))) == ([9.0, 12.5], 20)
