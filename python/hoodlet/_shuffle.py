@@ -4,9 +4,9 @@ A task's run for one part is cut into pieces, since Spark hands Python a fixed n
 their size. Sorted by part, source and number, the pieces spell each part's rows in the order of the input.
 """
 
+import array
 import io
 import itertools
-import struct
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -66,15 +66,23 @@ def divide(batch: pa.RecordBatch, parts: pa.Array) -> Iterator[tuple[int, pa.Rec
         start += run["counts"]
 
 
+def integers(kind: pa.DataType, values: Iterable[int]) -> pa.Array:
+    """`pa.array` would have each new worker import pandas."""
+    packed = array.array("i" if kind == pa.int32() else "q", values)
+    return pa.Array.from_buffers(kind, len(packed), [None, pa.py_buffer(packed)])
+
+
+def pieces_of(whole: pa.Buffer, piece_bytes: int) -> pa.Array:
+    ends = integers(pa.int32(), [*range(0, whole.size, piece_bytes), whole.size])
+    return pa.Array.from_buffers(pa.binary(), len(ends) - 1, [None, ends.buffers()[1], whole])
+
+
 def cut(rows: pa.RecordBatch, piece_bytes: int) -> pa.Array:
     """A whole IPC stream, with its schema."""
     output = pa.BufferOutputStream()
     with pa.ipc.new_stream(output, rows.schema) as writer:
         writer.write_batch(rows)
-    whole = output.getvalue()
-    ends = [*range(0, whole.size, piece_bytes), whole.size]
-    offsets = pa.py_buffer(struct.pack(f"{len(ends)}i", *ends))
-    return pa.Array.from_buffers(pa.binary(), len(ends) - 1, [None, offsets, whole])
+    return pieces_of(output.getvalue(), piece_bytes)
 
 
 def pack(
@@ -88,8 +96,8 @@ def pack(
     for batch, parts in step.route(first.schema, gather(itertools.chain([first], batches), step.parts)):
         for part, rows in divide(batch, parts):
             pieces = cut(rows, piece_bytes)
-            labels = [pa.repeat(pa.scalar(value, pa.int32()), len(pieces)) for value in (slots[part], part, source)]
-            numbers = pa.array(range(count, count + len(pieces)), pa.int64())
+            labels = [integers(pa.int32(), [value] * len(pieces)) for value in (slots[part], part, source)]
+            numbers = integers(pa.int64(), range(count, count + len(pieces)))
             count += len(pieces)
             yield pa.record_batch([*labels, numbers, pieces], ["slot", "part", "source", "number", "bytes"])
 

@@ -24,7 +24,7 @@ def task_number() -> int:
 
 
 def as_record(receipt: bytes) -> pa.RecordBatch:
-    return pa.record_batch([pa.array([receipt], pa.binary())], ["receipt"])
+    return pa.record_batch([_shuffle.pieces_of(pa.py_buffer(receipt), len(receipt))], ["receipt"])
 
 
 def as_reader(batches: Batches) -> pa.RecordBatchReader | None:
