@@ -17,7 +17,8 @@ PAGES = {
 }
 # These need another server or Spark, or never end.
 NEEDS_MORE = re.compile(
-    r"s3a?://|hdfs://|thrift://|sync trips +#|--registry|--socket|--from-spark|--follow|demo --metrics|readStream|\.spark"
+    r"s3a?://|hdfs://|thrift://|sync trips +#|--registry|--socket|--from-spark|--follow|demo --metrics"
+    r"|readStream|\.spark"
 )
 PRELUDE = f"""
 hoodlet() {{ case $1 in ingest | run) set -- "$@" --until-caught-up ;; esac; '{PROGRAM}' "$@"; }}
