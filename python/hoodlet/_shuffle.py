@@ -4,9 +4,9 @@ A task's run for one part is cut into pieces, since Spark hands Python a fixed n
 their size. Sorted by part, source and number, the pieces spell each part's rows in the order of the input.
 """
 
+import array
 import io
 import itertools
-import struct
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -16,8 +16,10 @@ import pyarrow.compute as pc
 from hoodlet._split import Step
 
 PIECES = "slot int, part int, source int, number long, bytes binary"
-# Rows are gathered up to this size before they are divided, so that each part's message is worth its header.
-GATHER_BYTES = 16 << 20
+# Rows are gathered before they are divided, so that each part's message is worth its header. Much more than that would
+# only leave the cache.
+GATHER_BYTES_PER_PART = 256 << 10
+MOST_GATHER_BYTES = 16 << 20
 MASK = 0xFFFFFFFF
 
 
@@ -44,12 +46,12 @@ def find_slots(parts: int) -> list[int]:
     return [slots[part] for part in range(parts)]
 
 
-def gather(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+def gather(batches: Iterable[pa.RecordBatch], parts: int) -> Iterator[pa.RecordBatch]:
     held, size = [], 0
     for batch in batches:
         held.append(batch)
         size += batch.get_total_buffer_size()
-        if size >= GATHER_BYTES:
+        if size >= min(parts * GATHER_BYTES_PER_PART, MOST_GATHER_BYTES):
             yield from pa.Table.from_batches(held).combine_chunks().to_batches()
             held, size = [], 0
     if held:
@@ -64,15 +66,23 @@ def divide(batch: pa.RecordBatch, parts: pa.Array) -> Iterator[tuple[int, pa.Rec
         start += run["counts"]
 
 
+def integers(kind: pa.DataType, values: Iterable[int]) -> pa.Array:
+    """`pa.array` would have each new worker import pandas."""
+    packed = array.array("i" if kind == pa.int32() else "q", values)
+    return pa.Array.from_buffers(kind, len(packed), [None, pa.py_buffer(packed)])
+
+
+def pieces_of(whole: pa.Buffer, piece_bytes: int) -> pa.Array:
+    ends = integers(pa.int32(), [*range(0, whole.size, piece_bytes), whole.size])
+    return pa.Array.from_buffers(pa.binary(), len(ends) - 1, [None, ends.buffers()[1], whole])
+
+
 def cut(rows: pa.RecordBatch, piece_bytes: int) -> pa.Array:
     """A whole IPC stream, with its schema."""
     output = pa.BufferOutputStream()
     with pa.ipc.new_stream(output, rows.schema) as writer:
         writer.write_batch(rows)
-    whole = output.getvalue()
-    ends = [*range(0, whole.size, piece_bytes), whole.size]
-    offsets = pa.py_buffer(struct.pack(f"{len(ends)}i", *ends))
-    return pa.Array.from_buffers(pa.binary(), len(ends) - 1, [None, offsets, whole])
+    return pieces_of(output.getvalue(), piece_bytes)
 
 
 def pack(
@@ -83,11 +93,11 @@ def pack(
     if first is None:
         return
     count = 0
-    for batch, parts in step.route(first.schema, gather(itertools.chain([first], batches))):
+    for batch, parts in step.route(first.schema, gather(itertools.chain([first], batches), step.parts)):
         for part, rows in divide(batch, parts):
             pieces = cut(rows, piece_bytes)
-            labels = [pa.repeat(pa.scalar(value, pa.int32()), len(pieces)) for value in (slots[part], part, source)]
-            numbers = pa.array(range(count, count + len(pieces)), pa.int64())
+            labels = [integers(pa.int32(), [value] * len(pieces)) for value in (slots[part], part, source)]
+            numbers = integers(pa.int64(), range(count, count + len(pieces)))
             count += len(pieces)
             yield pa.record_batch([*labels, numbers, pieces], ["slot", "part", "source", "number", "bytes"])
 
