@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from bench import shapes, trips
+from bench import hudi_rs_writer, shapes, trips
 from bench.measure import MIB, Cost, cost_in_process, cost_of_command, folder_bytes
 from bench.report import markdown_table
 from bench.rig import CORES, HUDI_RELEASE, SPARK_RUNS, SPARK_WARM_UPS, Rig
@@ -79,6 +79,7 @@ class Ingestion:
     columns: list[shapes.Column] | None = None
     """None for trips."""
     is_scaled: bool = True
+    has_hudi_rs: bool = False
 
     def scaled(self, rig: Rig, count: int) -> int:
         return rig.scaled(count) if self.is_scaled else count
@@ -96,10 +97,11 @@ class Ingestion:
         limit = Outcome(name, rig.median(name, lambda: cost_of_command(consume)))
         writers, checked = self.with_both(rig, topic)
         rig.kafka.delete_topic(topic.name)
+        others = [*self.with_hudi_rs(rig, topic), limit]
         what = f"messages of {len(self.columns)} columns" if self.columns else "trips"
         keys = f" over {rig.scaled(self.keys):,} keys" if self.keys else ""
         summary = f"{topic.records:,} {what}{keys}, {rig.scaled(self.per_commit):,} a commit. {checked}"
-        return f"### {self.title}\n\n{summary}\n\n{tabulate(rig, topic.records, writers, limit)}"
+        return f"### {self.title}\n\n{summary}\n\n{tabulate(rig, topic.records, writers, others)}"
 
     def with_both(self, rig: Rig, topic: trips.Topic) -> tuple[list[Outcome], str]:
         """Hoodlet, then Spark if it is to run; and a sentence on Java's check of their tables."""
@@ -116,16 +118,26 @@ class Ingestion:
                     checked = f"Java Hudi found the {expected['rows']:,} expected rows in each table."
         return writers, checked
 
-    def run_hoodlet(self, rig: Rig, topic: trips.Topic, *more_flags: str) -> Cost:
+    def run_hoodlet(self, rig: Rig, topic: trips.Topic, *more_flags: str, launcher: Sequence[str] = ()) -> Cost:
         flags = ["--brokers", topic.brokers, "--topic", topic.name, "--schema", topic.schema, "--until-caught-up"]
         flags += ["--max-offsets-per-trigger", str(self.scaled(rig, self.per_commit)), *more_flags]
         for key, value in as_text({**TABLE_OPTIONS, **self.options}).items():
             flags += ["-o", f"{key}={value}"]
-        return cost_of_command(command_line("ingest", rig.empty_folder(f"{topic.name}-hoodlet"), *flags))
+        return cost_of_command([*launcher, *command_line("ingest", rig.empty_folder(f"{topic.name}-hoodlet"), *flags)])
 
     def with_hoodlet(self, rig: Rig, topic: trips.Topic) -> Outcome:
         cost = rig.median("Hoodlet", lambda: self.run_hoodlet(rig, topic))
         return Outcome("Hoodlet", cost, rig.root / f"{topic.name}-hoodlet")
+
+    def with_hudi_rs(self, rig: Rig, topic: trips.Topic) -> list[Outcome]:
+        writer = hudi_rs_writer.program() if self.has_hudi_rs and rig.with_spark and not self.columns else None
+        if not writer:
+            return []
+        table = rig.empty_folder(f"{topic.name}-hudi-rs")
+        sizes = topic.records, self.keys and rig.scaled(self.keys), rig.scaled(self.per_commit)
+        options = {"hoodie.parquet.compression.codec": "zstd", **self.options}
+        cost = hudi_rs_writer.cost_of_writing(writer, table, *sizes, options)
+        return [Outcome(hudi_rs_writer.NAME, cost, table)]
 
     def with_spark(self, rig: Rig, spark: Spark, topic: trips.Topic) -> Outcome:
         table = rig.root / f"{topic.name}-spark"
@@ -142,7 +154,7 @@ class Ingestion:
         return Outcome(f"Spark with Hudi {HUDI_RELEASE}", rig.median("Spark", once, SPARK_WARM_UPS, SPARK_RUNS), table)
 
 
-def tabulate(rig: Rig, records: int, writers: Sequence[Outcome], limit: Outcome) -> str:
+def tabulate(rig: Rig, records: int, writers: Sequence[Outcome], others: Sequence[Outcome]) -> str:
     """`writers` is Hoodlet, then Spark if it ran."""
     spark = writers[1].cost if rig.with_spark else None
 
@@ -158,7 +170,7 @@ def tabulate(rig: Rig, records: int, writers: Sequence[Outcome], limit: Outcome)
             f"{folder_bytes(each.table) / MIB:,.0f}" if each.table else "",
             str(len(Hoodlet(rig.root).commits(each.table))) if each.table else "",
         ]
-        for each in [*writers, limit]
+        for each in [*writers, *others]
     ]
     header = ["", "Records per CPU-second", "Records per second", "Peak memory, MiB", "Table, MiB", "Commits"]
     return markdown_table(header, rows)
@@ -167,6 +179,7 @@ def tabulate(rig: Rig, records: int, writers: Sequence[Outcome], limit: Outcome)
 APPEND = Ingestion(
     "Append, by bulk_insert",
     {"hoodie.datasource.write.table.type": "COPY_ON_WRITE", "hoodie.datasource.write.operation": "bulk_insert"},
+    has_hudi_rs=True,
 )
 APPEND_BY_INSERT = Ingestion(
     "Append, by insert",
@@ -194,6 +207,7 @@ SIMPLE_UPSERT = Ingestion(
         "hoodie.compact.inline.max.delta.commits": 5,
     },
     keys=500_000,
+    has_hudi_rs=True,
 )
 COW_UPSERT = Ingestion(
     "Copy-on-write upserts: simple index",
@@ -203,6 +217,7 @@ COW_UPSERT = Ingestion(
         "hoodie.index.type": "SIMPLE",
     },
     keys=500_000,
+    has_hudi_rs=True,
 )
 WIDE = replace(
     APPEND,
@@ -218,4 +233,4 @@ NESTED = replace(
     per_commit=100_000,
     columns=shapes.keyed() + shapes.NESTED,
 )
-HOT_KEYS = replace(SIMPLE_UPSERT, title="Merge-on-read upserts of a few hot keys", keys=100)
+HOT_KEYS = replace(SIMPLE_UPSERT, title="Merge-on-read upserts of a few hot keys", keys=100, has_hudi_rs=False)

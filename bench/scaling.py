@@ -1,5 +1,6 @@
 """How Hoodlet's own costs change with the threads that it has, and with the size of its work."""
 
+import os
 from dataclasses import replace
 
 from bench import shapes
@@ -22,7 +23,10 @@ def by_threads(rig: Rig, ingestion: Ingestion) -> list[str]:
         for threads, runs in costs.items():
 
             def once(threads: int = threads, runs: list[Cost] = runs) -> None:
-                runs.append(ingestion.run_hoodlet(rig, topic, "--threads", str(threads)))
+                # A service has a thread of its own, whatever --threads says.
+                cores = ",".join(map(str, sorted(os.sched_getaffinity(0))[:threads]))
+                pinned = ["/usr/bin/taskset", "--cpu-list", cores]
+                runs.append(ingestion.run_hoodlet(rig, topic, "--threads", str(threads), launcher=pinned))
 
             broker_s.append(cost_in_process(rig.kafka.pid, once).cpu_s)
     rig.kafka.delete_topic(topic.name)

@@ -1,6 +1,7 @@
 """Writes tests/released/NAME.tar.xz: small tables by the program as it is now, which every later release must open.
 
-Run it for a release that changes what is stored. An archive that has been released is never written again.
+Run it for a release that changes what is stored: PYTHONPATH=tests .deps/venv/bin/python scripts/keep_tables.py NAME.
+An archive that has been released is never written again.
 """
 
 import argparse
@@ -19,7 +20,7 @@ from harness.process import ROOT
 COMMON = (
     *("--schema", every_type.SCHEMA, "--key", "id", "--order-by", "ts", "--partition-by", "region"),
     *("--compact-every", "3", "--retain-commits", "2", "--keep-min-commits", "3", "--keep-max-commits", "4"),
-    *("--remember-deletes", "36500d", "-o", "hoodie.metadata.compact.max.delta.commits=4"),
+    *("--small-file-limit", "0", "--remember-deletes", "36500d", "-o", "hoodie.metadata.compact.max.delta.commits=4"),
 )
 WITH_METADATA = ("-o", "hoodie.metadata.enable=true", "-o", "hoodie.metadata.index.column.stats.enable=true")
 TABLES = {
@@ -42,11 +43,11 @@ def write_table(hoodlet: Hoodlet, kafka: Kafka, name: str) -> dict[str, Any]:
     topic = kafka.create_topic(name)
     deleted = {}
 
-    def ingest() -> None:
+    def ingest(*more: str) -> None:
         batch = history.next_batch()
         deleted.update({row["id"]: row for row in batch if row[DELETED]})
         kafka.produce(topic, map(every_type.as_message, batch))
-        hoodlet.run("ingest", name, "--brokers", kafka.brokers, "--topic", topic, "--until-caught-up", *flags)
+        hoodlet.run("ingest", name, "--brokers", kafka.brokers, "--topic", topic, "--until-caught-up", *flags, *more)
 
     for _ in range(7):
         ingest()
@@ -55,9 +56,10 @@ def write_table(hoodlet: Hoodlet, kafka: Kafka, name: str) -> dict[str, Any]:
     ingest()
     saved, saved_rows = hoodlet.commits(name)[-1], history.model.rows()
     hoodlet.run("savepoint", name, saved)
-    hoodlet.write(name, [{"id": "undone", "ts": 1, "region": "east"}], "--services=false")
+    hoodlet.write(name, [{"id": "undone", "ts": 1, "region": "east"}], "--compact-every", "100")
     hoodlet.run("rollback", name, hoodlet.commits(name)[-1])
-    ingest()
+    ingest("--compact-every", "100")
+    assert kind == "cow" or any(Path(hoodlet.folder, name).glob("*/.*.log.*"))
     assert hoodlet.read(name) == history.model.rows()
     return {
         "rows": history.model.rows(),

@@ -152,8 +152,9 @@ static bool take_type(parser *self, int depth, hl_field *out)
 {
     size_t found = 0;
     *out = (hl_field){0};
+    _Static_assert(HL_MAX_NESTING == 64, "as the message says");
     if (depth >= HL_MAX_NESTING)
-        return fail(self, "types are nested too deeply");
+        return fail(self, "types are nested more than 64 deep");
     if (++self->field_count > HL_MAX_FIELDS)
         return fail(self, "there are more than 10000 fields");
     while (found < HL_COUNT(type_names) && !take_word(self, type_names[found].name))

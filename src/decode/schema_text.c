@@ -53,7 +53,7 @@ static hl_status read_spark_type(const json_t *json, int depth, hl_field *out, h
     hl_status status;
     *out = (hl_field){0};
     if (depth >= HL_MAX_NESTING)
-        return hl_fail(err, HL_BAD_OPTION, "types are nested too deeply");
+        return hl_fail(err, HL_BAD_OPTION, "types are nested more than %d deep", HL_MAX_NESTING);
     if (json_is_string(json))
         return hl_ddl_parse_type(hl_view_of(json_string_value(json)), out, err);
     if (has_type(json, "struct")) {

@@ -9,6 +9,10 @@
 #include "read/snapshot.h"
 #include "table/schema.h"
 
+enum {
+    MOST_TRIES = 3
+};
+
 typedef struct row_stream {
     /* These four are unused in a stream that borrows them. */
     hl_options *options;
@@ -121,8 +125,7 @@ size_t hl_row_stream_limit(const hl_options *options)
     return hl_options_get(options, "limit") ? (size_t)hl_options_number(options, "limit") : SIZE_MAX;
 }
 
-hl_status hl_row_stream_open(const char *location, const hl_options *options, struct ArrowArrayStream *out,
-                             hl_error *err)
+static hl_status open_once(const char *location, const hl_options *options, struct ArrowArrayStream *out, hl_error *err)
 {
     *out = (struct ArrowArrayStream){0};
     row_stream *self = hl_new(row_stream);
@@ -137,6 +140,16 @@ hl_status hl_row_stream_open(const char *location, const hl_options *options, st
     if (status == HL_OK)
         return start(self, options, out, err);
     free_stream(self);
+    return status;
+}
+
+/* No row has been given yet, so a snapshot that a writer has overtaken can give way to a newer one. */
+hl_status hl_row_stream_open(const char *location, const hl_options *options, struct ArrowArrayStream *out,
+                             hl_error *err)
+{
+    hl_status status = HL_CONFLICT;
+    for (int tries = 0; status == HL_CONFLICT && tries < MOST_TRIES; tries++)
+        status = open_once(location, options, out, err);
     return status;
 }
 

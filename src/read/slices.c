@@ -1,6 +1,7 @@
 #include "read/slices.h"
 
 #include "read/metadata_plan.h"
+#include "read/overtaken.h"
 #include "storage/overlap.h"
 #include "table/partition_value.h"
 
@@ -62,10 +63,10 @@ hl_status hl_snapshot_list_slices(const hl_snapshot *snapshot, const hl_predicat
                                   hl_file_slices *out, hl_error *err)
 {
     const bool asks_first = hl_metadata_plan_beats_listing(snapshot, predicate_count);
-    if (asks_first && hl_metadata_plan(snapshot, predicates, predicate_count, out))
-        return HL_OK;
-    hl_status status = list_slices(snapshot, predicates, predicate_count, out, err);
+    hl_status status = asks_first && hl_metadata_plan(snapshot, predicates, predicate_count, out)
+                           ? HL_OK
+                           : list_slices(snapshot, predicates, predicate_count, out, err);
     if (status == HL_OK && !asks_first && hl_metadata_plan_beats_reading(snapshot, predicate_count, out))
         (void)hl_metadata_plan(snapshot, predicates, predicate_count, out);
-    return status;
+    return status == HL_OK ? hl_snapshot_check_not_overtaken(snapshot, err) : status;
 }

@@ -228,7 +228,7 @@ static hl_status open_writer(hl_storage *storage, const hl_options *options, con
         status = is_part ? open_part(writer, err) : hl_table_options_normalize(writer->options, err);
         if (status == HL_OK && !is_part)
             status = open_table(writer, writes_rows, err);
-    } while (status == HL_CONFLICT && writer->turn.is_outdated);
+    } while (status == HL_CONFLICT ? writer->turn.is_outdated : hl_turn_has_lost_file(writer, status));
     if (status == HL_OK && topics)
         status = hl_position_begin(&writer->position, &writer->journal, err);
     if (!(manner & HL_WRITER_KEEPS_TURN))

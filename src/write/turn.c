@@ -470,14 +470,17 @@ void hl_writer_reserve(hl_writer *writer, bool reserves)
     writer->turn.reserves = reserves;
 }
 
+bool hl_turn_has_lost_file(hl_writer *writer, hl_status status)
+{
+    return (status == HL_NOT_FOUND || status == HL_CORRUPT) && writer->journal.timeline.count &&
+           has_missed_changes(writer);
+}
+
 bool hl_writer_should_retry(hl_writer *writer, hl_status status, const hl_error *err)
 {
     if (!writer || (writer->turn.has_committed && !writer->topics.count))
         return false;
-    /* Another's cleaning or archiving may have removed a file that our timeline led to. */
-    bool lacks_file = (status == HL_NOT_FOUND || status == HL_CORRUPT) && writer->journal.table &&
-                      (!writer->turn.reserves || writer->topics.count) && !writer->turn.depth;
-    if (status == HL_CONFLICT ? !writer->turn.is_outdated : !lacks_file || !has_missed_changes(writer))
+    if (status == HL_CONFLICT ? !writer->turn.is_outdated : !hl_turn_has_lost_file(writer, status))
         return false;
     hl_log(HL_LOG_INFO, "%s; trying again on top of that", err->message);
     release(writer);

@@ -67,6 +67,9 @@ void hl_turn_release_claims(hl_writer *writer);
 /* Keeps every service still and takes a turn, until the writer is freed. */
 HL_MUST_USE hl_status hl_writer_hold_still(hl_writer *writer, hl_error *err);
 
+/* Whether the failure may come of another process's cleaning or archiving, which remove files without a turn. */
+bool hl_turn_has_lost_file(hl_writer *writer, hl_status status);
+
 /* Releases all but the journal's own lock. */
 void hl_turn_free(hl_writer *writer);
 

@@ -55,11 +55,22 @@ static hl_status bind_schema(hl_writer *writer, hl_error *err)
     return hl_writer_bind_files(writer, err);
 }
 
+static size_t count_fields(const hl_field *field)
+{
+    size_t count = field->type == HL_TYPE_STRUCT ? field->child_count : 0;
+    for (size_t i = 0; i < field->child_count; i++)
+        count += count_fields(&field->children[i]);
+    return count;
+}
+
 static hl_status print_schema(const hl_writer *writer, hl_table_schema *schema, hl_error *err)
 {
     hl_buf json = {0};
     hl_status status = hl_avro_schema_print(&schema->fields, writer->config.name, &json, err);
     schema->avro_json = hl_buf_take_text(&json);
+    if (status == HL_OK && count_fields(&schema->fields) + HL_META_COUNT > HL_MAX_FIELDS)
+        return hl_fail(err, HL_BAD_INPUT, "with Hudi's own five, the table would have more than %d fields",
+                       HL_MAX_FIELDS);
     return status;
 }
 

@@ -6,7 +6,7 @@ from functools import partial
 import pytest
 
 from harness.steps import fail_at_each_step
-from harness.streaming import commit_extras, numbered, rows
+from harness.streaming import numbered, rows
 
 soak = partial(pytest.param, marks=pytest.mark.soak)
 
@@ -14,7 +14,7 @@ soak = partial(pytest.param, marks=pytest.mark.soak)
 def assert_restart_mends_everything(stream, topic, wanted):
     stream.catch_up()
     assert stream.rows() == wanted
-    assert commit_extras(stream.table)[-1]["deltastreamer.checkpoint.key"] == f"{topic},0:{len(wanted)}"
+    assert stream.checkpoint() == {topic: [len(wanted)]}
     timeline = stream.hoodlet.timeline(stream.table, "--all")
     assert {entry["state"] for entry in timeline} == {"completed"}
     assert all(path.stat().st_size for path in stream.table.glob(".hoodie/timeline/*commit"))
@@ -77,7 +77,7 @@ def test_a_kill_among_a_log_compaction_cleaning_and_archiving_needs_no_repair(
 ):
     upkeep = ("--compact-every", 1, "--retain-commits", 1, "--keep-min-commits", 2, "--keep-max-commits", 3)
     layout = ("--type", "mor", "--index", "bucket", "--buckets", 1, "--partition-by", "v")
-    stream = stream_of("--topic", topic, "--op", "insert", "--group", "", *layout, *upkeep)
+    stream = stream_of("--topic", topic, "--op", "insert", "--group", "", *layout, *upkeep, "--services=true")
     kafka.produce(topic, numbered("k", 3))
     stream.catch_up("--max-offsets-per-trigger", 1, "--services=false")
     kafka.produce(topic, numbered("k", 3, 3))

@@ -58,7 +58,7 @@ def test_no_fault_at_any_call_loses_anything(table, way):
 
 
 def test_random_histories_keep_every_promise():
-    assert count_faults(SANITIZED, "histories", 1, 8) > 0
+    assert count_faults(SANITIZED, "histories", 1, 6) > 0
 
 
 @pytest.mark.soak

@@ -62,7 +62,8 @@ hl_status sim_read(sim_actor *self, const hl_options *options)
     /* A reader may lose its files to the cleaner or a rollback. It then fails, and never gives other rows. */
     bool is_overtaken = oracle.undone_count != undone || oracle.commit_count >= commits + sim_retained_commits;
     if (status != HL_OK)
-        return is_overtaken && (status == HL_NOT_FOUND || status == HL_CORRUPT) ? HL_OK : status;
+        return is_overtaken && (status == HL_NOT_FOUND || status == HL_CORRUPT || status == HL_CONFLICT) ? HL_OK
+                                                                                                         : status;
     for (size_t state = first; !self->expected && state < oracle.state_count; state++)
         if (memcmp(&rows, &sim_oracle_state(state)->rows, sizeof rows) == 0)
             return HL_OK;

@@ -69,7 +69,7 @@ static void a_bad_schema_is_refused_with_its_place(void **state)
     hl_buf_append_text(&deep, "a ");
     for (int i = 0; i < 100000; i++)
         hl_buf_append_text(&deep, "array<");
-    assert_not_loaded(hl_buf_text(&deep), "nested too deeply");
+    assert_not_loaded(hl_buf_text(&deep), "nested more than 64 deep");
     hl_buf_free(&deep);
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "columns/batch_stream.h"
+#include "read/scan.h"
 #include "support/check.h"
 #include "support/decoding.h"
 
@@ -170,6 +171,28 @@ static void kept_messages_come_in_order_and_the_dropped_are_counted(void **state
     assert_null(hl_log_take(&level));
 }
 
+static void a_scan_that_cleaning_has_overtaken_fails_and_leaves_out_no_rows(void **state)
+{
+    const char *settings = "key=id\nretain-commits=1\nkeep-min-commits=2\nkeep-max-commits=3";
+    hl_options *options = hl_options_new();
+    hl_runtime runtime;
+    hl_runtime_init(&runtime, options);
+    hl_snapshot *snapshot;
+    hl_scan *scan;
+    /* No active commit then names the file of the first. */
+    assert_ok(write_from(state, 0, options_of(settings), NULL));
+    for (int commit = 0; commit < 3; commit++)
+        assert_ok(write_from(state, ROWS, options_of("small-file-limit=0"), NULL));
+    assert_ok(hl_snapshot_open(*state, options, &runtime, &snapshot, &test_err));
+    for (int commit = 0; commit < 2; commit++)
+        assert_ok(write_from(state, 0, options_of(settings), NULL));
+    assert_fails(hl_scan_open(snapshot, hl_snapshot_schema(snapshot), NULL, 0, &scan, &test_err), HL_CONFLICT,
+                 "was cleaned while this query was listing its files");
+    hl_snapshot_free(snapshot);
+    hl_runtime_free(&runtime);
+    hl_options_free(options);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -177,6 +200,7 @@ int main(void)
         storage_test(cancelling_reaches_a_scan_and_a_service),
         storage_test(only_the_rows_of_a_batch_function_that_succeeds_are_stored),
         cmocka_unit_test(kept_messages_come_in_order_and_the_dropped_are_counted),
+        storage_test(a_scan_that_cleaning_has_overtaken_fails_and_leaves_out_no_rows),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
