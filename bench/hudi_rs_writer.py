@@ -9,7 +9,7 @@ from pathlib import Path
 from bench.measure import Cost, cost_in_process
 from bench.rig import progress
 from harness.hoodlet import command_line
-from harness.process import ROOT, environment
+from harness.process import DEPS, ROOT, environment
 from harness.spark import as_text
 
 NAME = "hudi-rs 0.6.0-rc.1, from memory"
@@ -23,7 +23,8 @@ def program() -> Path | None:
         progress("hudi-rs is left out: there is no cargo to build it with")
         return None
     manifest = ROOT / "bench/hudi_rs/Cargo.toml"
-    subprocess.run(["cargo", "build", "--release", "--manifest-path", manifest, "--target-dir", TARGET], check=True)
+    build: list[str | Path] = ["cargo", "build", "--release", "--manifest-path", manifest, "--target-dir", TARGET]
+    subprocess.run(build, env=environment(PROTOC=str(DEPS / "build/bin/protoc")), check=True)
     return TARGET / "release/hudi_rs_writer"
 
 

@@ -26,10 +26,10 @@ static inline uint64_t hl_word_at(const char *bytes)
 static inline hl_short_text hl_short_text_of(hl_view text, const char *end)
 {
     static const uint64_t first_bytes[4] = {UINT64_MAX, UINT64_MAX, 0, 0};
-    char last[HL_SHORT_TEXT_BYTES];
+    char last[HL_SHORT_TEXT_BYTES] = {0};
     const char *bytes = text.data;
     if (__builtin_expect(end - bytes < HL_SHORT_TEXT_BYTES, 0))
-        bytes = (const char *)memcpy(memset(last, 0, sizeof last), bytes, HL_MIN(text.size, sizeof last));
+        bytes = (const char *)memcpy(last, bytes, HL_MIN(text.size, sizeof last));
     const char *mask = (const char *)first_bytes + HL_SHORT_TEXT_BYTES - text.size;
     return (hl_short_text){hl_word_at(bytes) & hl_word_at(mask), hl_word_at(bytes + 8) & hl_word_at(mask + 8)};
 }

@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 
 #include "read/merge.h"
+#include "read/overtaken.h"
 #include "read/slice_sources.h"
 #include "read/slices.h"
 #include "table/partition_value.h"
@@ -36,6 +37,7 @@ struct hl_scan {
 struct hl_scan_cursor {
     hl_scan *scan;
     const hl_file_slice *slice;
+    hl_file_slices relisted; /* `slice` may lie in it. */
     hl_merge *merge;
     HL_VEC(uint32_t) selected;
 };
@@ -107,6 +109,28 @@ hl_scan_cursor *hl_scan_cursor_new(hl_scan *scan)
     return cursor;
 }
 
+/* In layout 1 a slice holds the logs of unfinished writes too, and a rollback may have removed one since the listing.
+ */
+static bool is_listed_again(hl_scan_cursor *cursor)
+{
+    const hl_snapshot *snapshot = cursor->scan->snapshot;
+    const hl_file_slice *before = cursor->slice;
+    hl_file_slices now = {0};
+    hl_error ignored; /* The missing file is then reported. */
+    bool is_listed = !snapshot->table->dialect.has_completion_times && before->logs.count &&
+                     hl_file_view_latest(snapshot->view, before->partition, &now, &ignored) == HL_OK &&
+                     hl_snapshot_check_not_overtaken(snapshot, &ignored) == HL_OK;
+    for (const hl_file_slice *at = now.items; is_listed && at != now.items + now.count; at++)
+        if (strcmp(at->file_id, before->file_id) == 0 && !at->base.name == !before->base.name &&
+            hl_time_compare(&at->base_instant, &before->base_instant) == 0)
+            cursor->slice = at;
+    bool has_changed = cursor->slice != before;
+    hl_file_slices_free(has_changed ? &cursor->relisted : &now);
+    if (has_changed)
+        cursor->relisted = now;
+    return has_changed;
+}
+
 /* Leaves the cursor without a merge if no part is left. */
 static hl_status take_part(hl_scan_cursor *cursor, hl_error *err)
 {
@@ -133,6 +157,10 @@ static hl_status take_part(hl_scan_cursor *cursor, hl_error *err)
         .memory_bytes =
             hl_runtime_share(snapshot->runtime, HL_SHARE_MERGE) / HL_MIN(snapshot->runtime->threads, scan->parts.count),
     };
+    hl_status status = hl_merge_open(&request, &cursor->merge, err);
+    if (status != HL_NOT_FOUND || !is_listed_again(cursor))
+        return status;
+    request.slice = cursor->slice;
     return hl_merge_open(&request, &cursor->merge, err);
 }
 
@@ -191,6 +219,7 @@ void hl_scan_cursor_free(hl_scan_cursor *cursor)
     if (!cursor)
         return;
     hl_merge_free(cursor->merge);
+    hl_file_slices_free(&cursor->relisted);
     hl_vec_free(&cursor->selected);
     free(cursor);
 }

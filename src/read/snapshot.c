@@ -119,8 +119,11 @@ hl_status hl_snapshot_plan(hl_snapshot *snapshot, hl_error *err)
                        "incremental queries",
                        table->storage->location);
     hl_status status = read_instants(snapshot, err);
-    while (status == HL_NOT_FOUND && has_lost_commits(snapshot))
+    while (status == HL_NOT_FOUND && has_lost_commits(snapshot)) {
+        /* As of this timeline it may still list files that a forgotten commit replaced. */
+        snapshot->metadata_use = HL_METADATA_UNUSED;
         status = read_instants(snapshot, err);
+    }
     if (status == HL_OK && snapshot->is_incremental)
         status = hl_changes_locate(&snapshot->changes, table, &snapshot->timeline, hl_snapshot_as_of(snapshot), err);
     return status;

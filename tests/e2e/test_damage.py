@@ -30,6 +30,6 @@ def test_a_page_that_claims_gigabytes_is_refused_before_they_are_allocated(hoodl
     )
     content = path.read_bytes()
     # Thrift's first three fields are the page's type, its size unpacked and its size as stored, which is made 1.
-    assert content[4:7] + content[10:11] + content[13:14] == b"\x15\0\x15\x15\x15"
+    assert content[4:7] + content[10:11] + content[13:14] == b"\x15\0\x15\x15,"
     path.write_bytes(content[:7] + b"\xfe\xff\xff\xff\x0f\x15\2" + content[13:])
     assert "a page claims 2147483648 bytes" in hoodlet.run("write", table, path, status=1).stderr

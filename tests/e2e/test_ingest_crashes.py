@@ -77,9 +77,11 @@ def test_a_kill_among_a_log_compaction_cleaning_and_archiving_needs_no_repair(
 ):
     upkeep = ("--compact-every", 1, "--retain-commits", 1, "--keep-min-commits", 2, "--keep-max-commits", 3)
     layout = ("--type", "mor", "--index", "bucket", "--buckets", 1, "--partition-by", "v")
-    stream = stream_of("--topic", topic, "--op", "insert", "--group", "", *layout, *upkeep, "--services=true")
+    stream = stream_of(
+        "--topic", topic, "--op", "insert", "--group", "", *layout, *upkeep, "--auto-archive", "--auto-clean"
+    )
     kafka.produce(topic, numbered("k", 3))
-    stream.catch_up("--max-offsets-per-trigger", 1, "--services=false")
+    stream.catch_up("--max-offsets-per-trigger", 1, "--auto-archive=false", "--auto-clean=false")
     kafka.produce(topic, numbered("k", 3, 3))
     before = shutil.copytree(stream.table, tmp_path / "before")
 

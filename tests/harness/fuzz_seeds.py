@@ -135,7 +135,8 @@ def offsets(_: Path) -> Seeds:
 def options(tables: Path) -> Seeds:
     yield from files(ROOT / "examples", "*.properties")
     yield next(files(tables, "hoodie.properties"))
-    yield b"memory=1.5GiB\ntrigger = 10 seconds\nas-of: 2021-07-28 14:11:08.200\ntimezone=GMT+8:00\nname=\\ud83d\\ude95\\\n x"
+    yield b"memory=1.5GiB\ntrigger = 10 seconds\nas-of: 2021-07-28 14:11:08.200\ntimezone=GMT+8:00"
+    yield b"name=\\ud83d\\ude95\\\n x"
     yield b"2024-03-01T04\\:30PM+08=yyyy-MM-dd'T'hh:mma[.SSS]X\nkafka.sasl.jaas.config=a.PlainLoginModule required"
     yield b"""j=a.ScramLoginModule required username="u" password='p\\\\"';\nmax-dead-share=0.5\nkey=a,b"""
 

@@ -58,8 +58,8 @@ def assert_java_finds_it_true(
     stored: Iterable[Row] = (),
     unlisted: Collection[str] = (),
 ) -> None:
-    """Compares the files with those on the disk but for the `unlisted`, the statistics of `columns` with what PyArrow reads, and the places of `keys`
-    with those of the `stored` rows, which have their meta columns."""
+    """Compares the files with those on the disk but for the `unlisted`, the statistics of `columns` with what PyArrow
+    reads, and the places of `keys` with those of the `stored` rows, which have their meta columns."""
     wanted = list(keys)
     known = spark.request("metadata", table=str(table), columns=list(columns), keys=wanted)
     # Hudi 0.15 gives the size 1 to a log that it has rolled back.

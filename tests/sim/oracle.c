@@ -143,7 +143,7 @@ static void remove_commit(const hl_time *time)
 {
     sim_commit *commit = find(time);
     size_t at = count_before(time);
-    if (commit && at + 1 < oracle.commit_count && (at == 0 || commit[-1].is_archived))
+    if (commit && at + 1 < oracle.commit_count && (at == 0 || oracle.commits[at - 1].is_archived))
         commit->is_archived = true;
     else if (commit)
         undo_from(at, 1);

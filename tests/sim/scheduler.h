@@ -13,7 +13,7 @@
 sim_process *sim_current_process(void);
 
 pthread_t sim_thread_start(sim_process *process, void *(*run)(void *), void *argument);
-void sim_thread_join(pthread_t thread);
+void sim_thread_join(pthread_t id);
 
 /* Lets other threads run until `sim_wake` names the channel, or the time comes. Returns whether it was woken. */
 bool sim_wait(const void *channel, int64_t until_us);

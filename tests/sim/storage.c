@@ -54,7 +54,7 @@ static call begin(const char *verb, call_kind kind, const char *root, const char
         return self;
     }
     meet_fault(process, kind, &self);
-    sim_trace("%s: %s %s %s", process->name, verb, self.path, self.status ? sim_way_names[process->fault.way] : "");
+    sim_trace("%s: %s %s %s", process->name, verb, self.path, self.status ? "(fault)" : "");
     return self;
 }
 
