@@ -3,6 +3,7 @@
 #include "services/backlog.h"
 #include "storage/overlap.h"
 #include "table/archive.h"
+#include "table/clean_plan.h"
 #include "table/commit.h"
 #include "table/file_name.h"
 #include "table/member.h"
@@ -276,6 +277,25 @@ static hl_status load_completion_times(listing *self, hl_error *err)
                                                       : HL_OK;
 }
 
+/* The metadata table lists them until their clean completes, so the commits that replaced them must stay as long. */
+static hl_status add_files_being_cleaned(listing *self, hl_error *err)
+{
+    const hl_instant *clean = hl_timeline_oldest_pending(&self->journal->timeline, HL_ACTION_CLEAN);
+    if (!clean || !self->count)
+        return HL_OK;
+    json_t *plan = NULL;
+    hl_written_files files = {0};
+    hl_status status = hl_instant_read(self->journal->table, clean, HL_STATE_REQUESTED, &plan, err);
+    hl_clean_plan_list_files(plan, &files);
+    for (const hl_written_file *file = files.items; file != files.items + files.count; file++)
+        for (size_t i = 0; i < self->count; i++)
+            if (strcmp(self->partitions[i]->path, file->partition) == 0)
+                hl_vec_push(&self->entries[i], (hl_entry){hl_text_copy(file->name)});
+    hl_written_files_free(&files);
+    json_decref(plan);
+    return status;
+}
+
 /* The files of a pending write come with its commit. Before version 8 a log bears the time of its slice, which may be
  * that of a pending compaction. */
 static void take_listing(hl_inventory *inventory, const listing *self, size_t number)
@@ -304,6 +324,8 @@ hl_status hl_inventory_list(hl_inventory *inventory, hl_journal *journal, const 
             if (!time || hl_time_compare(&inventory->unlisted.items[next]->superseded, time) < 0)
                 self.partitions[self.count++] = inventory->unlisted.items[next];
         status = hl_storage_each(journal->table->storage, self.count, list_partition, &self, err);
+        if (status == HL_OK)
+            status = add_files_being_cleaned(&self, err);
         if (status == HL_OK)
             status = load_completion_times(&self, err);
         for (size_t i = 0; i < self.count; i++) {
