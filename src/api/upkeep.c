@@ -5,6 +5,10 @@
 #include "services/going_back.h"
 #include "services/savepoint.h"
 
+enum {
+    MOST_LOST_FILES = 3
+};
+
 static const hl_service *const services[] = {
     [HL_UPKEEP_COMPACT] = &hl_compaction_service,
     [HL_UPKEEP_CLEAN] = &hl_cleaning_service,
@@ -63,13 +67,16 @@ hl_status hl_upkeep_run(const char *location, const hl_options *options, hl_upke
     if ((size_t)service >= HL_COUNT(services))
         return hl_fail(err, HL_BAD_OPTION, "there is no table service with the number %d", (int)service);
     visit table = {0};
+    /* Beside a busy stream, a file that is really lost would look each time as if it had just been archived. */
+    int lost_files = 0;
     hl_status status;
     do {
         close_visit(&table);
         status = open_visit(location, options, 0, &table, err);
         if (status == HL_OK)
             status = hl_service_run_by_hand(table.writer, services[service], observer, err);
-    } while (status == HL_CONFLICT && hl_writer_should_retry(table.writer, status, err));
+    } while ((status == HL_CONFLICT || ++lost_files < MOST_LOST_FILES) &&
+             hl_writer_should_retry(table.writer, status, err));
     close_visit(&table);
     return status;
 }
