@@ -18,7 +18,7 @@ typedef struct hl_short_text {
 static inline uint64_t hl_word_at(const char *bytes)
 {
     uint64_t word;
-    memcpy(&word, bytes, sizeof word);
+    memcpy(&word, bytes, sizeof word); /* NOLINT(clang-analyzer-unix.cstring.UninitializedRead): it loses count. */
     return word;
 }
 

@@ -194,7 +194,7 @@ static void a_large_file_reads_back_however_it_is_read(void **state)
     while (content.size < 11 * HL_MIB)
         hl_buf_append_be64(&content, hl_random_next(&random));
     hl_output *output = NULL;
-    hl_errand_group uploads = {0};
+    hl_uploads uploads = {0};
     assert_ok(storage->ops->begin(storage, "large", &output, &test_err));
     for (size_t size; output->size < content.size;) {
         size = hl_random_below(&random, 3 * HL_MIB);
