@@ -213,7 +213,8 @@ def kill_at_each_step(hoodlet, table, killer, *command, stdin=""):
     assert kills > 15
 
 
-@pytest.mark.parametrize("version", [pytest.param(6, marks=pytest.mark.soak), 9])
+@pytest.mark.soak
+@pytest.mark.parametrize("version", [6, 9])
 def test_a_kill_at_any_step_of_clustering_is_made_good_by_the_next(hoodlet, table, killer, version):
     rows = in_order(scatter(hoodlet, table, "--type", "mor", "--table-version", version))
     for _ in kill_at_each_step(hoodlet, table, killer, "cluster", table):

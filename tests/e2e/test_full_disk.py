@@ -34,7 +34,10 @@ def assert_stopped_and_then_mended(stream, topic, result):
 
 @pytest.mark.parametrize(
     ("midway", "data_file"),
-    [((), r"\.parquet"), (("--type", "mor", "--index", "bucket", "--buckets", 1), r"\.log\.")],
+    [
+        pytest.param((), r"\.parquet", marks=pytest.mark.soak),
+        (("--type", "mor", "--index", "bucket", "--buckets", 1), r"\.log\."),
+    ],
     indirect=["midway"],
 )
 def test_a_full_disk_at_any_step_of_a_commit_names_the_file(midway, topic, killer, tmp_path, data_file):

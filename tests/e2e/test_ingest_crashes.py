@@ -24,8 +24,8 @@ def assert_restart_mends_everything(stream, topic, wanted):
     assert [name for name in data_files if not any(instant in name for instant in commits)] == []
 
 
-# The tests of dead letters also kill copy-on-write commits.
-@pytest.mark.parametrize("table_type", ["mor", soak("cow")])
+@pytest.mark.soak
+@pytest.mark.parametrize("table_type", ["mor", "cow"])
 def test_a_kill_during_a_commit_or_its_rollback_loses_and_repeats_nothing(
     kafka, topic, stream_of, killer, tmp_path, table_type
 ):

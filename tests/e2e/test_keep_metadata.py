@@ -206,6 +206,7 @@ def test_a_running_stream_keeps_one_that_another_writer_builds(hoodlet, kafka, t
     assert_true(hoodlet, table, rows)
 
 
+@pytest.mark.soak
 def test_it_is_kept_on_remote_storage(hoodlet, store):
     table = store.new_table()
     history = new_history()

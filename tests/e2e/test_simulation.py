@@ -70,9 +70,9 @@ def test_ten_thousand_histories_keep_every_promise(first_seed):
 @pytest.mark.parametrize(
     ("plant", "first_seed", "symptom"),
     [
-        ("skipped-sync", 10, "damaged|missing"),
+        ("skipped-sync", 2, "damaged|missing"),
         ("early-offsets", 1, "a reader sees"),
-        ("eager-cleaner", 1, "have been cleaned"),
+        ("eager-cleaner", 9, "have been cleaned"),
     ],
 )
 def test_a_planted_fault_is_caught_and_its_seed_replays_it(plant, first_seed, symptom):

@@ -52,10 +52,10 @@ def assert_next_write_mends_everything(hoodlet, table, commits_before):
 @pytest.mark.parametrize(
     ("service", "version"),
     [
-        ("compact", 9),
+        pytest.param("compact", 9, marks=SLOW),
         ("clean", 8),
         ("archive", 5),
-        ("archive", 9),
+        pytest.param("archive", 9, marks=SLOW),
         pytest.param("compact", 6, marks=SLOW),
         pytest.param("clean", 6, marks=SLOW),
     ],
@@ -79,7 +79,8 @@ def test_a_kill_among_the_services_of_a_write_changes_no_row(hoodlet, table, kil
         assert_next_write_mends_everything(hoodlet, table, commits)
 
 
-@pytest.mark.parametrize("version", [pytest.param(6, marks=SLOW), 9])
+@SLOW
+@pytest.mark.parametrize("version", [6, 9])
 def test_an_interrupted_restore_is_finished_by_the_next_write(hoodlet, table, killer, version):
     make_history(hoodlet, table, version)
     target = hoodlet.commits(table)[1]

@@ -34,7 +34,11 @@ def test_taking_turns_to_upsert_leaves_one_row_for_each_key(subject, spark):
     assert_both_read_the_model(subject, spark)
 
 
-@pytest.mark.parametrize("subject", MERGE_ON_READ, indirect=True)
+@pytest.mark.parametrize(
+    "subject",
+    [MERGE_ON_READ[0], *(pytest.param(each, marks=pytest.mark.soak) for each in MERGE_ON_READ[1:])],
+    indirect=True,
+)
 def test_each_side_compacts_the_others_logs(subject, hoodlet, spark):
     for _ in range(3):
         subject.upsert()

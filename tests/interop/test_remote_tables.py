@@ -15,7 +15,8 @@ def spark_on_stores(s3, tmp_path_factory):
         yield spark
 
 
-@pytest.mark.parametrize("version", [9, 6])
+@pytest.mark.parametrize("store", ["s3", pytest.param("hdfs", marks=pytest.mark.soak)], indirect=True)
+@pytest.mark.parametrize("version", [9, pytest.param(6, marks=pytest.mark.soak)])
 def test_spark_reads_our_table(spark_on_stores, hoodlet, store, version):
     table = store.new_table()
     flags = (*TABLE_FLAGS, "--partition-by", "v", "--type", "mor", "--table-version", version)

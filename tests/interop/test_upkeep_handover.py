@@ -9,7 +9,7 @@ SLOW = pytest.mark.soak
 SCHEMA = "id string, ts long, part string"
 PAIRS = [
     pytest.param(5, "0.12.2", "mor", marks=SLOW),
-    pytest.param(6, "0.15.0", "mor"),
+    pytest.param(6, "0.15.0", "mor", marks=SLOW),
     pytest.param(6, "0.15.0", "cow", marks=SLOW),
     pytest.param(8, "1.0.2", "mor", marks=SLOW),
     pytest.param(9, "1.2.0", "mor"),
