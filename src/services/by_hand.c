@@ -11,6 +11,8 @@ static void report(const hl_upkeep_observer *observer, const hl_job *job, hl_upk
 {
     if (!observer)
         return;
+    /* While the job runs, its own thread may be adding to them. */
+    const hl_tally outputs = stage == HL_UPKEEP_RUNNING ? (hl_tally){0} : job->outputs;
     const hl_upkeep_progress progress = {
         .stage = stage,
         .fraction_done = job->work ? (double)job->work_done / (double)job->work : 0,
@@ -18,8 +20,8 @@ static void report(const hl_upkeep_observer *observer, const hl_job *job, hl_upk
         .units = job->units,
         .input_files = job->inputs.files,
         .input_bytes = job->inputs.bytes,
-        .output_files = job->outputs.files,
-        .output_bytes = job->outputs.bytes,
+        .output_files = outputs.files,
+        .output_bytes = outputs.bytes,
         .input_paths = stage == HL_UPKEEP_PLANNED ? (const char *const *)job->input_paths.items : NULL,
     };
     observer->report(observer->context, &progress);
