@@ -64,13 +64,14 @@ soak: package unit-test fuzzers race-test
 	$(PYTEST) -m soak $(PYTEST_FLAGS)
 
 # Most libraries are not built with ThreadSanitizer, which would take their own locks for races.
-race-test: export TSAN_OPTIONS := halt_on_error=1 ignore_noninstrumented_modules=1
+race-test: export TSAN_OPTIONS := halt_on_error=1 ignore_noninstrumented_modules=1 suppressions=$(CURDIR)/tests/races.supp
 race-test:
 	@$(INSTALL) build peers
 	@$(CONFIGURE) -B build/threads -DCMAKE_BUILD_TYPE=Debug -DHOODLET_SANITIZE_THREADS=ON
 	@$(BUILD) build/threads --target hoodlet $(THREADED_UNIT_TESTS)
 	for test in $(THREADED_UNIT_TESTS); do build/threads/tests/unit/$$test || exit; done
-	HOODLET=build/threads/hoodlet $(PYTEST) $(THREADED_TESTS:%=tests/e2e/test_%.py)
+	HOODLET=build/threads/hoodlet $(PYTEST) $(THREADED_TESTS:%=tests/e2e/test_%.py) \
+	    -k 'not stay_within_one_limit' # The sanitizer's shadow memory counts as resident.
 
 unit-test:
 	@$(INSTALL) build
