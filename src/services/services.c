@@ -88,10 +88,12 @@ hl_status hl_services_step(hl_services *services, hl_error *err)
     return status;
 }
 
-/* A run that is ending leaves its upkeep to the writer that has outdated it. */
+/* A run that is ending leaves its upkeep to the writer that has outdated it, or has removed a file under it. */
 static hl_status unless_outdated(const hl_services *services, hl_status status)
 {
-    return status == HL_CONFLICT && services->request.writer->turn.is_outdated ? HL_OK : status;
+    hl_writer *writer = services->request.writer;
+    bool is_outdated = status == HL_CONFLICT ? writer->turn.is_outdated : hl_turn_has_lost_file(writer, status);
+    return is_outdated ? HL_OK : status;
 }
 
 static hl_status collect_all(hl_services *services, hl_error *err)

@@ -218,6 +218,10 @@ static hl_status catch_up(hl_writer *writer, hl_error *err)
             status = hl_news_gather(journal->table, &before, &journal->timeline, &news, err);
         if (status == HL_OK && hl_time_is_set(&news.instant))
             status = take_in(writer, &news, is_unrelated, err);
+        if (hl_turn_has_lost_file(writer, status)) {
+            writer->turn.is_outdated = true;
+            status = HL_CONFLICT;
+        }
         /* What was not taken in must not pass for known. */
         writer->turn.is_broken = status != HL_OK;
     }

@@ -259,6 +259,8 @@ static void take_result(struct aws_s3_meta_request *request, const struct aws_s3
     self->reply->bucket_region = header(result->error_response_headers, "x-amz-bucket-region");
     if (result->error_response_body)
         hl_buf_append(&self->reply->body, result->error_response_body->buffer, result->error_response_body->len);
+    /* The library orders this before the end, but on another thread, where a race detector cannot see it. */
+    sem_post(&self->ended);
 }
 
 static void note_end(void *context)
@@ -318,7 +320,8 @@ static int perform(hl_s3_transport *self, const hl_s3_message *message, hl_s3_re
     struct aws_s3_meta_request *request = aws_s3_client_make_meta_request(self->client, &options);
     if (request) {
         aws_s3_meta_request_release(request);
-        wait_for(&state.ended);
+        wait_for(&state.ended); /* For the result, */
+        wait_for(&state.ended); /* and for the library to let go. */
     } else {
         state.error_code = aws_last_error();
     }
