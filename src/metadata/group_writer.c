@@ -13,6 +13,8 @@ static bool is_log(const hl_group_file *file)
 
 void hl_group_files_add(hl_group_files *files, hl_file_slice *slice, bool as_log)
 {
+    if (!files->files.count)
+        files->uploads = hl_uploads_begin(files->editor->table->storage);
     const hl_time *time = &files->instant.time;
     unsigned task = (unsigned)files->files.count;
     char *name = as_log ? hl_file_slice_next_log_name(files->editor->table, slice, time, task)
@@ -50,7 +52,7 @@ static void adopt(hl_group_file *file)
 
 hl_status hl_group_files_end(hl_group_files *files, const char *operation, hl_status status, hl_error *err)
 {
-    status = hl_storage_await(files->editor->table->storage, &files->uploads, status, err);
+    status = hl_uploads_await(&files->uploads, status, err);
     if (status == HL_OK) {
         if (files->files.count && !is_log(files->files.items))
             hl_outlast_start_second(files->editor->table, files->editor->clock, &files->instant);
@@ -147,7 +149,7 @@ hl_status hl_group_writer_finish(hl_group_writer *writer, hl_error *err)
     hl_output *output = writer->output;
     writer->output = NULL;
     writer->file->stat.size = output->size;
-    return hl_storage_finish(writer->files->editor->table->storage, output, &writer->files->uploads, err);
+    return hl_output_finish_among(output, &writer->files->uploads, err);
 }
 
 void hl_group_writer_free(hl_group_writer *writer)

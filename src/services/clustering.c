@@ -320,4 +320,4 @@ static hl_status plan_job(const hl_service_request *request, hl_job **out, hl_er
     return status;
 }
 
-const hl_service hl_clustering_service = {"clustering", plan_job, HL_CLAIM_CLUSTERING};
+const hl_service hl_clustering_service = {"clustering", plan_job, HL_CLAIM_CLUSTERING, .changes_groups = true};

@@ -55,7 +55,7 @@ static int64_t commits_since_clustering(const hl_writer *writer)
         const hl_instant *instant = &timeline->items[i];
         if (instant->action == HL_ACTION_CLUSTERING || instant->action == HL_ACTION_REPLACECOMMIT)
             return count;
-        count += instant->action <= HL_ACTION_DELTACOMMIT && instant->state == HL_STATE_COMPLETED;
+        count += instant->action <= HL_ACTION_DELTACOMMIT && hl_sealed_counts_as_completed(&writer->sealed, instant);
     }
     return HL_MAX(count, (int64_t)writer->index.stamp - HL_MAX(writer->clustered_stamp, (uint32_t)HL_FIRST_STAMP));
 }

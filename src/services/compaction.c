@@ -155,7 +155,11 @@ static hl_status compact_slice(void *context, size_t number, hl_error *err)
 static hl_status run(hl_job *job, hl_error *err)
 {
     compaction *self = (compaction *)job;
-    return hl_pool_run_sparing(self->pool, job->spared_threads, self->slices.count, compact_slice, self, err);
+    hl_uploads uploads = hl_uploads_begin(self->files.table->storage);
+    self->files.uploads = &uploads;
+    hl_status status = hl_pool_run_sparing(self->pool, job->spared_threads, self->slices.count, compact_slice, self, err);
+    self->files.uploads = NULL;
+    return hl_uploads_await(&uploads, status, err);
 }
 
 static void cancel(hl_job *job)
@@ -256,7 +260,7 @@ static hl_status plan(const hl_service_request *request, hl_job **out, hl_error 
     return status;
 }
 
-const hl_service hl_compaction_service = {"compaction", plan, HL_CLAIM_COMPACTION};
+const hl_service hl_compaction_service = {"compaction", plan, HL_CLAIM_COMPACTION, .changes_groups = true};
 
 hl_status hl_compaction_stage(hl_writer *writer, const hl_stage *stage, hl_error *err)
 {

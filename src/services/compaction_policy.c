@@ -14,14 +14,15 @@ bool hl_compaction_is_automatic(const hl_options *options)
             hl_options_boolean(options, "hoodie.compact.inline"));
 }
 
-static int64_t commits_since_compaction(const hl_timeline *timeline)
+static int64_t commits_since_compaction(const hl_writer *writer)
 {
+    const hl_timeline *timeline = &writer->journal.timeline;
     int64_t count = 0;
     for (size_t i = 0; i < timeline->count; i++) {
         const hl_instant *instant = &timeline->items[i];
         if (instant->action == HL_ACTION_COMPACTION)
             count = 0;
-        else if (instant->action == HL_ACTION_DELTACOMMIT && instant->state == HL_STATE_COMPLETED)
+        else if (instant->action == HL_ACTION_DELTACOMMIT && hl_sealed_counts_as_completed(&writer->sealed, instant))
             count++;
     }
     return count;
@@ -39,7 +40,7 @@ static bool is_due(const hl_writer *writer, const hl_file_slice *slice, int64_t 
 hl_status hl_compaction_choose(hl_writer *writer, bool is_forced, hl_file_groups *out, hl_error *err)
 {
     int64_t every = hl_options_number(writer->options, "compact-every");
-    if (!is_forced && every && commits_since_compaction(&writer->journal.timeline) < every)
+    if (!is_forced && every && commits_since_compaction(writer) < every)
         return HL_OK;
     hl_status status = hl_layout_open_all(&writer->layout, err);
     int64_t now_ms = writer->journal.clock->now_ms(writer->journal.clock);

@@ -50,6 +50,17 @@ static bool may_have_work(const hl_service *service, const hl_service_request *r
     return has_work;
 }
 
+static bool is_at_work(const hl_service_request *request)
+{
+    return hl_writer_table(request->writer) && hl_writer_schema(request->writer) &&
+           (request->is_by_hand || hl_options_boolean(request->writer->options, "services"));
+}
+
+bool hl_runner_may_have_work(const hl_runner *runner, const hl_service_request *request)
+{
+    return is_at_work(request) && may_have_work(runner->service, request);
+}
+
 /* By hand it waits for another process that runs the service; otherwise it leaves the work to that one. Nothing is
  * planned beside a live write of another engine, which would then have to give up. */
 static hl_status plan_in_turn(hl_runner *runner, const hl_service_request *request, hl_error *err)
@@ -94,8 +105,7 @@ hl_status hl_runner_complete(hl_runner *runner, hl_error *err)
 hl_status hl_runner_plan(hl_runner *runner, const hl_service_request *request, hl_error *err)
 {
     HL_ASSERT(!runner->job);
-    if (!hl_writer_table(request->writer) || !hl_writer_schema(request->writer) ||
-        !(request->is_by_hand || hl_options_boolean(request->writer->options, "services")))
+    if (!is_at_work(request))
         return HL_OK;
     hl_status status =
         request->is_dry_run ? runner->service->plan(request, &runner->job, err) : plan_in_turn(runner, request, err);

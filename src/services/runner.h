@@ -23,6 +23,9 @@ typedef struct hl_runner {
     atomic_bool has_ended;
 } hl_runner;
 
+/* Whether starting could give a job, by what the writer knows. It changes nothing. */
+bool hl_runner_may_have_work(const hl_runner *runner, const hl_service_request *request);
+
 /* Plans a job and, unless this is a dry run, starts it. `job` stays NULL if there is nothing to do. */
 HL_MUST_USE hl_status hl_runner_start(hl_runner *runner, const hl_service_request *request, hl_error *err);
 

@@ -10,7 +10,7 @@
 typedef struct hl_inventory hl_inventory;
 
 typedef struct hl_service_request {
-    hl_writer *writer;       /* It has a table and a schema, and no rows are pending. */
+    hl_writer *writer;       /* It has a table and a schema. */
     hl_inventory *inventory; /* Lasts from job to job. */
     bool is_by_hand;         /* Plan all that can be done, whether or not it is due or switched on. */
     bool is_dry_run;         /* Change nothing: the job is only shown and destroyed. No turn is held. */
@@ -29,7 +29,7 @@ struct hl_job {
     hl_status (*run)(hl_job *self, hl_error *err);
     /* On any thread: makes a run in progress fail soon. */
     void (*cancel)(hl_job *self);
-    /* On the coordinator, during a turn, after a good run, with no rows pending. */
+    /* On the coordinator, during a turn, after a good run. */
     hl_status (*complete)(hl_job *self, hl_error *err);
     /* Frees the whole struct. The plan of a job that was not completed stays pending. */
     void (*destroy)(hl_job *self);
@@ -56,6 +56,7 @@ typedef struct hl_service {
      * finds out first; the real one has the claim and a turn. The caller frees *out, on failure too. */
     hl_status (*plan)(const hl_service_request *request, hl_job **out, hl_error *err);
     hl_claim claim;
+    bool changes_groups; /* So it plans and completes only while no rows are pending. */
 } hl_service;
 
 extern const hl_service hl_compaction_service;

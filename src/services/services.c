@@ -73,13 +73,30 @@ static hl_status forgive(lane *self, hl_status status, const hl_error *err)
     return HL_OK;
 }
 
+static bool can_start(const lane *self)
+{
+    return !self->runner.job && hl_monotonic_us() >= self->retry_at_us;
+}
+
+bool hl_services_need_rest(const hl_services *services)
+{
+    for (const lane *at = services->lanes; at != services->lanes + HL_COUNT(all_services); at++)
+        if (at->runner.service->changes_groups &&
+            (at->runner.is_running ? at->runner.has_ended
+                                   : can_start(at) && hl_runner_may_have_work(&at->runner, &services->request)))
+            return true;
+    return false;
+}
+
 hl_status hl_services_step(hl_services *services, hl_error *err)
 {
     hl_hive_follower_step(services->catalog);
     hl_status status = HL_OK;
     for (lane *at = services->lanes; status == HL_OK && at != services->lanes + HL_COUNT(all_services); at++) {
+        if (at->runner.service->changes_groups && services->request.writer->index.has_begun)
+            continue;
         status = collect(at, false, err);
-        if (status == HL_OK && !at->runner.job && hl_monotonic_us() >= at->retry_at_us) {
+        if (status == HL_OK && can_start(at)) {
             status = hl_runner_start(&at->runner, &services->request, err);
             at->news.is_failing &= at->runner.job != NULL;
         }

@@ -100,6 +100,14 @@ bool hl_errands_add(hl_errands *errands, hl_errand_group *group, size_t held_byt
     return is_well;
 }
 
+bool hl_errands_have_ended(hl_errands *errands, const hl_errand_group *group)
+{
+    pthread_mutex_lock(&errands->lock);
+    bool have_ended = !group->unfinished;
+    pthread_mutex_unlock(&errands->lock);
+    return have_ended;
+}
+
 void hl_errands_abandon(hl_errands *errands, hl_errand_group *group)
 {
     pthread_mutex_lock(&errands->lock);

@@ -25,6 +25,8 @@ hl_errands *hl_errands_new(size_t threads, size_t memory_bytes);
  * ending; this call waits until that fits. The errand always runs. False if one of the group has failed by now. */
 bool hl_errands_add(hl_errands *errands, hl_errand_group *group, size_t held_bytes, hl_errand errand, void *context);
 
+bool hl_errands_have_ended(hl_errands *errands, const hl_errand_group *group);
+
 HL_MUST_USE hl_status hl_errands_wait(hl_errands *errands, hl_errand_group *group, hl_error *err);
 
 /* Waits, and drops any failure. */

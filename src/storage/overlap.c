@@ -6,6 +6,11 @@
 /* Counted for each unfinished file, so that thousands of tiny ones cannot pile up. */
 #define MIN_UPLOAD_BYTES (64 * HL_KIB)
 
+enum {
+    SYNCING_THREADS = 1,
+    MOST_UNSYNCED_FILES = 32, /* Each has a descriptor. */
+};
+
 hl_status hl_storage_each(hl_storage *storage, size_t count, hl_task task, void *context, hl_error *err)
 {
     if (storage->remote)
@@ -51,41 +56,44 @@ static hl_status finish_and_close(void *context, hl_error *err)
     return status;
 }
 
-/* The disk then works while the next files are encoded, and one sync of its journal serves them all. */
-static bool put_off_sync(hl_output *output, hl_uploads *uploads)
+hl_uploads hl_uploads_begin(hl_storage *storage)
 {
-    size_t place = output->hasten ? uploads->offered++ : SIZE_MAX;
-    if (place >= HL_COUNT(uploads->unsynced))
-        return false;
-    output->hasten(output);
-    uploads->unsynced[place] = output;
-    return true;
+    if (storage->remote)
+        return (hl_uploads){storage->remote->errands};
+    return (hl_uploads){hl_errands_new(SYNCING_THREADS, MOST_UNSYNCED_FILES * MIN_UPLOAD_BYTES), .is_local = true};
 }
 
-hl_status hl_storage_finish(hl_storage *storage, hl_output *output, hl_uploads *uploads, hl_error *err)
+hl_status hl_output_finish_among(hl_output *output, hl_uploads *uploads, hl_error *err)
 {
-    if (!storage->remote || !uploads)
-        return uploads && put_off_sync(output, uploads) ? HL_OK : finish_and_close(output, err);
-    size_t held_bytes = HL_MAX(HL_MIN(output->size, HL_PART_BYTES), MIN_UPLOAD_BYTES);
-    hl_errands *errands = storage->remote->errands;
-    if (hl_errands_add(errands, &uploads->errands, held_bytes, finish_and_close, output))
+    if (!uploads)
+        return finish_and_close(output, err);
+    /* The disk then works on it while others are synced, and one sync of its journal serves several. */
+    if (output->hasten)
+        output->hasten(output);
+    size_t held_bytes = HL_MAX(uploads->is_local ? 0 : HL_MIN(output->size, HL_PART_BYTES), MIN_UPLOAD_BYTES);
+    if (hl_errands_add(uploads->errands, &uploads->group, held_bytes, finish_and_close, output))
         return HL_OK;
-    return hl_errands_wait(errands, &uploads->errands, err);
+    return hl_errands_wait(uploads->errands, &uploads->group, err);
 }
 
-hl_status hl_storage_await(hl_storage *storage, hl_uploads *uploads, hl_status status, hl_error *err)
+bool hl_uploads_have_ended(hl_uploads *uploads)
 {
-    for (size_t i = 0; i < HL_MIN(uploads->offered, HL_COUNT(uploads->unsynced)); i++) {
-        if (status == HL_OK)
-            status = finish_and_close(uploads->unsynced[i], err);
-        else
-            hl_output_close(uploads->unsynced[i]);
-    }
-    uploads->offered = 0;
-    if (!storage->remote)
-        return status;
-    if (status == HL_OK)
-        return hl_errands_wait(storage->remote->errands, &uploads->errands, err);
-    hl_errands_abandon(storage->remote->errands, &uploads->errands);
+    return !uploads->errands || hl_errands_have_ended(uploads->errands, &uploads->group);
+}
+
+hl_status hl_uploads_await(hl_uploads *uploads, hl_status status, hl_error *err)
+{
+    if (status == HL_OK && uploads->errands)
+        status = hl_errands_wait(uploads->errands, &uploads->group, err);
+    hl_uploads_abandon(uploads);
     return status;
+}
+
+void hl_uploads_abandon(hl_uploads *uploads)
+{
+    if (uploads->is_local)
+        hl_errands_free(uploads->errands);
+    else if (uploads->errands)
+        hl_errands_abandon(uploads->errands, &uploads->group);
+    *uploads = (hl_uploads){0};
 }

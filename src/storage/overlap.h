@@ -1,7 +1,7 @@
 #ifndef HL_STORAGE_OVERLAP_H
 #define HL_STORAGE_OVERLAP_H
 
-/* Ways to wait for many requests at once. On the local disk, each simply does one thing after another. */
+/* Ways to wait for many requests at once. On the local disk, only syncs are worth it. */
 
 #include "base/pool.h"
 #include "storage/errands.h"
@@ -18,18 +18,27 @@ void hl_storage_foresee(hl_storage *storage, const char *path, uint64_t size);
 HL_MUST_USE hl_status hl_storage_open_data(hl_storage *storage, const char *path, uint64_t size, hl_input **out,
                                            hl_error *err);
 
-/* Files that are written, and not yet known to be durable. A zeroed one is empty. Any thread may add to it. */
+/* Files that are written, and not yet known to be durable. Any thread may add to it. A zeroed one has ended. */
 typedef struct hl_uploads {
-    hl_errand_group errands;
-    _Atomic size_t offered; /* The first of them are in `unsynced`. */
-    hl_output *unsynced[16];
+    hl_errands *errands; /* Those of remote storage, or else its own. */
+    bool is_local;
+    hl_errand_group group;
 } hl_uploads;
 
-/* Finishes and closes `output`, which it takes. Given `uploads`, it may return first: the file is then durable only
- * once hl_storage_await has succeeded. */
-HL_MUST_USE hl_status hl_storage_finish(hl_storage *storage, hl_output *output, hl_uploads *uploads, hl_error *err);
+/* Await or abandon the result. */
+hl_uploads hl_uploads_begin(hl_storage *storage);
 
-/* Must follow any use of `uploads`. Returns `status`, the outcome so far, unless that is HL_OK. */
-HL_MUST_USE hl_status hl_storage_await(hl_storage *storage, hl_uploads *uploads, hl_status status, hl_error *err);
+/* Finishes and closes `output`, which it takes. Given `uploads`, it may return first: the file is then durable only
+ * once hl_uploads_await has succeeded. */
+HL_MUST_USE hl_status hl_output_finish_among(hl_output *output, hl_uploads *uploads, hl_error *err);
+
+/* Whether awaiting them would take no time. */
+bool hl_uploads_have_ended(hl_uploads *uploads);
+
+/* Returns `status`, the outcome so far, unless that is HL_OK. */
+HL_MUST_USE hl_status hl_uploads_await(hl_uploads *uploads, hl_status status, hl_error *err);
+
+/* Waits, and drops any failure. */
+void hl_uploads_abandon(hl_uploads *uploads);
 
 #endif

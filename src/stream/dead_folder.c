@@ -215,6 +215,11 @@ hl_status hl_dead_folder_seal(hl_dead_folder *folder, hl_properties *extra, hl_e
     return status;
 }
 
+bool hl_dead_folder_awaits_commit(const hl_dead_folder *folder)
+{
+    return folder->is_sealed || !folder->is_recovered;
+}
+
 hl_status hl_dead_folder_publish(hl_dead_folder *folder, const hl_writer *writer, const hl_time *instant, hl_error *err)
 {
     hl_status status = settle_batch(folder, instant, err);

@@ -22,6 +22,9 @@ HL_MUST_USE hl_status hl_dead_folder_add(hl_dead_folder *folder, const hl_dead_l
 /* Before a commit: makes its letters durable, and adds their name to its extra metadata. */
 HL_MUST_USE hl_status hl_dead_folder_seal(hl_dead_folder *folder, hl_properties *extra, hl_error *err);
 
+/* Whether publishing must follow that commit, before another letter is added. */
+bool hl_dead_folder_awaits_commit(const hl_dead_folder *folder);
+
 /* After that commit. */
 HL_MUST_USE hl_status hl_dead_folder_publish(hl_dead_folder *folder, const hl_writer *writer, const hl_time *instant,
                                              hl_error *err);

@@ -14,7 +14,19 @@
 
 /* The longest wait between two reports, and so before a stop is noticed. */
 #define WAIT_MS 100
+/* While a commit is waiting to be completed. */
+#define SHORT_WAIT_MS 2
 #define IDLE_SERVICE_PERIOD_US 500000
+
+/* A commit whose files are written. Under a backlog, the next batch is read while they become durable. */
+typedef struct sealed_batch {
+    bool is_waiting;
+    bool has_turn; /* Which lasts through the services' step, since on remote storage one costs several requests. */
+    int64_t ended_us; /* When the batch was whole. */
+    int64_t start_us;
+    int64_t busy_us;
+    uint64_t messages; /* Since the run's start. */
+} sealed_batch;
 
 typedef struct ingestion {
     hl_stream_job job;
@@ -22,6 +34,7 @@ typedef struct ingestion {
     hl_probe *probe;       /* NULL if nobody watches. */
     hl_trigger trigger;
     int64_t next_service_us;
+    sealed_batch sealed;
 
     hl_ingest_observer observer;
     void *context;
@@ -66,28 +79,36 @@ static void save_outcomes(const hl_outcomes *outcomes, hl_properties *extra)
         set_count(extra, "hoodlet.values.nulled", outcomes->nulled);
 }
 
-/* The batch was whole at `ended_us`. */
-static hl_status commit_if_moved(ingestion *run, int64_t ended_us, hl_error *err)
+static hl_status seal(ingestion *run, int64_t ended_us, hl_error *err)
 {
-    if (!source_state(run).has_moved)
-        return HL_OK;
     hl_source *source = run->job.source;
-    int64_t start_us = hl_monotonic_us();
-    hl_outcomes outcomes = run->job.pipeline.pending;
+    sealed_batch *sealed = &run->sealed;
+    *sealed = (sealed_batch){.ended_us = ended_us, .start_us = hl_monotonic_us(), .messages = run->progress.messages};
     hl_properties extra = {0};
     source->ops->save(source, &extra);
-    save_outcomes(&outcomes, &extra);
-    hl_commit_summary summary;
-    hl_status status = hl_pipeline_commit(&run->job.pipeline, &extra, &summary, err);
+    save_outcomes(&run->job.pipeline.pending, &extra);
+    hl_status status = hl_pipeline_seal(&run->job.pipeline, &extra, err);
     hl_properties_free(&extra);
+    sealed->busy_us = hl_monotonic_us() - sealed->start_us;
+    return status;
+}
+
+static hl_status complete(ingestion *run, hl_error *err)
+{
+    const sealed_batch *sealed = &run->sealed;
+    const hl_outcomes outcomes = run->job.pipeline.sealed;
+    int64_t start_us = hl_monotonic_us();
+    hl_commit_summary summary;
+    hl_status status = hl_pipeline_complete(&run->job.pipeline, &summary, err);
     if (status != HL_OK)
         return status;
 
-    hl_pipeline_charge(&run->job.pipeline, HL_STAGE_COMMIT, start_us + summary.files_us);
-    run->job.pipeline.stage_us[HL_STAGE_WRITE] += summary.files_us;
-    source->ops->confirm(source);
+    int64_t write_us = HL_MIN(summary.files_us, hl_monotonic_us() - start_us + sealed->busy_us);
+    hl_pipeline_charge(&run->job.pipeline, HL_STAGE_COMMIT, start_us - sealed->busy_us + write_us);
+    run->job.pipeline.stage_us[HL_STAGE_WRITE] += write_us;
+    run->job.source->ops->confirm(run->job.source);
     run->progress.commits++;
-    run->committed_messages = run->progress.messages;
+    run->committed_messages = sealed->messages;
     if (run->is_retry && outcomes.read) {
         run->is_retry = false;
         hl_writer_reserve(run->job.writer, false);
@@ -99,12 +120,12 @@ static hl_status commit_if_moved(ingestion *run, int64_t ended_us, hl_error *err
                                      .tombstones = outcomes.tombstones,
                                      .files = summary.files,
                                      .bytes = summary.bytes,
-                                     .duration_ms = (uint64_t)(hl_monotonic_us() - start_us) / 1000,
+                                     .duration_ms = (uint64_t)(hl_monotonic_us() - sealed->start_us) / 1000,
                                      .filtered = outcomes.filtered,
                                      .dead_letters = outcomes.dead,
                                      .extra_rows = outcomes.extra_rows,
                                      .nulled = outcomes.nulled};
-    hl_probe_note_commit(run->probe, &commit, outcomes.bytes, hl_monotonic_us() - ended_us);
+    hl_probe_note_commit(run->probe, &commit, outcomes.bytes, hl_monotonic_us() - sealed->ended_us);
     report(run, &commit);
     return HL_OK;
 }
@@ -118,9 +139,8 @@ static hl_status step_services(ingestion *run, hl_error *err)
     return status;
 }
 
-/* In one turn, which on remote storage costs several requests. A new table is made only once its first batch has passed
- * the pipeline's checks. */
-static hl_status commit_and_step(ingestion *run, hl_error *err)
+/* A new table is made only once its first batch has passed the pipeline's checks. */
+static hl_status seal_in_turn(ingestion *run, hl_error *err)
 {
     hl_writer *writer = run->job.writer && hl_writer_table(run->job.writer) ? run->job.writer : NULL;
     /* If the commit is held up, the lag on show must be that of the whole batch. */
@@ -129,12 +149,37 @@ static hl_status commit_and_step(ingestion *run, hl_error *err)
     hl_status status = writer ? hl_writer_take_turn(writer, err) : HL_OK;
     hl_pipeline_charge(&run->job.pipeline, HL_STAGE_LOCK, ended_us);
     if (status == HL_OK)
-        status = commit_if_moved(run, ended_us, err);
-    if (status == HL_OK)
-        status = step_services(run, err);
-    if (writer)
+        status = seal(run, ended_us, err);
+    run->sealed.is_waiting = status == HL_OK;
+    run->sealed.has_turn = writer != NULL;
+    if (status != HL_OK && writer)
         hl_writer_end_turn(writer);
     return status;
+}
+
+/* `status` is that of the reading since it was sealed. A failure there does not cost the batch before it. */
+static hl_status complete_if_waiting(ingestion *run, hl_status status, hl_error *err)
+{
+    if (!run->sealed.is_waiting)
+        return status;
+    run->sealed.is_waiting = false;
+    hl_error failure;
+    hl_status outcome = complete(run, &failure);
+    if (outcome != HL_OK) {
+        status = outcome;
+        *err = failure;
+    }
+    if (status == HL_OK)
+        status = step_services(run, err);
+    if (run->sealed.has_turn)
+        hl_writer_end_turn(run->job.writer);
+    return status;
+}
+
+static bool can_read_on(const ingestion *run)
+{
+    return !run->is_stopping && !run->is_retry && source_state(run).lag > 0 && hl_feed_has_schema(run->job.feed) &&
+           hl_monotonic_us() >= run->trigger.start_us && hl_pipeline_can_run_ahead(&run->job.pipeline);
 }
 
 static bool has_pending_rows(const ingestion *run)
@@ -166,9 +211,9 @@ static hl_status read_round(ingestion *run, hl_error *err)
     hl_messages messages;
     bool is_behind = source_state(run).lag > 0;
     int64_t start_us = hl_monotonic_us();
+    int wait_ms = run->sealed.is_waiting ? SHORT_WAIT_MS : wait_ms_until(run->trigger.tick_us);
     if (status == HL_OK)
-        status = source->ops->peek(source, run->trigger.limit - run->trigger.messages,
-                                   wait_ms_until(run->trigger.tick_us), &messages, err);
+        status = source->ops->peek(source, run->trigger.limit - run->trigger.messages, wait_ms, &messages, err);
     if (is_behind)
         hl_pipeline_charge(&run->job.pipeline, HL_STAGE_FETCH, start_us);
     size_t consumed;
@@ -202,11 +247,13 @@ static hl_status read_batch(ingestion *run, hl_error *err)
     hl_status status;
     do {
         status = hl_monotonic_us() < run->trigger.start_us ? rest(run, err) : read_round(run, err);
-        if (status == HL_OK && !has_pending_rows(run) && hl_monotonic_us() >= run->next_service_us)
+        if (run->sealed.is_waiting && !can_read_on(run))
+            status = complete_if_waiting(run, status, err);
+        if (status == HL_OK && !run->sealed.is_waiting && !has_pending_rows(run) && hl_monotonic_us() >= run->next_service_us)
             status = step_services(run, err);
         report(run, NULL);
     } while (status == HL_OK && !is_batch_over(run));
-    return status;
+    return complete_if_waiting(run, status, err);
 }
 
 static hl_status run_batches(ingestion *run, const hl_options *options, hl_error *err)
@@ -216,7 +263,10 @@ static hl_status run_batches(ingestion *run, const hl_options *options, hl_error
     run->trigger = hl_trigger_make(interval_ms, limit, hl_monotonic_us());
 
     /* A position such as `latest` cannot be found again, so it is saved before anything else can go wrong. */
-    hl_status status = commit_if_moved(run, hl_monotonic_us(), err);
+    bool has_moved = source_state(run).has_moved;
+    hl_status status = has_moved ? seal(run, hl_monotonic_us(), err) : HL_OK;
+    if (status == HL_OK && has_moved)
+        status = complete(run, err);
     report(run, NULL);
     while (status == HL_OK && !run->is_stopping && !source_state(run).is_finished) {
         status = read_batch(run, err);
@@ -225,9 +275,12 @@ static hl_status run_batches(ingestion *run, const hl_options *options, hl_error
             status = hl_pipeline_flush(&run->job.pipeline, err);
         hl_pipeline_charge(&run->job.pipeline, HL_STAGE_DECODE, ended_us);
         if (status == HL_OK && source_state(run).has_moved)
-            status = commit_and_step(run, err);
+            status = seal_in_turn(run, err);
         hl_trigger_advance(&run->trigger, ended_us, hl_monotonic_us());
+        if (run->sealed.is_waiting && (!can_read_on(run) || hl_services_need_rest(run->services)))
+            status = complete_if_waiting(run, status, err);
     }
+    status = complete_if_waiting(run, status, err);
     if (status != HL_OK || !run->services)
         return status;
     hl_probe_note_finishing(run->probe);

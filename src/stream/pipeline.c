@@ -113,26 +113,38 @@ hl_status hl_pipeline_flush(hl_pipeline *pipeline, hl_error *err)
     return status;
 }
 
-static hl_status commit_to_table(hl_pipeline *pipeline, hl_properties *extra, hl_commit_summary *out, hl_error *err)
+hl_status hl_pipeline_seal(hl_pipeline *pipeline, hl_properties *extra, hl_error *err)
 {
-    hl_dead_folder *folder = pipeline->dead_folder;
-    hl_status status = folder ? hl_dead_folder_seal(folder, extra, err) : HL_OK;
-    if (status == HL_OK)
-        status = hl_writer_commit(pipeline->writer, extra, out, err);
-    return status == HL_OK && folder ? hl_dead_folder_publish(folder, pipeline->writer, &out->instant, err) : status;
-}
-
-hl_status hl_pipeline_commit(hl_pipeline *pipeline, hl_properties *extra, hl_commit_summary *out, hl_error *err)
-{
-    *out = (hl_commit_summary){0};
     hl_status status = hl_pipeline_flush(pipeline, err);
+    pipeline->sealed = pipeline->pending;
     pipeline->pending = (hl_outcomes){0};
     if (status == HL_OK)
         status = hl_dead_limit_check(&pipeline->dead_limit, true, err);
-    if (status != HL_OK)
-        return status;
-    return pipeline->writer ? commit_to_table(pipeline, extra, out, err)
-                            : hl_console_print(pipeline->console, &out->applied, err);
+    if (status == HL_OK && pipeline->dead_folder)
+        status = hl_dead_folder_seal(pipeline->dead_folder, extra, err);
+    return status == HL_OK && pipeline->writer ? hl_writer_seal(pipeline->writer, extra, err) : status;
+}
+
+static bool has_letters_to_publish(const hl_pipeline *pipeline)
+{
+    return pipeline->dead_folder && hl_dead_folder_awaits_commit(pipeline->dead_folder);
+}
+
+bool hl_pipeline_can_run_ahead(const hl_pipeline *pipeline)
+{
+    return pipeline->writer && !has_letters_to_publish(pipeline) && !hl_writer_can_complete_at_once(pipeline->writer);
+}
+
+hl_status hl_pipeline_complete(hl_pipeline *pipeline, hl_commit_summary *out, hl_error *err)
+{
+    *out = (hl_commit_summary){0};
+    pipeline->sealed = (hl_outcomes){0};
+    if (!pipeline->writer)
+        return hl_console_print(pipeline->console, &out->applied, err);
+    hl_status status = hl_writer_complete(pipeline->writer, out, err);
+    return status == HL_OK && has_letters_to_publish(pipeline)
+               ? hl_dead_folder_publish(pipeline->dead_folder, pipeline->writer, &out->instant, err)
+               : status;
 }
 
 void hl_pipeline_free(hl_pipeline *pipeline)

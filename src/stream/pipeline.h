@@ -39,7 +39,8 @@ typedef struct hl_pipeline {
     bool outlasts_bad_messages;
     hl_dead_folder *dead_folder; /* NULL if there is none to write to. */
     hl_dead_limit dead_limit;
-    hl_outcomes pending; /* Since the last commit. */
+    hl_outcomes pending; /* Since the last commit was sealed. */
+    hl_outcomes sealed;  /* Of that commit, until it completes. */
 
     hl_vitals *vitals; /* Borrowed; NULL if nobody watches. */
     int64_t stage_us[HL_STAGE_COUNT];
@@ -81,9 +82,14 @@ bool hl_pipeline_is_full(const hl_pipeline *pipeline);
  * that other writers need not wait for the function. */
 HL_MUST_USE hl_status hl_pipeline_flush(hl_pipeline *pipeline, hl_error *err);
 
-/* Publishes the pending rows and dead letters together with `extra`, to which it adds; or prints the rows. */
-HL_MUST_USE hl_status hl_pipeline_commit(hl_pipeline *pipeline, hl_properties *extra, hl_commit_summary *out,
-                                         hl_error *err);
+/* The first half of a commit: stores the pending rows and dead letters, with `extra`, to which it adds. */
+HL_MUST_USE hl_status hl_pipeline_seal(hl_pipeline *pipeline, hl_properties *extra, hl_error *err);
+
+/* Whether the next batch's records may pass before the second half, which would now have to wait. */
+bool hl_pipeline_can_run_ahead(const hl_pipeline *pipeline);
+
+/* The second half: publishes what was sealed, or prints the rows. */
+HL_MUST_USE hl_status hl_pipeline_complete(hl_pipeline *pipeline, hl_commit_summary *out, hl_error *err);
 
 void hl_pipeline_free(hl_pipeline *pipeline);
 

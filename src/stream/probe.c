@@ -116,7 +116,7 @@ static void copy_source(hl_probe *probe, hl_readings *readings)
 {
     const hl_source *source = probe->job->source;
     hl_source_state state = source->ops->state(source);
-    uint64_t pending = probe->job->pipeline.pending.read;
+    uint64_t pending = probe->job->pipeline.pending.read + probe->job->pipeline.sealed.read;
     uint64_t lag = source->is_kafka ? 0 : state.lag + pending;
     probe->ranges.count = readings->lags.count = 0;
     source->ops->list_ranges(source, &probe->ranges);

@@ -132,12 +132,13 @@ static hl_source_state socket_state(const hl_source *self)
 
 static void socket_save(hl_source *self, hl_properties *extra)
 {
-    (void)self, (void)extra;
+    (void)extra;
+    ((socket_source *)self)->has_moved = false;
 }
 
 static void socket_confirm(hl_source *self)
 {
-    ((socket_source *)self)->has_moved = false;
+    (void)self;
 }
 
 static void socket_list_ranges(const hl_source *self, hl_offset_ranges *out)

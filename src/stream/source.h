@@ -29,7 +29,7 @@ typedef HL_VEC(hl_offset_range) hl_offset_ranges;
 
 typedef struct hl_source_state {
     uint64_t lag;     /* Offsets that are known and not consumed. */
-    bool has_moved;   /* The position is not the one that the table holds. */
+    bool has_moved;   /* The position is not the one that the table held, or that was last saved. */
     bool has_end;     /* The run is to exit at some position. */
     bool is_finished; /* It has got there. */
     bool is_cut_off;  /* The server did not answer when it was last asked. */
@@ -50,7 +50,7 @@ typedef struct hl_source_ops {
     /* Moves the position past the first `count` of the lent messages. */
     void (*consume)(hl_source *self, size_t count);
     hl_source_state (*state)(const hl_source *self);
-    /* Adds the position to a commit's extra metadata. */
+    /* Adds the position to a commit's extra metadata. What is consumed from now on belongs to the next commit. */
     void (*save)(hl_source *self, hl_properties *extra);
     /* The table now holds the position last saved. */
     void (*confirm)(hl_source *self);

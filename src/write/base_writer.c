@@ -80,7 +80,7 @@ hl_status hl_base_writer_finish(hl_base_writer *writer, hl_error *err)
     if (status == HL_OK && writer->context->noting.notes)
         leave_note(writer);
     if (status == HL_OK) {
-        status = hl_storage_finish(writer->context->table->storage, writer->output, writer->context->uploads, err);
+        status = hl_output_finish_among(writer->output, writer->context->uploads, err);
         writer->output = NULL;
     }
     hl_properties_free(&footer);

@@ -1,4 +1,4 @@
-/* One commit: requested, inflight, markers, data, and then the completed file. */
+/* Sealing a commit: requested, inflight, markers and data. sealed.c then writes the completed file. */
 
 #include "base/log.h"
 #include "table/file_name.h"
@@ -237,21 +237,20 @@ static hl_status mark_partition(void *context, size_t number, hl_error *err)
     return hl_partition_mark(self->writer->journal.table, task->group->slice.partition, &self->instant.time, err);
 }
 
-/* On remote storage, new partitions are marked side by side, and a thread goes on to its next file while the last is on
- * its way. */
-static hl_status write_files(commit *self, hl_error *err)
+/* A thread goes on to its next file while the last is on its way. On remote storage, new partitions are marked side by
+ * side. */
+static hl_status write_files(commit *self, hl_uploads *uploads, hl_error *err)
 {
     hl_writer *writer = self->writer;
     int64_t start_us = hl_monotonic_us();
-    hl_uploads uploads = {0};
     hl_status status = writer->storage->remote && !writer->files.staging
                            ? hl_storage_each(writer->storage, self->tasks.count, mark_partition, self, err)
                            : HL_OK;
-    writer->files.uploads = &uploads;
+    *uploads = hl_uploads_begin(writer->storage);
+    writer->files.uploads = uploads;
     if (status == HL_OK)
         status = hl_pool_run(writer->runtime->pool, self->tasks.count, run_task, self, err);
     writer->files.uploads = NULL;
-    status = hl_storage_await(writer->storage, &uploads, status, err);
     self->files_us = hl_monotonic_us() - start_us;
     return status;
 }
@@ -264,7 +263,7 @@ static hl_status place_file(void *context, size_t number, hl_error *err)
                            : status;
 }
 
-static hl_status publish(commit *self, json_t *metadata, hl_error *err)
+static hl_status store_files(commit *self, json_t *metadata, hl_error *err)
 {
     hl_writer *writer = self->writer;
     hl_journal *journal = &writer->journal;
@@ -280,15 +279,13 @@ static hl_status publish(commit *self, json_t *metadata, hl_error *err)
     status = announce_files(self, err);
     if (status == HL_OK)
         status = self->staged ? hl_storage_each(writer->storage, self->tasks.count, place_file, self, err)
-                              : write_files(self, err);
+                              : write_files(self, &writer->sealed.uploads, err);
     if (status == HL_OK)
         status = hl_graves_write(&writer->index.graves, journal->table, &self->instant.time, err);
-    if (status == HL_OK)
-        status = hl_turn_confirm(writer, &self->instant.time, err);
     for (size_t i = 0; status == HL_OK && i < self->tasks.count; i++)
         if (self->tasks.items[i].is_written)
             hl_commit_add_stat(journal->table, metadata, &self->instant.time, &self->tasks.items[i].stat);
-    return status == HL_OK ? hl_journal_complete(journal, &self->instant, metadata, err) : status;
+    return status;
 }
 
 /* Moves the task's name into its group's slice. */
@@ -351,9 +348,12 @@ static hl_status find_order(commit *self, hl_error *err)
                : HL_OK;
 }
 
-static hl_status run_commit(commit self, const hl_properties *extra, hl_commit_summary *out, hl_error *err)
+static hl_status seal(commit self, const hl_properties *extra, hl_error *err)
 {
     hl_writer *writer = self.writer;
+    hl_sealed_commit *sealed = &writer->sealed;
+    HL_ASSERT(!sealed->metadata);
+    bool rewrites_all = writer->rewrites_all;
     bool replaces = hl_operation_replaces(writer->settings.operation);
     bool has_moved_keys = false;
     json_t *metadata = new_metadata(writer, extra);
@@ -364,7 +364,7 @@ static hl_status run_commit(commit self, const hl_properties *extra, hl_commit_s
     }
     if (status == HL_OK)
         status = hl_position_carry(&writer->position, &writer->journal, metadata, err);
-    if (status == HL_OK && writer->rewrites_all)
+    if (status == HL_OK && rewrites_all)
         status = touch_every_group(writer, err);
     if (status == HL_OK && replaces)
         status = hl_replaced_add_to_commit(writer, metadata, err);
@@ -373,12 +373,18 @@ static hl_status run_commit(commit self, const hl_properties *extra, hl_commit_s
     if (status == HL_OK)
         status = find_order(&self, err);
     if (status == HL_OK)
-        status = publish(&self, metadata, err);
+        status = store_files(&self, metadata, err);
 
-    hl_turn_end_batch(writer, status == HL_OK);
-    if (status == HL_OK)
+    if (status == HL_OK) {
+        sealed->metadata = json_incref(metadata);
+        sealed->instant = self.instant;
         warn_of_idle_deletes(writer);
+    } else {
+        hl_sealed_abandon(sealed);
+        hl_turn_end_batch(writer, false);
+    }
 
+    hl_commit_summary *out = &sealed->summary;
     *out = (hl_commit_summary){.instant = self.instant.time,
                                .applied = writer->index.applied,
                                .stale = writer->index.stale,
@@ -400,7 +406,21 @@ static hl_status run_commit(commit self, const hl_properties *extra, hl_commit_s
     hl_spill_free(&writer->spill);
     hl_vec_free(&self.tasks);
     json_decref(metadata);
-    return status;
+    /* The next rows would have to read what it has written. */
+    bool is_needed = rewrites_all || !writer->layout.partitions.count;
+    return status == HL_OK && is_needed ? hl_sealed_settle(writer, err) : status;
+}
+
+static hl_status run_commit(commit self, const hl_properties *extra, hl_commit_summary *out, hl_error *err)
+{
+    hl_status status = seal(self, extra, err);
+    *out = self.writer->sealed.summary;
+    return status == HL_OK ? hl_writer_complete(self.writer, out, err) : status;
+}
+
+hl_status hl_writer_seal(hl_writer *writer, const hl_properties *extra, hl_error *err)
+{
+    return seal((commit){.writer = writer}, extra, err);
 }
 
 hl_status hl_writer_commit(hl_writer *writer, const hl_properties *extra, hl_commit_summary *out, hl_error *err)
@@ -416,8 +436,10 @@ hl_status hl_writer_stage(hl_writer *writer, const hl_stage *stage, hl_error *er
     hl_status status = find_order(&self, err);
     plan_files(&self);
     writer->files.staging = stage->folder;
+    hl_uploads uploads = {0};
     if (status == HL_OK)
-        status = write_files(&self, err);
+        status = write_files(&self, &uploads, err);
+    status = hl_uploads_await(&uploads, status, err);
     writer->files.staging = NULL;
     for (size_t i = 0; i < self.tasks.count; i++) {
         if (self.tasks.items[i].is_written)

@@ -123,10 +123,10 @@ bool hl_graves_are_due(const hl_graves *graves, int64_t now_ms)
     return graves->period_ms && (!graves->is_loaded || now_ms - graves->loaded_ms >= HOUR_MS);
 }
 
-hl_status hl_graves_refresh(hl_graves *graves, hl_journal *journal, hl_error *err)
+hl_status hl_graves_refresh(hl_graves *graves, hl_journal *journal, bool may_read_again, hl_error *err)
 {
     graves->now_ms = journal->clock->now_ms(journal->clock);
-    if (!hl_graves_are_due(graves, graves->now_ms) || (graves->is_loaded && !journal->turn))
+    if (!hl_graves_are_due(graves, graves->now_ms) || (graves->is_loaded && !may_read_again))
         return HL_OK;
     hl_directory_free(&graves->known);
     graves->known = hl_directory_make(graves->memory_bytes);

@@ -23,9 +23,9 @@ typedef struct hl_graves {
 /* Whether the next refresh reads the files, for which it needs a turn. */
 bool hl_graves_are_due(const hl_graves *graves, int64_t now_ms);
 
-/* Call it before each commit's first row. Reads the files if that has not been done for a while, and then removes
- * those that have expired and joins old ones. */
-HL_MUST_USE hl_status hl_graves_refresh(hl_graves *graves, hl_journal *journal, hl_error *err);
+/* Call it before each commit's first row. Reads the files if it never has, or may again and has not for a while; it
+ * then removes those that have expired and joins old ones, which takes a turn with no commit sealed. */
+HL_MUST_USE hl_status hl_graves_refresh(hl_graves *graves, hl_journal *journal, bool may_read_again, hl_error *err);
 
 /* Whether the key was deleted, within the period, with a greater ordering value. */
 HL_MUST_USE hl_status hl_graves_outrank(hl_graves *graves, hl_key_hash key, hl_view ordering, bool *out, hl_error *err);

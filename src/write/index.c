@@ -130,11 +130,22 @@ static hl_status route_rows(hl_index *index, const hl_batch *rows, const hl_row_
     return status;
 }
 
+static bool must_track_buckets(const hl_index *index, const hl_row_keys *keys)
+{
+    return keys->effects.count && index->settings->buckets && !index->tracks_buckets;
+}
+
+bool hl_index_may_read_again(const hl_index *index, const hl_row_keys *keys)
+{
+    bool has_unread_keys = index->settings->uses_record_index && (!index->finder.has_begun || index->finder.unread_groups);
+    return index->settings->merges_by_key && (has_unread_keys || must_track_buckets(index, keys));
+}
+
 static hl_status prepare_for_effects(hl_index *index, const hl_row_keys *keys, hl_error *err)
 {
     if (!keys->effects.count || !index->settings->merges_by_key)
         return HL_OK;
-    hl_status status = index->settings->buckets && !index->tracks_buckets ? hl_index_track_buckets(index, err) : HL_OK;
+    hl_status status = must_track_buckets(index, keys) ? hl_index_track_buckets(index, err) : HL_OK;
     if (status != HL_OK || !memchr(keys->effects.items, HL_EFFECT_DELETE_EVERYWHERE, keys->effects.count))
         return status;
     index->searches_everywhere = true;

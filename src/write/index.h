@@ -55,6 +55,9 @@ typedef struct hl_index {
 HL_MUST_USE hl_status hl_index_route(hl_index *index, const hl_batch *rows, const hl_row_keys *keys,
                                      const hl_reject_handler *handler, hl_error *err);
 
+/* Whether routing these rows may read file groups that this run has written. */
+bool hl_index_may_read_again(const hl_index *index, const hl_row_keys *keys);
+
 /* For rows that another process has routed: counts their partition as named and, if they made files, checks it. */
 HL_MUST_USE hl_status hl_index_admit(hl_index *index, const char *path, bool has_files, hl_error *err);
 

@@ -112,7 +112,7 @@ hl_status hl_write_log(const hl_log_job *job, hl_write_stat *stat, hl_error *err
         status = write_deletes(&self, err);
     if (status == HL_OK) {
         stat->size = self.output->size;
-        status = hl_storage_finish(storage, self.output, job->context->uploads, err);
+        status = hl_output_finish_among(self.output, job->context->uploads, err);
     } else {
         hl_output_close(self.output);
     }

@@ -8,6 +8,7 @@
 #include "write/lifetimes.h"
 #include "write/metadata/keeper.h"
 #include "write/position.h"
+#include "write/sealed.h"
 #include "write/turn.h"
 
 struct hl_writer {
@@ -34,6 +35,7 @@ struct hl_writer {
     hl_index index;
     hl_file_context files; /* Set up once there are both a table and a schema. */
     hl_spill spill;
+    hl_sealed_commit sealed;
 
     hl_running_clustering clustering;
     uint32_t clustered_stamp; /* The index's, when this run last completed one. */

@@ -371,14 +371,16 @@ hl_status hl_turn_begin_batch(hl_writer *writer, hl_error *err)
 {
     hl_turn *turn = &writer->turn;
     if (!writer->journal.table || hl_options_boolean(writer->options, "dry-run"))
-        return hl_graves_refresh(&writer->index.graves, &writer->journal, err);
+        return hl_graves_refresh(&writer->index.graves, &writer->journal, false, err);
     bool needs_turn =
         turn->reserves || hl_graves_are_due(&writer->index.graves, now_ms(writer)) ||
         (!turn->depth && hl_monotonic_us() - turn->looked_us > FRESH_LOOK_US && has_missed_changes(writer));
-    hl_status status = needs_turn ? hl_writer_take_turn(writer, err) : HL_OK;
+    hl_status status = needs_turn ? hl_sealed_settle(writer, err) : HL_OK;
+    if (status == HL_OK && needs_turn)
+        status = hl_writer_take_turn(writer, err);
     if (status != HL_OK)
         return status;
-    status = hl_graves_refresh(&writer->index.graves, &writer->journal, err);
+    status = hl_graves_refresh(&writer->index.graves, &writer->journal, needs_turn, err);
     if (turn->reserves && !turn->is_reserved)
         turn->is_reserved = true;
     else if (needs_turn)

@@ -65,6 +65,8 @@ hl_status hl_writer_add(hl_writer *writer, const hl_batch *rows, hl_row_keys *ke
                        writer->storage->location);
     hl_status status =
         writer->index.pending_bytes > hl_runtime_share(writer->runtime, HL_SHARE_PENDING) ? spill(writer, err) : HL_OK;
+    if (status == HL_OK && hl_index_may_read_again(&writer->index, keys))
+        status = hl_sealed_settle(writer, err);
     if (status == HL_OK && !writer->index.has_begun) {
         status = hl_turn_begin_batch(writer, err);
         hl_writer_refresh_files(writer);
@@ -83,6 +85,7 @@ void hl_writer_free(hl_writer *writer)
 {
     if (!writer)
         return;
+    hl_sealed_abandon(&writer->sealed);
     hl_spill_free(&writer->spill);
     hl_index_free(&writer->index);
     hl_layout_reset(&writer->layout);

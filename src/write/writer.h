@@ -2,7 +2,7 @@
 #define HL_WRITE_WRITER_H
 
 /* Rows in, commits out. One thread, the coordinator, makes every call that does not say otherwise. After a failed add
- * or commit, the writer can only be freed; the next one rolls back what it left. */
+ * or commit, the writer can only complete what it had sealed, and be freed; the next one rolls back what it left. */
 
 #include "base/runtime.h"
 #include "columns/column.h"
@@ -124,6 +124,14 @@ typedef struct hl_commit_summary {
  * HL_OUTCOME_UNKNOWN, reopen and resume from whatever the table holds. */
 HL_MUST_USE hl_status hl_writer_commit(hl_writer *writer, const hl_properties *extra, hl_commit_summary *out,
                                        hl_error *err);
+
+/* The same in two steps. Sealing writes the files, which then become durable by themselves; until the commit is
+ * completed, it keeps its turn, and the only other call that may change the writer is hl_writer_add. */
+HL_MUST_USE hl_status hl_writer_seal(hl_writer *writer, const hl_properties *extra, hl_error *err);
+HL_MUST_USE hl_status hl_writer_complete(hl_writer *writer, hl_commit_summary *out, hl_error *err);
+
+/* Whether no file of the sealed commit is still on its way. */
+bool hl_writer_can_complete_at_once(hl_writer *writer);
 
 /* Drops uncommitted rows and releases the locks. Accepts NULL. */
 void hl_writer_free(hl_writer *writer);

@@ -147,7 +147,7 @@ static hl_status check_deletes_are_flagged(const hl_writer *writer, hl_error *er
 
 hl_status hl_writer_set_schema(hl_writer *writer, const hl_field *schema, hl_error *err)
 {
-    HL_ASSERT(writer->index.touched.count == 0);
+    HL_ASSERT(writer->index.touched.count == 0 && !writer->sealed.metadata);
     bool is_first = !writer->schema.avro_json;
     hl_table_schema next = {.fields = hl_field_copy(is_first ? schema : &writer->schema.fields)};
     bool outdates_files = false;

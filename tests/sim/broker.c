@@ -89,12 +89,12 @@ static void save(hl_source *base, hl_properties *extra)
         hl_topic_set_offset(topic, lane, (int64_t)self->next[lane] + is_early);
     }
     hl_checkpoint_encode(&self->checkpoint, extra);
+    memcpy(self->saved, self->next, sizeof self->saved);
 }
 
 static void confirm(hl_source *base)
 {
-    source *self = (source *)base;
-    memcpy(self->saved, self->next, sizeof self->saved);
+    (void)base;
 }
 
 static void destroy(hl_source *base)

@@ -92,6 +92,9 @@ static hl_status read_batch(fixture *fx, size_t count)
         source->ops->consume(source, part);
         count -= part;
     }
+    hl_properties extra = {0};
+    source->ops->save(source, &extra);
+    hl_properties_free(&extra);
     source->ops->confirm(source);
     return HL_OK;
 }

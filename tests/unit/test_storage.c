@@ -194,14 +194,14 @@ static void a_large_file_reads_back_however_it_is_read(void **state)
     while (content.size < 11 * HL_MIB)
         hl_buf_append_be64(&content, hl_random_next(&random));
     hl_output *output = NULL;
-    hl_uploads uploads = {0};
+    hl_uploads uploads = hl_uploads_begin(storage);
     assert_ok(storage->ops->begin(storage, "large", &output, &test_err));
     for (size_t size; output->size < content.size;) {
         size = hl_random_below(&random, 3 * HL_MIB);
         size = HL_MIN(size, content.size - output->size);
         assert_ok(output->write(output, hl_view_at(content.data + output->size, size), &test_err));
     }
-    assert_ok(hl_storage_await(storage, &uploads, hl_storage_finish(storage, output, &uploads, &test_err), &test_err));
+    assert_ok(hl_uploads_await(&uploads, hl_output_finish_among(output, &uploads, &test_err), &test_err));
 
     hl_input *input = NULL;
     hl_storage_foresee(storage, "large", content.size);

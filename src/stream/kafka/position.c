@@ -170,10 +170,12 @@ static hl_status place_partition(placement *self, const hl_topic_offsets *stored
         status = check_range(self, &partition, err);
     if (status == HL_OK)
         status = find_stop(self, &partition, err);
-    partition.saved = partition.next;
+    partition.sealed = partition.saved = partition.next;
     const hl_kafka_partition *before = find_placed(self->position, &partition);
     if (before) {
+        partition.sealed = before->sealed;
         partition.saved = before->saved;
+        partition.first_sealed_ms = before->first_sealed_ms;
         partition.first_taken_ms = before->first_taken_ms;
         partition.stop = HL_MIN(before->stop, self->subscription->has_end ? partition.end : INT64_MAX);
         partition.taken = before->taken;

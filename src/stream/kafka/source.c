@@ -212,7 +212,7 @@ static hl_source_state kafka_state(const hl_source *self)
     for (size_t i = 0; i < source->position.partitions.count; i++) {
         const hl_kafka_partition *partition = &source->position.partitions.items[i];
         state.lag += count_unread(partition, lane_at(source, i));
-        state.has_moved |= partition->next != partition->saved;
+        state.has_moved |= partition->next != partition->sealed;
         state.is_finished &= partition->next >= partition->stop;
     }
     return state;
@@ -221,8 +221,18 @@ static hl_source_state kafka_state(const hl_source *self)
 static void kafka_save(hl_source *self, hl_properties *extra)
 {
     kafka_source *source = (kafka_source *)self;
-    hl_kafka_position_record(&source->position);
-    hl_checkpoint_encode(&source->position.checkpoint, extra);
+    hl_kafka_position *position = &source->position;
+    hl_kafka_position_record(position);
+    hl_checkpoint_encode(&position->checkpoint, extra);
+    for (size_t i = 0; i < position->partitions.count; i++) {
+        hl_kafka_partition *partition = &position->partitions.items[i];
+        source->intake.round.first_lane += partition->taken;
+        partition->sealed = partition->next;
+        partition->first_sealed_ms = partition->taken ? partition->first_taken_ms : 0;
+        partition->taken = 0;
+    }
+    position->is_unsaved = false;
+    position->checkpoint.lost.size = 0;
 }
 
 static void kafka_confirm(hl_source *self)
@@ -230,13 +240,9 @@ static void kafka_confirm(hl_source *self)
     kafka_source *source = (kafka_source *)self;
     hl_kafka_position *position = &source->position;
     for (size_t i = 0; i < position->partitions.count; i++) {
-        hl_kafka_partition *partition = &position->partitions.items[i];
-        source->intake.round.first_lane += partition->taken;
-        partition->saved = partition->next;
-        partition->taken = 0;
+        position->partitions.items[i].saved = position->partitions.items[i].sealed;
+        position->partitions.items[i].first_sealed_ms = 0;
     }
-    position->is_unsaved = false;
-    position->checkpoint.lost.size = 0;
     if (source->mirror)
         hl_mirror_show(source->mirror, &position->partitions);
 }
@@ -251,7 +257,9 @@ static void kafka_list_ranges(const hl_source *self, hl_offset_ranges *out)
         const hl_lane *lane = lane_at(source, i);
         hl_offset_range range = {each->topic, each->number, each->next, end, each->saved};
         range.lag = count_unread(each, lane) + (uint64_t)HL_MAX(each->next - each->saved, 0);
-        if (each->taken)
+        if (each->first_sealed_ms)
+            range.oldest_ms = each->first_sealed_ms;
+        else if (each->taken)
             range.oldest_ms = each->first_taken_ms;
         else if (lane && hl_lane_count(lane))
             range.oldest_ms = lane->messages.items[lane->first].timestamp_ms;

@@ -8,8 +8,10 @@ static hl_status commit(hl_load *load, hl_error *err)
     hl_load_report(load);
     hl_commit_summary summary;
     hl_properties extra = {0};
-    hl_status status = hl_pipeline_commit(&load->pipeline, &extra, &summary, err);
+    hl_status status = hl_pipeline_seal(&load->pipeline, &extra, err);
     hl_properties_free(&extra);
+    if (status == HL_OK)
+        status = hl_pipeline_complete(&load->pipeline, &summary, err);
     if (status != HL_OK)
         return status;
     load->progress.stage = HL_WRITE_COMMITTED;
