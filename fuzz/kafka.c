@@ -20,7 +20,7 @@ void fuzz_kafka(hl_view input)
 {
     if (input.size < CHECKED_FROM)
         return;
-    hl_view batch = fuzz_copy(input);
+    hl_view batch = hl_view_at(memcpy(hl_alloc(input.size + HL_BATCH_MARGIN, 1), input.data, input.size), input.size);
     put_be32(batch.data + SIZE_AT, batch.size - HL_BATCH_PREFIX_BYTES);
     put_be32(batch.data + CHECKSUM_AT, hl_crc32c(hl_view_at(batch.data + CHECKED_FROM, batch.size - CHECKED_FROM)));
 
@@ -34,7 +34,8 @@ void fuzz_kafka(hl_view input)
     for (size_t i = 0; i < hl_lane_count(lane); i++) {
         const hl_kafka_message *message = &lane->messages.items[i];
         fuzz_touch(message->key);
-        fuzz_touch(message->value);
+        if (message->value.data)
+            fuzz_touch(hl_view_at(message->value.data - HL_MESSAGE_MARGIN, message->value.size + 1 + 2 * HL_MESSAGE_MARGIN));
         HL_ASSERT(message->offset >= next && message->offset < lane->fetched);
         next = message->offset + 1;
     }

@@ -139,7 +139,7 @@ static size_t read_plain_messages(hl_decoder *decoder, const hl_records *records
     hl_message_parser *parser = decoder->parser.messages;
     const hl_view *messages = records->messages + start;
     if (decoder->shape)
-        return hl_json_shape_read(decoder->shape, messages, records->count - start, rows);
+        return hl_json_shape_read(decoder->shape, messages, records->count - start, records->have_margins, rows);
     return parser->read_rows ? parser->read_rows(parser, messages, records->count - start, decoder->builder, rows) : 0;
 }
 

@@ -2,6 +2,7 @@
 
 #include "decode/json_columns.h"
 #include "decode/json_scan.h"
+#include "decode/records.h"
 
 enum {
     MAX_MESSAGE_BYTES = 64 * 1024,
@@ -9,6 +10,7 @@ enum {
     WORTHWHILE_RUN = 4,
     MAX_PAUSE = 1023,
     GROUP_BYTES = 96 * 1024,
+    CACHE_LINE = 64,
 };
 
 /* A value, and the text before it. The last step has only text. */
@@ -59,6 +61,19 @@ static void pad(const hl_view *messages, size_t count, size_t bytes, hl_buf *out
     }
 }
 
+/* In Kafka's batches, a zero byte follows every value that has no headers. Such messages need no copy. */
+static bool find_in_place(const hl_view *messages, size_t count, const char **starts, const char **ends)
+{
+    _Static_assert((int)HL_MESSAGE_MARGIN >= HL_JSON_MARGIN, "the scanners read so far");
+    char followers = 0;
+    for (size_t i = 0; i < count; i++) {
+        starts[i] = messages[i].data;
+        ends[i] = starts[i] + messages[i].size;
+        followers |= *ends[i];
+    }
+    return !followers;
+}
+
 static inline const char *scan_word(const char *at, const char *word, hl_token_kind kind, hl_token *out)
 {
     *out = (hl_token){.text = {at, strlen(word)}, .span = 1, .kind = kind};
@@ -94,17 +109,38 @@ static bool read_other_value(hl_json_shape *shape, const step *next, const char 
     return *place && hl_row_builder_append_member(shape->builder, next->child, &token, rows);
 }
 
-/* Returns how many of the first messages fit. Columns may be left with values of later ones. */
-static size_t read_group(hl_json_shape *shape, const hl_view *messages, size_t count, size_t bytes, hl_batch *rows)
+/* Some messages, and those that follow them. */
+typedef struct group {
+    const hl_view *messages;
+    size_t count;
+    size_t bytes;
+    size_t following;
+    bool have_margins;
+} group;
+
+/* Another core has received them, so each step through a group calls some of the next group into this one's cache. */
+static void prefetch_part(const group *self, size_t part, size_t parts)
 {
+    const hl_view *next = self->messages + self->count;
+    for (size_t i = self->following * part / parts; i < self->following * (part + 1) / parts; i++)
+        for (size_t at = 0; at < HL_MIN(next[i].size, GROUP_BYTES / HL_JSON_GROUP); at += CACHE_LINE)
+            __builtin_prefetch(next[i].data + at, 0, 2);
+}
+
+/* Returns how many of the first messages fit. Columns may be left with values of later ones. */
+static size_t read_group(hl_json_shape *shape, const group *self, hl_batch *rows)
+{
+    size_t count = self->count;
     const char *places[HL_JSON_GROUP];
     const char *ends[HL_JSON_GROUP];
-    pad(messages, count, bytes, &shape->padded, places, ends);
+    if (!self->have_margins || !find_in_place(self->messages, count, places, ends))
+        pad(self->messages, count, self->bytes, &shape->padded, places, ends);
     const step *last = &shape->steps.items[shape->steps.count - 1];
     for (const step *next = shape->steps.items; count && next != last; next++) {
+        prefetch_part(self, (size_t)(next - shape->steps.items), shape->steps.count - 1);
         for (size_t i = 0; i < count; i++) {
             if (next->child >= 0)
-                i += hl_json_read_column(&next->lead, places + i, count - i, bytes, &rows->children[next->child]);
+                i += hl_json_read_column(&next->lead, places + i, count - i, self->bytes, &rows->children[next->child]);
             if (i < count && !read_other_value(shape, next, &places[i], rows))
                 count = i;
         }
@@ -126,7 +162,7 @@ static void drop_shape(hl_json_shape *shape)
     shape->passed = 0;
 }
 
-size_t hl_json_shape_read(hl_json_shape *shape, const hl_view *messages, size_t count, hl_batch *rows)
+size_t hl_json_shape_read(hl_json_shape *shape, const hl_view *messages, size_t count, bool have_margins, hl_batch *rows)
 {
     size_t done = 0;
     while (shape->steps.count && done < count) {
@@ -136,7 +172,8 @@ size_t hl_json_shape_read(hl_json_shape *shape, const hl_view *messages, size_t 
         size_t bytes = 0;
         while (taken < most && bytes < GROUP_BYTES && messages[done + taken].size - 1 < MAX_MESSAGE_BYTES)
             bytes += messages[done + taken++].size;
-        size_t whole = read_group(shape, messages + done, taken, bytes, rows);
+        const group next = {messages + done, taken, bytes, HL_MIN(taken, count - done - taken), have_margins};
+        size_t whole = read_group(shape, &next, rows);
         done += whole;
         shape->run += whole;
         if (whole && whole == taken)

@@ -6,6 +6,10 @@
 #include "decode/decode.h"
 #include "decode/inference.h"
 
+enum {
+    HL_MESSAGE_MARGIN = 64
+};
+
 /* Either messages, or rows. It borrows everything. */
 typedef struct hl_records {
     size_t count;
@@ -13,6 +17,7 @@ typedef struct hl_records {
     const hl_batch *rows;
     const hl_field *schema; /* Of `rows`. It must outlive, unchanged, any decoder that is given it. */
     bool are_cells;         /* The rows are strings that may spell anything, and an empty one is null. */
+    bool have_margins;      /* A byte after each message may be read, and HL_MESSAGE_MARGIN more on either side. */
 } hl_records;
 
 /* As hl_decode. Rows are converted by the same rules as messages. */

@@ -167,7 +167,7 @@ static size_t cut_into_chunks(hl_feed *feed, hl_messages messages)
         chunk *next = &feed->chunks[count];
         *next = (chunk){feed->source,
                         start,
-                        {.count = end - start, .messages = messages.values + start},
+                        {.count = end - start, .messages = messages.values + start, .have_margins = messages.have_margins},
                         next->track ? next->track : hl_track_new(feed->pipeline),
                         end - start,
                         bytes};

@@ -12,6 +12,7 @@
 typedef struct hl_messages {
     const hl_view *values; /* A tombstone has NULL data. */
     size_t count;
+    bool have_margins; /* As in hl_records. */
 } hl_messages;
 
 /* What is left to read of one partition. */

@@ -150,7 +150,7 @@ static void doubles_are_the_nearest_ones(void **state)
         append_digits(&random, i % 5 ? 17 - whole : 1 + hl_random_below(&random, 17 - whole), &text);
         hl_buf_append_byte(&text, '}');
         double nearest = strtod(hl_buf_text(&text) + strlen("{\"d\":"), NULL);
-        assert_int_equal(hl_json_shape_read(shape, (hl_view[]){hl_buf_view(&text)}, 1, &rows), 1);
+        assert_int_equal(hl_json_shape_read(shape, (hl_view[]){hl_buf_view(&text)}, 1, false, &rows), 1);
         assert_memory_equal(rows.children[0].values.data + i * sizeof nearest, &nearest, sizeof nearest);
     }
     hl_buf_free(&text);

@@ -5,10 +5,12 @@
 
 enum {
     PAGE_LEVELS = 32768,
-    PAGE_BYTES = 128 * 1024,
+    PAGE_BYTES = 96 * 1024,
     /* Fewer repeats than this among the first values suggest more than 30,000 distinct ones. */
     TRIAL_VALUES = 1024,
     TRIAL_REPEATS = 16,
+    /* Enough for the levels of a page without nulls, whose values then need not be moved. */
+    LEVELS_ROOM = 32,
 };
 
 hl_chunk hl_chunk_make(const hl_leaf *leaf, size_t dictionary_limit)
@@ -17,10 +19,17 @@ hl_chunk hl_chunk_make(const hl_leaf *leaf, size_t dictionary_limit)
         .leaf = leaf, .dictionary_limit = dictionary_limit, .is_plain = leaf->field->type == HL_TYPE_BOOLEAN};
 }
 
+static hl_buf *open_plain(hl_chunk *chunk)
+{
+    if (!chunk->plain.size)
+        hl_buf_extend(&chunk->plain, LEVELS_ROOM);
+    return &chunk->plain;
+}
+
 static void give_up_dictionary(hl_chunk *chunk)
 {
     hl_dictionary_decode(&chunk->dictionary, &chunk->indices, hl_type_is_bytes(chunk->leaf->field->type),
-                         &chunk->plain);
+                         open_plain(chunk));
     hl_runs_clear(&chunk->indices);
     hl_vec_free(&chunk->indices.rest);
     if (!chunk->needs_dictionary)
@@ -43,7 +52,8 @@ static void add_values(hl_chunk *chunk, hl_values values)
             give_up_dictionary(chunk);
     }
     chunk->value_count += values.count;
-    hl_plain_append(&values, &chunk->plain);
+    if (values.count)
+        hl_plain_append(&values, open_plain(chunk));
 }
 
 static void add_constant(hl_chunk *chunk, const hl_column *column, size_t row, size_t count)
@@ -60,7 +70,7 @@ static void add_constant(hl_chunk *chunk, const hl_column *column, size_t row, s
         give_up_dictionary(chunk);
     }
     for (size_t i = 0; i < count; i++)
-        hl_plain_append(&value, &chunk->plain);
+        hl_plain_append(&value, open_plain(chunk));
 }
 
 static hl_status append_decimals(const hl_field *field, const hl_column *column, size_t start, size_t count,
@@ -160,34 +170,54 @@ static bool dictionary_saves_space(const hl_chunk *chunk)
     return chunk->dictionary.plain.size + index_bits / 8 < chunk->plain_size;
 }
 
-size_t hl_chunk_end_page(hl_chunk *chunk, hl_buf *out)
+/* `levels` may be added to. */
+static hl_view join(hl_buf *levels, hl_buf *plain)
+{
+    if (levels->size > LEVELS_ROOM) {
+        hl_buf_append(levels, plain->data + LEVELS_ROOM, plain->size - LEVELS_ROOM);
+        return hl_buf_view(levels);
+    }
+    size_t start = LEVELS_ROOM - levels->size;
+    hl_view page = hl_view_at(plain->data + start, plain->size - start);
+    if (levels->size)
+        memcpy(plain->data + start, levels->data, levels->size);
+    return page;
+}
+
+hl_page hl_chunk_end_page(hl_chunk *chunk, hl_buf *scratch)
 {
     if (!chunk->is_plain && !chunk->needs_dictionary && !dictionary_saves_space(chunk))
         give_up_dictionary(chunk);
-    hl_levels_encode(&chunk->levels, chunk->leaf, out);
-    size_t plain_size = 0;
+    const hl_buf *plain = open_plain(chunk);
+    const hl_view values = hl_view_at(plain->data + LEVELS_ROOM, plain->size - LEVELS_ROOM);
+    hl_plain_range_widen(&chunk->range, chunk->leaf->field, values);
+
+    scratch->size = 0;
+    hl_levels_encode(&chunk->levels, chunk->leaf, scratch);
+    hl_page page = {.width = hl_plain_width(chunk->leaf->field)};
     if (!chunk->is_plain) {
         uint16_t largest = (uint16_t)(chunk->dictionary.entries.count - 1);
-        hl_buf_append_byte(out, (int)hl_runs_bit_width(largest));
-        hl_runs_encode(&chunk->indices, largest, out);
+        hl_buf_append_byte(scratch, (int)hl_runs_bit_width(largest));
+        hl_runs_encode(&chunk->indices, largest, scratch);
         chunk->needs_dictionary = true;
+        page.bytes = hl_buf_view(scratch);
     } else if (chunk->leaf->field->type == HL_TYPE_BOOLEAN) {
-        size_t size = (chunk->plain.size + 7) / 8;
-        char *bits = memset(hl_buf_extend(out, size), 0, size);
-        for (size_t i = 0; i < chunk->plain.size; i++)
-            hl_bit_put(bits, i, chunk->plain.data[i]);
+        size_t size = (values.size + 7) / 8;
+        char *bits = memset(hl_buf_extend(scratch, size), 0, size);
+        for (size_t i = 0; i < values.size; i++)
+            hl_bit_put(bits, i, values.data[i]);
+        page.bytes = hl_buf_view(scratch);
     } else {
-        hl_buf_append_view(out, hl_buf_view(&chunk->plain));
-        plain_size = chunk->plain.size;
+        page.bytes = join(scratch, &chunk->plain);
+        page.plain_size = values.size;
     }
-    hl_plain_range_widen(&chunk->range, chunk->leaf->field, hl_buf_view(&chunk->plain));
 
     chunk->level_count += hl_chunk_page_levels(chunk);
     hl_runs_clear(&chunk->levels.definitions);
     hl_runs_clear(&chunk->levels.repetitions);
     hl_runs_clear(&chunk->indices);
     chunk->plain.size = chunk->plain_size = 0;
-    return plain_size;
+    return page;
 }
 
 void hl_chunk_end(hl_chunk *chunk)

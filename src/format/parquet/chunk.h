@@ -6,6 +6,7 @@
 
 #include "format/parquet/dictionary.h"
 #include "format/parquet/levels.h"
+#include "format/parquet/page.h"
 
 typedef struct hl_chunk {
     const hl_leaf *leaf;
@@ -20,7 +21,7 @@ typedef struct hl_chunk {
     /* The open page. */
     hl_levels levels;
     hl_runs indices;
-    hl_buf plain;
+    hl_buf plain; /* Unless it is empty, it begins with room for a few levels. */
     size_t plain_size; /* What `indices` would take in plain encoding. */
 } hl_chunk;
 
@@ -44,9 +45,9 @@ static inline size_t hl_chunk_page_levels(const hl_chunk *chunk)
 
 bool hl_chunk_page_is_full(const hl_chunk *chunk);
 
-/* Appends the open page, which is not empty, to `out`. It holds indices unless `is_plain` is set afterwards.
- * Returns how many bytes at its end are plain values; booleans do not count. */
-size_t hl_chunk_end_page(hl_chunk *chunk, hl_buf *out);
+/* Gives the open page, which is not empty. It holds indices unless `is_plain` is set afterwards. Its bytes are in
+ * `scratch` or in the chunk, until either is next used. */
+hl_page hl_chunk_end_page(hl_chunk *chunk, hl_buf *scratch);
 
 /* After the last page. */
 void hl_chunk_end(hl_chunk *chunk);

@@ -133,18 +133,34 @@ static inline hl_view next_value(const char **at, size_t width)
     return hl_view_at(*at - size, size);
 }
 
+/* The first eight bytes as a number, which settles most comparisons; 0 if there are fewer. */
+static inline uint64_t head_of(hl_view value)
+{
+    uint64_t head = 0;
+    if (value.size >= sizeof head)
+        memcpy(&head, value.data, sizeof head);
+    return __builtin_bswap64(head);
+}
+
 /* With a `width`, the values are decimals. */
 static inline void widen_bytes(hl_plain_range *range, hl_view plain, size_t width)
 {
     const char *at = plain.data;
     hl_view min = range->has_values ? hl_buf_view(&range->min) : next_value(&at, width);
     hl_view max = range->has_values ? hl_buf_view(&range->max) : min;
+    uint64_t min_head = UINT64_MAX;
+    uint64_t max_head = 0;
     while (at < plain.data + plain.size) {
         hl_view value = next_value(&at, width);
+        uint64_t head = width ? 0 : head_of(value);
+        if (head > min_head && head < max_head)
+            continue;
         if (is_less(max, value, width))
             max = value;
         else if (is_less(value, min, width))
             min = value;
+        min_head = min.size < sizeof head ? UINT64_MAX : head_of(min);
+        max_head = head_of(max);
     }
     set_range(range, min, max);
 }

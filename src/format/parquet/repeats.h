@@ -7,14 +7,7 @@
 #define ZSTD_STATIC_LINKING_ONLY /* For sequences, which the shared library exports too. */
 #include <zstd.h>
 
-#include "base/buf.h"
-
-/* A data page, which ends with `plain_size` bytes of values in plain encoding. */
-typedef struct hl_page {
-    hl_view bytes;
-    size_t plain_size;
-    size_t width; /* Of a value; 0 if each follows its length. */
-} hl_page;
+#include "format/parquet/page.h"
 
 typedef HL_VEC(ZSTD_Sequence) hl_repeats;
 

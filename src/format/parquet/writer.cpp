@@ -1,5 +1,7 @@
 /* libparquet frames the pages that chunk.c fills, and writes the footer. */
 
+#include <utility>
+
 #include <arrow/memory_pool.h>
 #include <arrow/util/key_value_metadata.h>
 #include <parquet/column_page.h>
@@ -89,10 +91,19 @@ class Sink final : public arrow::io::OutputStream
     }
 };
 
+/* Compressed, and held until its row group ends. */
+struct Page {
+    std::unique_ptr<char, decltype(&free)> bytes;
+    size_t size;
+    size_t raw_size;
+    size_t levels;
+    Encoding::type encoding;
+};
+
 struct Column {
     hl_chunk chunk;
     hl_zstd_habit habit;
-    std::vector<parquet::DataPageV1> pages; /* Compressed, and held until their row group ends. */
+    std::vector<Page> pages;
 };
 
 /* Whether these rows would make the same pages of both. */
@@ -116,11 +127,6 @@ bool find_codec(std::string_view name, Compression::type *out)
             return true;
     }
     return false;
-}
-
-std::shared_ptr<arrow::Buffer> copy_of(hl_view bytes)
-{
-    return arrow::Buffer::FromString({bytes.data, bytes.size});
 }
 
 parquet::EncodedStatistics statistics_of(const hl_chunk &chunk)
@@ -153,7 +159,7 @@ struct hl_parquet_writer {
     size_t page_bytes = 0; /* Held by all columns. */
     bool is_usable = true;
     hl_chunk_scratch scratch{};
-    hl_buf page{};
+    hl_buf page_scratch{};
     hl_buf compressed{};
     /* The record key, and the column that it came from. While the two are alike, the first's chunk serves for both. */
     Column *key = nullptr;
@@ -173,7 +179,7 @@ struct hl_parquet_writer {
         hl_vec_free(&leaves);
         hl_vec_free(&scratch.rows);
         hl_buf_free(&scratch.values);
-        hl_buf_free(&page);
+        hl_buf_free(&page_scratch);
         hl_buf_free(&compressed);
         hl_zstd_free(&zstd);
     }
@@ -203,16 +209,13 @@ struct hl_parquet_writer {
         check(sink->Write(parquet::kParquetMagic, sizeof parquet::kParquetMagic));
     }
 
-    hl_view compress_page(Column &column, size_t plain_size)
+    void compress_page(Column &column, const hl_page &whole)
     {
+        hl_view page = whole.bytes;
         if (codec_type == Compression::UNCOMPRESSED)
-            return hl_buf_view(&page);
-        compressed.size = 0;
-        if (codec_type == Compression::ZSTD) {
-            hl_page whole{hl_buf_view(&page), plain_size, hl_plain_width(column.chunk.leaf->field)};
-            hl_zstd_page(&zstd, &column.habit, &whole, &compressed);
-            return hl_buf_view(&compressed);
-        }
+            return hl_buf_append_view(&compressed, page);
+        if (codec_type == Compression::ZSTD)
+            return hl_zstd_page(&zstd, &column.habit, &whole, &compressed);
         size_t block = codec_type == Compression::LZ4_HADOOP ? lz4_block_bytes : page.size;
         for (size_t start = 0; start < page.size; start += block) {
             const auto *from = reinterpret_cast<const uint8_t *>(page.data + start);
@@ -221,7 +224,6 @@ struct hl_parquet_writer {
             auto *to = reinterpret_cast<uint8_t *>(hl_buf_reserve(&compressed, room));
             compressed.size += take(codec->Compress(size, from, room, to));
         }
-        return hl_buf_view(&compressed);
     }
 
     void end_page(Column &column)
@@ -229,13 +231,16 @@ struct hl_parquet_writer {
         size_t levels = hl_chunk_page_levels(&column.chunk);
         if (!levels)
             return;
-        page.size = 0;
-        size_t plain_size = hl_chunk_end_page(&column.chunk, &page);
-        auto bytes = copy_of(compress_page(column, plain_size));
-        column.pages.emplace_back(bytes, static_cast<int32_t>(levels),
-                                  column.chunk.is_plain ? Encoding::PLAIN : Encoding::PLAIN_DICTIONARY, Encoding::RLE,
-                                  Encoding::RLE, static_cast<int64_t>(page.size));
-        page_bytes += bytes->size();
+        hl_page page = hl_chunk_end_page(&column.chunk, &page_scratch);
+        compress_page(column, page);
+        /* Giving back the spare room is cheaper than a copy. */
+        hl_buf packed = std::exchange(compressed, {});
+        column.pages.push_back({{static_cast<char *>(hl_realloc(packed.data, packed.size, 1)), free},
+                                packed.size,
+                                page.bytes.size,
+                                levels,
+                                column.chunk.is_plain ? Encoding::PLAIN : Encoding::PLAIN_DICTIONARY});
+        page_bytes += packed.size;
     }
 
     /* Returns its size before compression. */
@@ -254,8 +259,10 @@ struct hl_parquet_writer {
                                                 static_cast<int32_t>(chunk.dictionary.entries.count),
                                                 Encoding::PLAIN_DICTIONARY});
         }
-        for (const parquet::DataPageV1 &data : column.pages)
-            size += pages->WriteDataPage(data);
+        for (const Page &page : column.pages)
+            size += pages->WriteDataPage(parquet::DataPageV1(arrow::Buffer::Wrap(page.bytes.get(), page.size),
+                                          static_cast<int32_t>(page.levels), page.encoding, Encoding::RLE,
+                                          Encoding::RLE, static_cast<int64_t>(page.raw_size)));
         chunk_metadata->SetStatistics(statistics_of(chunk));
         pages->Close(chunk.needs_dictionary, chunk.needs_dictionary && chunk.is_plain);
         return size;

@@ -17,6 +17,7 @@ typedef struct hl_kafka_message {
     void *owned;    /* Freed with the message, if not NULL. */
     uint32_t bytes; /* The memory that consuming it gives back. */
     bool is_lent;   /* `owned` is librdkafka's message. */
+    bool has_margins; /* Around its value, as hl_records describes them. */
 } hl_kafka_message;
 
 typedef struct hl_lane {

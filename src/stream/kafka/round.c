@@ -110,16 +110,21 @@ static bool is_any_expected(const hl_fetcher *fetcher)
 static void list_values(hl_round *round, hl_fetcher *fetcher)
 {
     size_t most = HL_MAX(round->target_bytes / fetcher->lanes.message_bytes, 1) * 2;
+    bool have_margins = true;
     for (size_t i = 0; i < fetcher->lanes.count; i++) {
         hl_lane *lane = &fetcher->lanes.items[i];
         hl_claim *claim = &round->claims.items[i];
         claim->granted = HL_MIN(HL_MIN(claim->granted, hl_lane_count(lane)), most - round->values.count);
         hl_vec_reserve(&round->values, round->values.count + claim->granted);
-        for (size_t j = 0; j < claim->granted; j++)
-            round->values.items[round->values.count + j] = lane->messages.items[lane->first + j].value;
+        for (size_t j = 0; j < claim->granted; j++) {
+            const hl_kafka_message *message = &lane->messages.items[lane->first + j];
+            round->values.items[round->values.count + j] = message->value;
+            have_margins &= message->has_margins;
+        }
         round->values.count += claim->granted;
         hl_lane_lend(lane);
     }
+    round->have_margins = have_margins;
 }
 
 static void take_back(hl_round *round, hl_fetcher *fetcher)

@@ -15,6 +15,7 @@ typedef struct hl_round {
     size_t first_lane;   /* Which gets what cannot be divided. */
 
     HL_VEC(hl_view) values;
+    bool have_margins;
     HL_VEC(hl_claim) claims; /* By lane. Once it is picked, `granted` of the lane's messages are in `values`. */
     int64_t waiting_since_us;
 } hl_round;

@@ -160,7 +160,8 @@ static hl_status kafka_peek(hl_source *self, size_t limit, int timeout_ms, hl_me
     if (status != HL_OK)
         return status;
     hl_round_pick(&source->intake.round, &source->intake.fetcher, limit, timeout_ms);
-    *out = (hl_messages){source->intake.round.values.items, source->intake.round.values.count};
+    const hl_round *round = &source->intake.round;
+    *out = (hl_messages){round->values.items, round->values.count, round->have_margins};
     if (!out->count)
         return check_patience(source, hl_monotonic_us() - start_us, err);
     source->waited_us = 0;

@@ -83,7 +83,7 @@ static ptrdiff_t read_records(hl_cursor in, const header *batch, const hl_lane *
         last_delta = delta;
         int64_t offset = batch->first_offset + delta;
         out[kept] = (hl_kafka_message){value, key, offset, has_append_time ? batch->last_time_ms : (int64_t)time_ms,
-                                       .bytes = sizeof *out};
+                                       .bytes = sizeof *out, .has_margins = true};
         kept += offset >= first_wanted && offset < stop;
     }
     return in.left ? -1 : kept;
@@ -119,16 +119,22 @@ static const char *read_content(hl_cursor in, const header *batch, hl_unpacker *
         return NULL;
     hl_buf unpacked = {0};
     unsigned codec = batch->attributes & CODEC_BITS;
-    if (codec && !hl_unpack(unpacker, codec, hl_view_at(in.at, in.left), memory_limit, &unpacked)) {
+    if (!codec)
+        return add_records(in, unpacked, batch, memory_limit, lanes, lane);
+    hl_buf_extend(&unpacked, HL_MESSAGE_MARGIN);
+    if (!hl_unpack(unpacker, codec, hl_view_at(in.at, in.left), memory_limit, &unpacked)) {
         hl_buf_free(&unpacked);
         return "is too large or too damaged to unpack";
     }
     /* Many small batches may wait in the lanes, so none keeps room to spare. */
-    if (unpacked.capacity > unpacked.size + unpacked.size / 4 + 1) {
-        unpacked.capacity = unpacked.size + 1;
-        unpacked.data = hl_realloc(unpacked.data, unpacked.capacity, 1);
+    size_t needed = unpacked.size + HL_BATCH_MARGIN;
+    if (unpacked.capacity < needed || unpacked.capacity > needed + needed / 4) {
+        unpacked.capacity = needed;
+        unpacked.data = hl_realloc(unpacked.data, needed, 1);
     }
-    return add_records(codec ? hl_cursor_over(hl_buf_view(&unpacked)) : in, unpacked, batch, memory_limit, lanes, lane);
+    hl_cursor records = hl_cursor_over(hl_buf_view(&unpacked));
+    hl_cursor_bytes(&records, HL_MESSAGE_MARGIN);
+    return add_records(records, unpacked, batch, memory_limit, lanes, lane);
 }
 
 hl_status hl_record_batch_read(hl_view bytes, hl_unpacker *unpacker, size_t memory_limit, hl_lanes *lanes,

@@ -3,12 +3,15 @@
 
 /* Kafka's record batches, in the format of release 0.11 and later. */
 
+#include "decode/records.h"
 #include "stream/kafka/direct/unpack.h"
 #include "stream/kafka/lanes.h"
 
 enum {
     /* The first offset, and the size of the rest. */
-    HL_BATCH_PREFIX_BYTES = 12
+    HL_BATCH_PREFIX_BYTES = 12,
+    /* To be readable past a batch. Before its first value, its header is margin enough. */
+    HL_BATCH_MARGIN = HL_MESSAGE_MARGIN + 1,
 };
 
 /* The whole batch's, from its prefix. */

@@ -153,7 +153,7 @@ static void read_batches(reply *self, hl_lane *lane, size_t total)
 {
     hl_wire *wire = &self->leader->wire;
     hl_lanes *lanes = self->terms->lanes;
-    record_set set = {hl_realloc(NULL, total, 1), .total = total};
+    record_set set = {hl_realloc(NULL, total + HL_BATCH_MARGIN, 1), .total = total};
     size_t borrowers_end = 0;
     for (size_t start = 0; !lane->is_over && read_up_to(wire, &set, start + HL_BATCH_PREFIX_BYTES);) {
         hl_view batch = hl_view_at(set.data + start, hl_record_batch_size(set.data + start));
