@@ -16,6 +16,7 @@ typedef struct job {
     hl_task follow; /* May be NULL, and then so is the next. */
     bool *has_succeeded;
     void *context;
+    void (*chore)(void *context); /* NULL while a thread is at it. */
     const hl_log_scope *scope;
     hl_cancellation *cancellation;
     size_t count;
@@ -57,7 +58,7 @@ static void note_failure(job *current, size_t index, hl_status status, const hl_
     }
 }
 
-/* These two are called and left with the lock held. */
+/* These three are called and left with the lock held. */
 static void run_next_task(hl_pool *pool, job *current)
 {
     size_t index = current->started++;
@@ -75,6 +76,19 @@ static void run_next_task(hl_pool *pool, job *current)
     if (current->follow)
         current->has_succeeded[index] = status == HL_OK;
     if ((--current->running == 0 || current->follow) && !has_work(current))
+        pthread_cond_broadcast(&pool->job_ended);
+}
+
+static void do_chore(hl_pool *pool, job *current)
+{
+    void (*chore)(void *) = current->chore;
+    current->chore = NULL;
+    current->running++;
+    pthread_mutex_unlock(&pool->lock);
+    chore(current->context);
+    pthread_mutex_lock(&pool->lock);
+    current->chore = chore;
+    if (--current->running == 0)
         pthread_cond_broadcast(&pool->job_ended);
 }
 
@@ -112,7 +126,10 @@ static void *work(void *argument)
         }
         candidate->helpers_left--;
         hl_log_enter(candidate->scope);
-        run_next_task(pool, candidate);
+        if (candidate->chore)
+            do_chore(pool, candidate);
+        if (has_work(candidate))
+            run_next_task(pool, candidate);
         candidate->helpers_left++;
     }
     pthread_mutex_unlock(&pool->lock);
@@ -194,10 +211,10 @@ hl_status hl_pool_run_sparing(hl_pool *pool, size_t spared, size_t count, hl_tas
     return status;
 }
 
-hl_status hl_pool_run_followed(hl_pool *pool, size_t count, hl_task task, hl_task follow, void *context, hl_error *err)
+hl_status hl_pool_run_pipelined(hl_pool *pool, size_t count, hl_pipelined_tasks tasks, void *context, hl_error *err)
 {
     bool *has_succeeded = hl_alloc(count, sizeof *has_succeeded);
-    hl_status status = run(pool, 0, (job){task, follow, has_succeeded, context, .count = count, .err = err});
+    hl_status status = run(pool, 0, (job){tasks.task, tasks.follow, has_succeeded, context, tasks.chore, .count = count, .err = err});
     free(has_succeeded);
     return status;
 }

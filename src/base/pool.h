@@ -31,9 +31,16 @@ HL_MUST_USE hl_status hl_pool_run(hl_pool *pool, size_t count, hl_task task, voi
 HL_MUST_USE hl_status hl_pool_run_sparing(hl_pool *pool, size_t spared, size_t count, hl_task task, void *context,
                                           hl_error *err);
 
-/* The same, for short tasks that take no memory of their own: in a shared pool it does not wait for its turn. Once a
- * task and all before it have succeeded, the calling thread runs `follow` for its index, while later tasks go on. */
-HL_MUST_USE hl_status hl_pool_run_followed(hl_pool *pool, size_t count, hl_task task, hl_task follow, void *context,
+typedef struct hl_pipelined_tasks {
+    hl_task task;
+    /* Once a task and all before it have succeeded, the calling thread runs this for its index, while later tasks go on. */
+    hl_task follow;
+    /* May be NULL. Other threads than the caller's do this between their tasks, one at a time. */
+    void (*chore)(void *context);
+} hl_pipelined_tasks;
+
+/* As hl_pool_run, for short tasks that take no memory of their own: in a shared pool it does not wait for its turn. */
+HL_MUST_USE hl_status hl_pool_run_pipelined(hl_pool *pool, size_t count, hl_pipelined_tasks tasks, void *context,
                                            hl_error *err);
 
 /* Accepts NULL. No run may be in progress. */

@@ -202,12 +202,14 @@ static hl_status deliver_chunk(void *context, size_t index, hl_error *err)
     feed->is_cut_short = consumed < next->records.count;
     feed->needs_wider_schema |= feed->is_cut_short && feed->pipeline->decoder;
     feed->charged_us = hl_pipeline_charge(feed->pipeline, HL_STAGE_ROUTE, start_us);
-    /* A lone thread would only push the round out of its cache. */
-    if (feed->runtime->threads > 1 && feed->source->ops->read_ahead) {
-        feed->source->ops->read_ahead(feed->source);
-        feed->charged_us = hl_pipeline_charge(feed->pipeline, HL_STAGE_FETCH, feed->charged_us);
-    }
     return status;
+}
+
+/* Not on the coordinator, whose routing is the one step that threads cannot share. */
+static void read_ahead(void *context)
+{
+    hl_source *source = ((const hl_feed *)context)->source;
+    source->ops->read_ahead(source);
 }
 
 hl_status hl_feed_add(hl_feed *feed, hl_messages messages, size_t *consumed, hl_error *err)
@@ -215,8 +217,8 @@ hl_status hl_feed_add(hl_feed *feed, hl_messages messages, size_t *consumed, hl_
     feed->consumed = 0;
     feed->is_cut_short = false;
     feed->charged_us = hl_monotonic_us();
-    hl_status status = hl_pool_run_followed(feed->runtime->pool, cut_into_chunks(feed, messages), prepare_chunk,
-                                            deliver_chunk, feed, err);
+    const hl_pipelined_tasks tasks = {prepare_chunk, deliver_chunk, feed->source->ops->read_ahead ? read_ahead : NULL};
+    hl_status status = hl_pool_run_pipelined(feed->runtime->pool, cut_into_chunks(feed, messages), tasks, feed, err);
     *consumed = feed->consumed;
     return status;
 }

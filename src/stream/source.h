@@ -57,7 +57,8 @@ typedef struct hl_source_ops {
     void (*confirm)(hl_source *self);
     void (*list_ranges)(const hl_source *self, hl_offset_ranges *out);
     void (*destroy)(hl_source *self);
-    /* Takes in messages that have arrived, without waiting. Those that are lent stay so. May be NULL. */
+    /* Takes in messages that have arrived, without waiting. Those that are lent stay so. Any thread, beside calls of
+     * `origin` alone. May be NULL. */
     void (*read_ahead)(hl_source *self);
 } hl_source_ops;
 

@@ -84,12 +84,23 @@ typedef struct procession {
     tally counts;
     pthread_t caller;
     size_t followed;
+    atomic_int at_chore;
+    atomic_bool has_misplaced_chore;
 } procession;
 
 static hl_status fail_at_90(void *context, size_t index, hl_error *err)
 {
     ((procession *)context)->counts.runs[index]++;
     return index == 90 ? hl_fail(err, HL_IO, "task 90 failed") : HL_OK;
+}
+
+static void note_chore(void *context)
+{
+    procession *self = context;
+    if (self->at_chore++ || pthread_equal(self->caller, pthread_self()))
+        self->has_misplaced_chore = true;
+    sched_yield();
+    self->at_chore--;
 }
 
 static hl_status follow_in_order(void *context, size_t index, hl_error *err)
@@ -106,10 +117,12 @@ static void the_caller_follows_each_task_in_order_up_to_a_failure(void **state)
         hl_pool *pool = hl_pool_new(threads);
         procession whole = {.caller = pthread_self()};
         procession cut = {.caller = pthread_self()};
-        assert_ok(hl_pool_run_followed(pool, 90, fail_at_90, follow_in_order, &whole, &test_err));
-        assert_fails(hl_pool_run_followed(pool, TASKS, fail_at_90, follow_in_order, &cut, &test_err), HL_IO, "task 90");
+        const hl_pipelined_tasks tasks = {fail_at_90, follow_in_order, note_chore};
+        assert_ok(hl_pool_run_pipelined(pool, 90, tasks, &whole, &test_err));
+        assert_fails(hl_pool_run_pipelined(pool, TASKS, tasks, &cut, &test_err), HL_IO, "task 90");
         assert_int_equal(whole.followed, 90);
         assert_int_equal(cut.followed, 90);
+        assert_false(whole.has_misplaced_chore || whole.at_chore || cut.has_misplaced_chore || cut.at_chore);
         hl_pool_free(pool);
     }
 }

@@ -114,6 +114,8 @@ static rd_kafka_conf_t *make_conf(const hl_properties *settings, const hl_kafka_
     trust_by_default(conf, settings, "https.ca.location", "https.ca.pem");
     set(conf, "client.id", HL_KAFKA_CLIENT_ID);
     set(conf, "enable.metrics.push", "false");
+    /* Half of this passes between two connections, such as to the first broker named and to one that it names. */
+    set(conf, "reconnect.backoff.ms", "20");
     set(conf, "reconnect.backoff.max.ms", "1000");
     for (const hl_kafka_setting *own = role->settings; own->key; own++)
         set(conf, own->key, own->value);

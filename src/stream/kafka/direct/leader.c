@@ -5,7 +5,7 @@
 #include "base/clock.h"
 
 #define SMALLEST_FETCH (4 * HL_KIB)
-#define LARGEST_FETCH HL_MIB /* More is no faster. */
+#define LARGEST_FETCH (3 * HL_MIB) /* With less, a busy stream waits for round trips. */
 #define SMALLEST_READ (32 * HL_KIB)
 #define MAX_BATCH_MEMORY (32 * HL_MIB)
 
