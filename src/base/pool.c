@@ -22,7 +22,9 @@ typedef struct job {
     size_t count;
     size_t started;
     size_t running;
-    size_t helpers_left; /* Workers that may still join in. */
+    size_t helpers_left; /* Workers that may still join in, */
+    size_t spared;       /* of which these are left to other runs while `owner` spares any. */
+    const hl_pool *owner;
     size_t failed_index;
     hl_status status;
     hl_error *err;
@@ -38,6 +40,7 @@ struct hl_pool {
     pthread_cond_t job_ended;
     job *newest; /* Served first, so that a commit does not queue behind a long compaction. */
     bool closing;
+    bool spares_none; /* Under the lock of `whole`. */
     hl_cancellation *cancellation;
     HL_VEC(pthread_t) workers;
 };
@@ -47,6 +50,11 @@ static _Thread_local size_t tasks_begun; /* And not ended, on this thread. */
 static bool has_work(const job *candidate)
 {
     return candidate->status == HL_OK && candidate->started < candidate->count;
+}
+
+static bool wants_helper(const job *candidate)
+{
+    return has_work(candidate) && candidate->helpers_left > (candidate->owner->spares_none ? 0 : candidate->spared);
 }
 
 static void note_failure(job *current, size_t index, hl_status status, const hl_error *err)
@@ -118,7 +126,7 @@ static void *work(void *argument)
     pthread_mutex_lock(&pool->lock);
     while (!pool->closing) {
         job *candidate = pool->newest;
-        while (candidate && !(has_work(candidate) && candidate->helpers_left))
+        while (candidate && !wants_helper(candidate))
             candidate = candidate->older;
         if (!candidate) {
             pthread_cond_wait(&pool->work_arrived, &pool->lock);
@@ -175,13 +183,15 @@ hl_pool *hl_pool_new_part(hl_pool *whole, size_t threads)
 static hl_status run(hl_pool *pool, size_t spared, job current)
 {
     current.scope = hl_log_current_scope();
-    current.helpers_left = pool->helpers - HL_MIN(spared, pool->helpers);
+    current.helpers_left = pool->helpers;
+    current.spared = spared;
+    current.owner = pool;
     current.cancellation = pool->cancellation;
     pool = pool->whole;
     pthread_mutex_lock(&pool->lock);
     current.older = pool->newest;
     pool->newest = &current;
-    if (current.count > 1 && current.helpers_left)
+    if (current.count > 1 && wants_helper(&current))
         pthread_cond_broadcast(&pool->work_arrived);
 
     take_part(pool, &current);
@@ -209,6 +219,14 @@ hl_status hl_pool_run_sparing(hl_pool *pool, size_t spared, size_t count, hl_tas
     hl_status status = run(pool, spared, wanted);
     hl_seats_leave(seats, seat);
     return status;
+}
+
+void hl_pool_spare_none(hl_pool *pool, bool spares_none)
+{
+    pthread_mutex_lock(&pool->whole->lock);
+    pool->spares_none = spares_none;
+    pthread_cond_broadcast(&pool->whole->work_arrived);
+    pthread_mutex_unlock(&pool->whole->lock);
 }
 
 hl_status hl_pool_run_pipelined(hl_pool *pool, size_t count, hl_pipelined_tasks tasks, void *context, hl_error *err)

@@ -1,6 +1,7 @@
 #ifndef HL_BASE_POOL_H
 #define HL_BASE_POOL_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #include "base/cancellation.h"
@@ -30,6 +31,9 @@ HL_MUST_USE hl_status hl_pool_run(hl_pool *pool, size_t count, hl_task task, voi
 /* The same, for long tasks: `spared` of the pool's threads stay free for other runs. */
 HL_MUST_USE hl_status hl_pool_run_sparing(hl_pool *pool, size_t spared, size_t count, hl_task task, void *context,
                                           hl_error *err);
+
+/* While this is set, such runs get all threads, also those that have begun. For when no other run will come. */
+void hl_pool_spare_none(hl_pool *pool, bool spares_none);
 
 typedef struct hl_pipelined_tasks {
     hl_task task;

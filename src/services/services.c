@@ -115,9 +115,12 @@ static hl_status unless_outdated(const hl_services *services, hl_status status)
 
 static hl_status collect_all(hl_services *services, hl_error *err)
 {
+    hl_pool *pool = services->request.writer->runtime->pool;
+    hl_pool_spare_none(pool, true);
     hl_status status = HL_OK;
     for (lane *at = services->lanes; status == HL_OK && at != services->lanes + HL_COUNT(all_services); at++)
         status = forgive(at, collect(at, true, err), err);
+    hl_pool_spare_none(pool, false);
     return status;
 }
 

@@ -80,6 +80,31 @@ static void a_spared_thread_takes_no_task(void **state)
     hl_pool_free(pool);
 }
 
+typedef struct meeting {
+    hl_pool *pool;
+    pthread_barrier_t barrier;
+} meeting;
+
+static hl_status wait_for_another(void *context, size_t index, hl_error *err)
+{
+    (void)err;
+    meeting *self = context;
+    if (index == 0)
+        hl_pool_spare_none(self->pool, true);
+    pthread_barrier_wait(&self->barrier);
+    return HL_OK;
+}
+
+static void a_spared_thread_joins_a_run_once_none_is_spared(void **state)
+{
+    (void)state;
+    meeting self = {hl_pool_new(2)};
+    pthread_barrier_init(&self.barrier, NULL, 2);
+    assert_ok(hl_pool_run_sparing(self.pool, 1, 2, wait_for_another, &self, &test_err));
+    pthread_barrier_destroy(&self.barrier);
+    hl_pool_free(self.pool);
+}
+
 typedef struct procession {
     tally counts;
     pthread_t caller;
@@ -134,6 +159,7 @@ int main(void)
         cmocka_unit_test(the_lowest_failure_is_reported_and_no_more_tasks_start),
         cmocka_unit_test(the_caller_follows_each_task_in_order_up_to_a_failure),
         cmocka_unit_test(a_spared_thread_takes_no_task),
+        cmocka_unit_test(a_spared_thread_joins_a_run_once_none_is_spared),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
