@@ -1,7 +1,7 @@
 #include "base/pool.h"
 
 #include <pthread.h>
-#include <stdbool.h>
+#include <stdint.h>
 
 #include "base/log.h"
 #include "base/memory.h"
@@ -25,6 +25,7 @@ typedef struct job {
     size_t helpers_left; /* Workers that may still join in, */
     size_t spared;       /* of which these are left to other runs while `owner` spares any. */
     const hl_pool *owner;
+    bool comes_last;
     size_t failed_index;
     hl_status status;
     hl_error *err;
@@ -55,6 +56,18 @@ static bool has_work(const job *candidate)
 static bool wants_helper(const job *candidate)
 {
     return has_work(candidate) && candidate->helpers_left > (candidate->owner->spares_none ? 0 : candidate->spared);
+}
+
+static job *find_job(const hl_pool *pool)
+{
+    job *last_resort = NULL;
+    for (job *candidate = pool->newest; candidate; candidate = candidate->older) {
+        if (wants_helper(candidate) && !candidate->comes_last)
+            return candidate;
+        if (wants_helper(candidate))
+            last_resort = candidate;
+    }
+    return last_resort;
 }
 
 static void note_failure(job *current, size_t index, hl_status status, const hl_error *err)
@@ -125,9 +138,7 @@ static void *work(void *argument)
     hl_pool *pool = argument;
     pthread_mutex_lock(&pool->lock);
     while (!pool->closing) {
-        job *candidate = pool->newest;
-        while (candidate && !wants_helper(candidate))
-            candidate = candidate->older;
+        job *candidate = find_job(pool);
         if (!candidate) {
             pthread_cond_wait(&pool->work_arrived, &pool->lock);
             continue;
@@ -180,11 +191,10 @@ hl_pool *hl_pool_new_part(hl_pool *whole, size_t threads)
     return part;
 }
 
-static hl_status run(hl_pool *pool, size_t spared, job current)
+static hl_status run(hl_pool *pool, size_t most_helpers, job current)
 {
     current.scope = hl_log_current_scope();
-    current.helpers_left = pool->helpers;
-    current.spared = spared;
+    current.helpers_left = HL_MIN(pool->helpers, most_helpers);
     current.owner = pool;
     current.cancellation = pool->cancellation;
     pool = pool->whole;
@@ -211,12 +221,12 @@ hl_status hl_pool_run(hl_pool *pool, size_t count, hl_task task, void *context, 
 
 hl_status hl_pool_run_sparing(hl_pool *pool, size_t spared, size_t count, hl_task task, void *context, hl_error *err)
 {
-    const job wanted = {.task = task, .context = context, .count = count, .err = err};
+    const job wanted = {.task = task, .context = context, .count = count, .spared = spared, .err = err};
     hl_seats *seats = pool->whole->seats;
     if (!seats || !count || tasks_begun)
-        return run(pool, spared, wanted);
+        return run(pool, SIZE_MAX, wanted);
     hl_seat seat = hl_seats_take(seats);
-    hl_status status = run(pool, spared, wanted);
+    hl_status status = run(pool, SIZE_MAX, wanted);
     hl_seats_leave(seats, seat);
     return status;
 }
@@ -229,10 +239,15 @@ void hl_pool_spare_none(hl_pool *pool, bool spares_none)
     pthread_mutex_unlock(&pool->whole->lock);
 }
 
+hl_status hl_pool_run_among_idle(hl_pool *pool, size_t most_helpers, size_t count, hl_task task, void *context, hl_error *err)
+{
+    return run(pool, most_helpers, (job){.task = task, .context = context, .count = count, .comes_last = true, .err = err});
+}
+
 hl_status hl_pool_run_pipelined(hl_pool *pool, size_t count, hl_pipelined_tasks tasks, void *context, hl_error *err)
 {
     bool *has_succeeded = hl_alloc(count, sizeof *has_succeeded);
-    hl_status status = run(pool, 0, (job){tasks.task, tasks.follow, has_succeeded, context, tasks.chore, .count = count, .err = err});
+    hl_status status = run(pool, SIZE_MAX, (job){tasks.task, tasks.follow, has_succeeded, context, tasks.chore, .count = count, .err = err});
     free(has_succeeded);
     return status;
 }

@@ -9,6 +9,7 @@
 extern "C" {
 #endif
 
+#include "base/pool.h"
 #include "base/properties.h"
 #include "columns/predicate.h"
 #include "storage/storage.h"
@@ -62,6 +63,7 @@ void hl_parquet_reader_free(hl_parquet_reader *reader);
 typedef struct hl_parquet_settings {
     const char *codec;      /* zstd, snappy, gzip, lz4 or none. */
     size_t row_group_bytes; /* About the most that the writer holds in memory. */
+    hl_pool *pool;          /* May be NULL. Its idle threads help to encode; the file is the same. */
 } hl_parquet_settings;
 
 typedef struct hl_parquet_writer hl_parquet_writer;

@@ -37,6 +37,7 @@ static hl_status write_group(void *context, size_t number, hl_error *err)
 static hl_status run(hl_job *job, hl_error *err)
 {
     clustering *self = (clustering *)job;
+    self->files.parquet.pool = job->spared_threads ? NULL : self->pool;
     pthread_mutex_lock(&self->running);
     hl_status status = hl_pool_run_sparing(self->pool, job->spared_threads, self->tasks.count, write_group, self, err);
     pthread_mutex_unlock(&self->running);

@@ -13,7 +13,7 @@ hl_status hl_file_context_init(hl_file_context *out, hl_table *table, const hl_t
         .timeline = hl_timeline_copy(timeline),
         .stored = hl_schema_with_meta(schema),
         .carried = hl_schema_make(),
-        .parquet = {settings->codec, hl_runtime_share(runtime, HL_SHARE_FILES) / workers},
+        .parquet = {settings->codec, hl_runtime_share(runtime, HL_SHARE_FILES) / workers, runtime->pool},
         .bloom_false_positive_rate = settings->bloom_false_positive_rate,
         .merge_bytes = hl_runtime_share(runtime, HL_SHARE_MERGE) / workers,
     };

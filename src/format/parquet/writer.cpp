@@ -1,6 +1,6 @@
 /* libparquet frames the pages that chunk.c fills, and writes the footer. */
 
-#include <utility>
+#include <mutex>
 
 #include <arrow/memory_pool.h>
 #include <arrow/util/key_value_metadata.h>
@@ -9,17 +9,16 @@
 #include <parquet/file_writer.h>
 
 #include "format/parquet/bridge.hpp"
+#include "format/parquet/page_packer.hpp"
 #include "format/parquet/statistics.hpp"
 #include "format/parquet/write_schema.hpp"
 
 extern "C" {
 #include "columns/uniform.h"
-#include "format/parquet/chunk.h"
-#include "format/parquet/zstd_page.h"
 }
 
 using hoodlet::check;
-using hoodlet::take;
+using hoodlet::PagePacker;
 using parquet::Compression;
 using parquet::Encoding;
 
@@ -29,10 +28,12 @@ namespace
 constexpr std::string_view record_key_name = "_hoodie_record_key";
 constexpr size_t dictionary_bytes = HL_MIB;
 constexpr size_t longest_statistic = 4096;
-/* Hadoop's LZ4 decompressor fails on a block of more than 256 KiB. */
-constexpr size_t lz4_block_bytes = 128 * HL_KIB;
 /* Higher levels of gzip take several times as long, for a few percent. */
 constexpr int gzip_level = 1;
+/* Each takes a megabyte or two. */
+constexpr size_t most_helpers = 3;
+/* Fewer are encoded before another thread has woken. */
+constexpr size_t values_worth_sharing = 16384;
 
 /* Gathers small writes, so that a small file takes one. */
 class Sink final : public arrow::io::OutputStream
@@ -91,19 +92,19 @@ class Sink final : public arrow::io::OutputStream
     }
 };
 
-/* Compressed, and held until its row group ends. */
-struct Page {
-    std::unique_ptr<char, decltype(&free)> bytes;
-    size_t size;
-    size_t raw_size;
-    size_t levels;
-    Encoding::type encoding;
-};
-
 struct Column {
     hl_chunk chunk;
     hl_zstd_habit habit;
-    std::vector<Page> pages;
+    std::vector<hoodlet::PackedPage> pages; /* Held until their row group ends. */
+    size_t page_bytes;
+
+    void end_page(PagePacker &packer)
+    {
+        if (!hl_chunk_page_levels(&chunk))
+            return;
+        pages.push_back(packer.pack(&chunk, &habit));
+        page_bytes += pages.back().size;
+    }
 };
 
 /* Whether these rows would make the same pages of both. */
@@ -148,19 +149,16 @@ struct hl_parquet_writer {
     size_t row_group_bytes = 0;
     Compression::type codec_type = Compression::UNCOMPRESSED;
     arrow::util::CodecOptions codec_options;
-    std::unique_ptr<arrow::util::Codec> codec; /* For all but zstd. */
-    hl_zstd zstd{};
+    hl_pool *pool = nullptr;
+    std::mutex packers_lock;
+    std::vector<std::unique_ptr<PagePacker>> idle_packers;
     parquet::SchemaDescriptor schema;
     std::unique_ptr<parquet::FileMetaDataBuilder> metadata;
     std::unique_ptr<parquet::FileMetaData> finished;
     hl_leaves leaves{};
     std::vector<Column> columns;
     size_t group_rows = 0;
-    size_t page_bytes = 0; /* Held by all columns. */
     bool is_usable = true;
-    hl_chunk_scratch scratch{};
-    hl_buf page_scratch{};
-    hl_buf compressed{};
     /* The record key, and the column that it came from. While the two are alike, the first's chunk serves for both. */
     Column *key = nullptr;
     Column *twin = nullptr;
@@ -177,16 +175,11 @@ struct hl_parquet_writer {
         for (size_t i = 0; i < leaves.count; i++)
             hl_vec_free(&leaves.items[i].path);
         hl_vec_free(&leaves);
-        hl_vec_free(&scratch.rows);
-        hl_buf_free(&scratch.values);
-        hl_buf_free(&page_scratch);
-        hl_buf_free(&compressed);
-        hl_zstd_free(&zstd);
     }
 
     hl_chunk make_chunk(const hl_leaf *leaf) const
     {
-        return hl_chunk_make(leaf, codec_type == Compression::LZ4_HADOOP ? lz4_block_bytes : dictionary_bytes);
+        return hl_chunk_make(leaf, codec_type == Compression::LZ4_HADOOP ? hoodlet::lz4_block_bytes : dictionary_bytes);
     }
 
     void open(const hl_field &fields)
@@ -201,46 +194,51 @@ struct hl_parquet_writer {
 
         if (codec_type == Compression::GZIP)
             codec_options.compression_level = gzip_level;
-        if (codec_type != Compression::ZSTD)
-            codec = take(arrow::util::Codec::Create(codec_type, codec_options));
         hl_leaves_of(&fields, &leaves);
         for (size_t i = 0; i < leaves.count; i++)
-            columns.push_back({make_chunk(&leaves.items[i]), {}, {}});
+            columns.push_back({make_chunk(&leaves.items[i]), {}, {}, 0});
         check(sink->Write(parquet::kParquetMagic, sizeof parquet::kParquetMagic));
     }
 
-    void compress_page(Column &column, const hl_page &whole)
+    std::unique_ptr<PagePacker> borrow_packer()
     {
-        hl_view page = whole.bytes;
-        if (codec_type == Compression::UNCOMPRESSED)
-            return hl_buf_append_view(&compressed, page);
-        if (codec_type == Compression::ZSTD)
-            return hl_zstd_page(&zstd, &column.habit, &whole, &compressed);
-        size_t block = codec_type == Compression::LZ4_HADOOP ? lz4_block_bytes : page.size;
-        for (size_t start = 0; start < page.size; start += block) {
-            const auto *from = reinterpret_cast<const uint8_t *>(page.data + start);
-            auto size = static_cast<int64_t>(HL_MIN(block, page.size - start));
-            int64_t room = codec->MaxCompressedLen(size, from);
-            auto *to = reinterpret_cast<uint8_t *>(hl_buf_reserve(&compressed, room));
-            compressed.size += take(codec->Compress(size, from, room, to));
-        }
+        std::lock_guard guard(packers_lock);
+        if (idle_packers.empty())
+            return std::make_unique<PagePacker>(codec_type, codec_options);
+        std::unique_ptr<PagePacker> packer = std::move(idle_packers.back());
+        idle_packers.pop_back();
+        return packer;
     }
 
-    void end_page(Column &column)
+    /* Threads that have nothing else to do take some of the columns, which have `rows` to work on. */
+    template <typename Work> hl_status for_each_column(size_t rows, hl_error *err, Work work)
     {
-        size_t levels = hl_chunk_page_levels(&column.chunk);
-        if (!levels)
-            return;
-        hl_page page = hl_chunk_end_page(&column.chunk, &page_scratch);
-        compress_page(column, page);
-        /* Giving back the spare room is cheaper than a copy. */
-        hl_buf packed = std::exchange(compressed, {});
-        column.pages.push_back({{static_cast<char *>(hl_realloc(packed.data, packed.size, 1)), free},
-                                packed.size,
-                                page.bytes.size,
-                                levels,
-                                column.chunk.is_plain ? Encoding::PLAIN : Encoding::PLAIN_DICTIONARY});
-        page_bytes += packed.size;
+        auto task = [&](size_t index, hl_error *failure) {
+            return hoodlet::guard({}, HL_UNSUPPORTED, failure, [&] {
+                std::unique_ptr<PagePacker> packer = borrow_packer();
+                hl_status status = &columns[index] == twin ? HL_OK : work(columns[index], *packer, failure);
+                std::lock_guard guard(packers_lock);
+                idle_packers.push_back(std::move(packer));
+                return status;
+            });
+        };
+        auto call = [](void *context, size_t index, hl_error *failure) {
+            return (*static_cast<decltype(task) *>(context))(index, failure);
+        };
+        if (pool && rows * columns.size() >= values_worth_sharing)
+            return hl_pool_run_among_idle(pool, most_helpers, columns.size(), call, &task, err);
+        hl_status status = HL_OK;
+        for (size_t i = 0; status == HL_OK && i < columns.size(); i++)
+            status = task(i, err);
+        return status;
+    }
+
+    hl_status end_pages(hl_error *err)
+    {
+        return for_each_column(group_rows, err, [](Column &column, PagePacker &packer, hl_error *) {
+            column.end_page(packer);
+            return HL_OK;
+        });
     }
 
     /* Returns its size before compression. */
@@ -259,7 +257,7 @@ struct hl_parquet_writer {
                                                 static_cast<int32_t>(chunk.dictionary.entries.count),
                                                 Encoding::PLAIN_DICTIONARY});
         }
-        for (const Page &page : column.pages)
+        for (const hoodlet::PackedPage &page : column.pages)
             size += pages->WriteDataPage(parquet::DataPageV1(arrow::Buffer::Wrap(page.bytes.get(), page.size),
                                           static_cast<int32_t>(page.levels), page.encoding, Encoding::RLE,
                                           Encoding::RLE, static_cast<int64_t>(page.raw_size)));
@@ -268,35 +266,36 @@ struct hl_parquet_writer {
         return size;
     }
 
-    void end_group()
+    hl_status end_group(hl_error *err)
     {
-        if (!group_rows)
-            return;
+        hl_status status = group_rows ? end_pages(err) : HL_OK;
+        if (status != HL_OK || !group_rows)
+            return status;
         parquet::RowGroupMetaDataBuilder *group = metadata->AppendRowGroup();
         int64_t size = 0;
-        for (Column &column : columns) {
-            end_page(column);
+        for (Column &column : columns)
             size += write_chunk(&column == twin ? *key : column, group->NextColumnChunk());
-        }
         for (Column &column : columns) {
             column.pages.clear();
+            column.page_bytes = 0;
             hl_chunk_free(&column.chunk);
             column.chunk = make_chunk(column.chunk.leaf);
         }
         group->set_num_rows(static_cast<int64_t>(group_rows));
         group->Finish(size);
-        group_rows = page_bytes = 0;
+        group_rows = 0;
+        return HL_OK;
     }
 
     size_t memory() const
     {
-        size_t bytes = page_bytes;
+        size_t bytes = 0;
         for (const Column &column : columns)
-            bytes += hl_chunk_memory(&column.chunk);
+            bytes += column.page_bytes + hl_chunk_memory(&column.chunk);
         return bytes;
     }
 
-    void follow_twin(const hl_batch *rows)
+    hl_status follow_twin(const hl_batch *rows, hl_error *err)
     {
         for (Column &column : columns) {
             if (!has_rows && key && !twin && are_alike(*key, column, rows))
@@ -305,37 +304,31 @@ struct hl_parquet_writer {
                 key = &column;
         }
         has_rows = true;
-        if (twin && !are_alike(*key, *twin, rows)) {
-            end_group();
-            twin = nullptr;
-        }
+        if (!twin || are_alike(*key, *twin, rows))
+            return HL_OK;
+        hl_status status = end_group(err);
+        twin = nullptr;
+        return status;
     }
 
     hl_status add(const hl_batch *rows, size_t start, size_t count, hl_error *err)
     {
-        for (Column &column : columns) {
-            if (&column == twin)
-                continue;
-            hl_status status = hl_chunk_add(&column.chunk, rows, start, count, &scratch, err);
-            if (status != HL_OK)
-                return status;
-            if (hl_chunk_page_is_full(&column.chunk))
-                end_page(column);
-        }
+        hl_status status = for_each_column(count, err, [&](Column &column, PagePacker &packer, hl_error *failure) {
+            hl_status added = hl_chunk_add(&column.chunk, rows, start, count, &packer.chunk_scratch, failure);
+            if (added == HL_OK && hl_chunk_page_is_full(&column.chunk))
+                column.end_page(packer);
+            return added;
+        });
         group_rows += count;
-        if (memory() < row_group_bytes)
-            return HL_OK;
+        if (status != HL_OK || memory() < row_group_bytes)
+            return status;
         /* With many columns, it is the open pages that take the room. */
-        for (Column &column : columns)
-            end_page(column);
-        if (memory() >= row_group_bytes / 4 * 3)
-            end_group();
-        return HL_OK;
+        status = end_pages(err);
+        return status == HL_OK && memory() >= row_group_bytes / 4 * 3 ? end_group(err) : status;
     }
 
-    void finish(const hl_properties *footer)
+    void write_footer(const hl_properties *footer)
     {
-        end_group();
         auto keys = std::make_shared<arrow::KeyValueMetadata>();
         for (size_t i = 0; footer && i < footer->count; i++)
             keys->Append(footer->items[i].key, footer->items[i].value);
@@ -366,6 +359,7 @@ hl_status hl_parquet_writer_open(hl_output *output, const hl_field *schema, cons
                            settings->codec);
         writer->sink = std::make_shared<Sink>(output);
         writer->row_group_bytes = settings->row_group_bytes;
+        writer->pool = settings->pool;
         writer->open(*schema);
         *out = writer.release();
         return HL_OK;
@@ -375,9 +369,7 @@ hl_status hl_parquet_writer_open(hl_output *output, const hl_field *schema, cons
 hl_status hl_parquet_writer_add(hl_parquet_writer *writer, const hl_batch *rows, hl_error *err)
 {
     return writer->attempt(err, [&] {
-        hl_status status = HL_OK;
-        if (rows->length)
-            writer->follow_twin(rows);
+        hl_status status = rows->length ? writer->follow_twin(rows, err) : HL_OK;
         for (size_t start = 0; status == HL_OK && start < rows->length; start += HL_BATCH_ROWS)
             status = writer->add(rows, start, std::min<size_t>(rows->length - start, HL_BATCH_ROWS), err);
         return status;
@@ -387,8 +379,10 @@ hl_status hl_parquet_writer_add(hl_parquet_writer *writer, const hl_batch *rows,
 hl_status hl_parquet_writer_finish(hl_parquet_writer *writer, const hl_properties *footer, hl_error *err)
 {
     return writer->attempt(err, [&] {
-        writer->finish(footer);
-        return HL_OK;
+        hl_status status = writer->end_group(err);
+        if (status == HL_OK)
+            writer->write_footer(footer);
+        return status;
     });
 }
 
