@@ -28,7 +28,7 @@ BUILD := $(WITH_TOOLCHAIN) cmake --build
 CLANG := $(dir $(TOOLCHAIN))clang/bin/clang
 FUZZ_FLAGS := -fsanitize=fuzzer-no-link --sysroot=$(TOOLCHAIN)/x86_64-conda-linux-gnu/sysroot --gcc-toolchain=$(TOOLCHAIN)
 
-THREADED_UNIT_TESTS := test_pool test_seats test_storage test_model
+THREADED_UNIT_TESTS := test_pool test_seats test_storage test_parquet_writer test_model
 THREADED_TESTS := ingest upkeep cluster concurrency verify monitor run record_index
 
 .PHONY: all configure package install dist demo test soak race-test unit-test fuzzers lint format docs bench clean

@@ -21,6 +21,7 @@ from bench import (
     small_commits,
     soak,
     spark_sink,
+    stages,
     transform,
     watching,
 )
@@ -38,6 +39,7 @@ WORKLOADS: dict[str, Callable[[Rig], str]] = {
     "nested": ingest.NESTED.run,
     "hot-keys": ingest.HOT_KEYS.run,
     "small-commits": small_commits.run,
+    "stages": stages.run,
     "threads": scaling.threads,
     "tenfold": scaling.tenfold,
     "latency": latency.run,

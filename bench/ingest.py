@@ -118,12 +118,14 @@ class Ingestion:
                     checked = f"Java Hudi found the {expected['rows']:,} expected rows in each table."
         return writers, checked
 
-    def run_hoodlet(self, rig: Rig, topic: trips.Topic, *more_flags: str, launcher: Sequence[str] = ()) -> Cost:
+    def run_hoodlet(
+        self, rig: Rig, topic: trips.Topic, *more_flags: str, launcher: Sequence[str] = (), name: str = "hoodlet"
+    ) -> Cost:
         flags = ["--brokers", topic.brokers, "--topic", topic.name, "--schema", topic.schema, "--until-caught-up"]
         flags += ["--max-offsets-per-trigger", str(self.scaled(rig, self.per_commit)), *more_flags]
         for key, value in as_text({**TABLE_OPTIONS, **self.options}).items():
             flags += ["-o", f"{key}={value}"]
-        return cost_of_command([*launcher, *command_line("ingest", rig.empty_folder(f"{topic.name}-hoodlet"), *flags)])
+        return cost_of_command([*launcher, *command_line("ingest", rig.empty_folder(f"{topic.name}-{name}"), *flags)])
 
     def with_hoodlet(self, rig: Rig, topic: trips.Topic) -> Outcome:
         cost = rig.median("Hoodlet", lambda: self.run_hoodlet(rig, topic))

@@ -1,6 +1,8 @@
 """How Hoodlet's own costs change with the threads that it has, and with the size of its work."""
 
 import os
+import statistics
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from bench import shapes
@@ -8,67 +10,76 @@ from bench.ingest import APPEND, SIMPLE_UPSERT, Ingestion
 from bench.measure import MIB, Cost, cost_in_process, median_cost
 from bench.report import markdown_table
 from bench.rig import CORES, Rig
+from bench.trips import Topic
 
-ROWS = 400_000
-KEYS = 40_000
 PARTITIONS = 4
+ROUNDS_PER_RUN = 2
+
+
+def compare_threads(rig: Rig, ingestion: Ingestion, topic: Topic) -> list[float]:
+    """One round: the columns of the report. Beside one thread the broker has a core to itself; beside two it has not."""
+
+    def run_on(cores: list[int]) -> Cost:
+        # A service has a thread of its own, whatever --threads says.
+        pinned = ["/usr/bin/taskset", "--cpu-list", ",".join(map(str, cores))]
+        return ingestion.run_hoodlet(rig, topic, f"--threads={len(cores)}", launcher=pinned, name=f"core-{cores[0]}")
+
+    cores = sorted(os.sched_getaffinity(0))[:2]
+    costs = [run_on(cores[:1])]
+    broker_s = cost_in_process(rig.kafka.pid, lambda: costs.append(run_on(cores))).cpu_s
+    one, two = costs
+    with ThreadPoolExecutor(2) as pool:
+        abreast_cpu_s = statistics.mean(cost.cpu_s for cost in pool.map(run_on, [cores[:1], cores[-1:]]))
+    allowed_s = two.wall_s - (broker_s / 2 if CORES <= 2 else 0)
+    return [one.wall_s, two.wall_s, broker_s, one.wall_s / allowed_s, 2 * one.cpu_s / abreast_cpu_s]
 
 
 def by_threads(rig: Rig, ingestion: Ingestion) -> list[str]:
-    """The two take turns. Beside one thread the broker has a core to itself; beside two it takes from theirs."""
     topic = ingestion.fill_topic(rig)
-    costs: dict[int, list[Cost]] = {1: [], 2: []}
-    broker_s = []
-    for _round in range(1 + rig.runs):
-        for threads, runs in costs.items():
-
-            def once(threads: int = threads, runs: list[Cost] = runs) -> None:
-                # A service has a thread of its own, whatever --threads says.
-                cores = ",".join(map(str, sorted(os.sched_getaffinity(0))[:threads]))
-                pinned = ["/usr/bin/taskset", "--cpu-list", cores]
-                runs.append(ingestion.run_hoodlet(rig, topic, "--threads", str(threads), launcher=pinned))
-
-            broker_s.append(cost_in_process(rig.kafka.pid, once).cpu_s)
+    rounds = [compare_threads(rig, ingestion, topic) for _ in range(1 + ROUNDS_PER_RUN * rig.runs)]
     rig.kafka.delete_topic(topic.name)
-    one, two, broker = (
-        sorted(each)[(len(each) - 1) // 2]
-        for each in ([cost.wall_s for cost in costs[1][1:]], [cost.wall_s for cost in costs[2][1:]], broker_s[3::2])
-    )
-    allowed = two - (broker / 2 if CORES <= 2 else 0)
-    return [ingestion.title, f"{one:.2f}", f"{two:.2f}", f"{broker:.2f}", f"{one / allowed:.2f}x"]
+    *seconds, gain, ceiling = map(statistics.median, zip(*rounds[1:], strict=True))
+    return [ingestion.title, *(f"{each:.2f}" for each in seconds), f"{gain:.2f}x", f"{ceiling:.2f}x"]
 
 
 def threads(rig: Rig) -> str:
     rows = [by_threads(rig, ingestion) for ingestion in (APPEND, SIMPLE_UPSERT)]
     header = ["", "One thread, s", "Two threads, s", "The broker's CPU, s", "Gain, allowing for the broker"]
-    return f"### Two threads against one\n\n{markdown_table(header, rows)}"
+    return f"### Two threads against one\n\n{markdown_table([*header, 'The machine gives'], rows)}"
 
 
-def tenfold(rig: Rig) -> str:
+def tenfold_from(rig: Rig, rows: int, keys: int) -> list[list[str]]:
     """The cases take turns, as they may differ less than a machine drifts."""
+    ingestion = replace(SIMPLE_UPSERT, per_commit=rows // 10)
+    first = f"{rig.scaled(rows):,} rows, {rig.scaled(keys):,} keys, {rig.scaled(ingestion.per_commit):,} a commit"
     cases = {
-        f"{rig.scaled(ROWS):,} rows, {rig.scaled(KEYS):,} keys, {PARTITIONS} partitions": (ROWS, KEYS, PARTITIONS),
-        "Ten times the rows": (10 * ROWS, KEYS, PARTITIONS),
-        "Ten times the keys": (ROWS, 10 * KEYS, PARTITIONS),
-        "Ten times the partitions": (ROWS, KEYS, 10 * PARTITIONS),
+        first: (rows, keys, PARTITIONS),
+        "Ten times the rows": (10 * rows, keys, PARTITIONS),
+        "Ten times the keys": (rows, 10 * keys, PARTITIONS),
+        "Ten times the partitions": (rows, keys, 10 * PARTITIONS),
     }
-    ingestion = replace(SIMPLE_UPSERT, per_commit=ROWS // 10)
     topics = {
-        name: shapes.fill_topic(rig, rig.scaled(rows), shapes.keyed(partitions, rig.scaled(keys)) + shapes.measures(8))
-        for name, (rows, keys, partitions) in cases.items()
+        name: shapes.fill_topic(rig, rig.scaled(count), shapes.keyed(folders, rig.scaled(ids)) + shapes.measures(8))
+        for name, (count, ids, folders) in cases.items()
     }
     costs: dict[str, list[Cost]] = {name: [] for name in cases}
-    for _round in range(1 + rig.runs):
+    for _round in range(rig.runs):
         for name, topic in topics.items():
             costs[name].append(ingestion.run_hoodlet(rig, topic))
     for topic in topics.values():
         rig.kafka.delete_topic(topic.name)
-    medians = {name: median_cost(runs[1:]) for name, runs in costs.items()}
+    medians = {name: median_cost(runs) for name, runs in costs.items()}
     record_ns = {name: cost.cpu_s / topics[name].records * 1e9 for name, cost in medians.items()}
-    base_ns = next(iter(record_ns.values()))
-    rows = [
-        [name, f"{record_ns[name]:,.0f}", f"{record_ns[name] / base_ns:.2f}x", f"{cost.peak_bytes / MIB:,.0f}"]
+    return [
+        [name, f"{record_ns[name]:,.0f}", f"{record_ns[name] / record_ns[first]:.2f}x", f"{cost.peak_bytes / MIB:,.0f}"]
         for name, cost in medians.items()
     ]
-    table = markdown_table(["", "CPU a record, ns", "Against the first", "Peak memory, MiB"], rows)
-    return f"### Ten times the size\n\n{ingestion.title}; {rig.scaled(ingestion.per_commit):,} a commit.\n\n{table}"
+
+
+def tenfold(rig: Rig) -> str:
+    """From the size of the upsert workloads, and from a table whose files are all small."""
+    assert SIMPLE_UPSERT.keys
+    header = ["", "CPU a record, ns", "Against the first", "Peak memory, MiB"]
+    sizes = [(SIMPLE_UPSERT.records, SIMPLE_UPSERT.keys), (400_000, 40_000)]
+    tables = "\n\n".join(markdown_table(header, tenfold_from(rig, *size)) for size in sizes)
+    return f"### Ten times the size\n\n{SIMPLE_UPSERT.title}; {PARTITIONS} partitions at first.\n\n{tables}"

@@ -35,7 +35,8 @@ void fuzz_kafka(hl_view input)
         const hl_kafka_message *message = &lane->messages.items[i];
         fuzz_touch(message->key);
         if (message->value.data)
-            fuzz_touch(hl_view_at(message->value.data - HL_MESSAGE_MARGIN, message->value.size + 1 + 2 * HL_MESSAGE_MARGIN));
+            fuzz_touch(
+                hl_view_at(message->value.data - HL_MESSAGE_MARGIN, message->value.size + 1 + 2 * HL_MESSAGE_MARGIN));
         HL_ASSERT(message->offset >= next && message->offset < lane->fetched);
         next = message->offset + 1;
     }

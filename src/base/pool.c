@@ -239,15 +239,19 @@ void hl_pool_spare_none(hl_pool *pool, bool spares_none)
     pthread_mutex_unlock(&pool->whole->lock);
 }
 
-hl_status hl_pool_run_among_idle(hl_pool *pool, size_t most_helpers, size_t count, hl_task task, void *context, hl_error *err)
+hl_status hl_pool_run_among_idle(hl_pool *pool, size_t most_helpers, size_t count, hl_task task, void *context,
+                                 hl_error *err)
 {
-    return run(pool, most_helpers, (job){.task = task, .context = context, .count = count, .comes_last = true, .err = err});
+    return run(pool, most_helpers,
+               (job){.task = task, .context = context, .count = count, .comes_last = true, .err = err});
 }
 
 hl_status hl_pool_run_pipelined(hl_pool *pool, size_t count, hl_pipelined_tasks tasks, void *context, hl_error *err)
 {
     bool *has_succeeded = hl_alloc(count, sizeof *has_succeeded);
-    hl_status status = run(pool, SIZE_MAX, (job){tasks.task, tasks.follow, has_succeeded, context, tasks.chore, .count = count, .err = err});
+    hl_status status =
+        run(pool, SIZE_MAX,
+            (job){tasks.task, tasks.follow, has_succeeded, context, tasks.chore, .count = count, .err = err});
     free(has_succeeded);
     return status;
 }

@@ -35,12 +35,15 @@ HL_MUST_USE hl_status hl_pool_run_sparing(hl_pool *pool, size_t spared, size_t c
 /* While this is set, such runs get all threads, also those that have begun. For when no other run will come. */
 void hl_pool_spare_none(hl_pool *pool, bool spares_none);
 
-/* As hl_pool_run, for short tasks that cost more on another core: a few threads help, if no other run has work for them. */
-HL_MUST_USE hl_status hl_pool_run_among_idle(hl_pool *pool, size_t most_helpers, size_t count, hl_task task, void *context, hl_error *err);
+/* As hl_pool_run, for short tasks that cost more on another core: a few threads help, if no other run has work for
+ * them. */
+HL_MUST_USE hl_status hl_pool_run_among_idle(hl_pool *pool, size_t most_helpers, size_t count, hl_task task,
+                                             void *context, hl_error *err);
 
 typedef struct hl_pipelined_tasks {
     hl_task task;
-    /* Once a task and all before it have succeeded, the calling thread runs this for its index, while later tasks go on. */
+    /* Once a task and all before it have succeeded, the calling thread runs this for its index, while later tasks go
+     * on. */
     hl_task follow;
     /* May be NULL. Other threads than the caller's do this between their tasks, one at a time. */
     void (*chore)(void *context);
@@ -48,7 +51,7 @@ typedef struct hl_pipelined_tasks {
 
 /* As hl_pool_run, for short tasks that take no memory of their own: in a shared pool it does not wait for its turn. */
 HL_MUST_USE hl_status hl_pool_run_pipelined(hl_pool *pool, size_t count, hl_pipelined_tasks tasks, void *context,
-                                           hl_error *err);
+                                            hl_error *err);
 
 /* Accepts NULL. No run may be in progress. */
 void hl_pool_free(hl_pool *pool);

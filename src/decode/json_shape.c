@@ -162,7 +162,8 @@ static void drop_shape(hl_json_shape *shape)
     shape->passed = 0;
 }
 
-size_t hl_json_shape_read(hl_json_shape *shape, const hl_view *messages, size_t count, bool have_margins, hl_batch *rows)
+size_t hl_json_shape_read(hl_json_shape *shape, const hl_view *messages, size_t count, bool have_margins,
+                          hl_batch *rows)
 {
     size_t done = 0;
     while (shape->steps.count && done < count) {

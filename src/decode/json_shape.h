@@ -16,7 +16,8 @@ hl_json_shape *hl_json_shape_new(const hl_field *schema, hl_row_builder *builder
 void hl_json_shape_free(hl_json_shape *shape);
 
 /* Appends a row for each leading message that fits, and returns how many did. `have_margins` is as in hl_records. */
-size_t hl_json_shape_read(hl_json_shape *shape, const hl_view *messages, size_t count, bool have_margins, hl_batch *rows);
+size_t hl_json_shape_read(hl_json_shape *shape, const hl_view *messages, size_t count, bool have_margins,
+                          hl_batch *rows);
 
 /* Offers a message that did not fit, but that the builder has just made a row of. */
 void hl_json_shape_learn(hl_json_shape *shape, hl_view message);

@@ -158,7 +158,8 @@ static hl_status run(hl_job *job, hl_error *err)
     hl_uploads uploads = hl_uploads_begin(self->files.table->storage);
     self->files.uploads = &uploads;
     self->files.parquet.pool = job->spared_threads ? NULL : self->pool;
-    hl_status status = hl_pool_run_sparing(self->pool, job->spared_threads, self->slices.count, compact_slice, self, err);
+    hl_status status =
+        hl_pool_run_sparing(self->pool, job->spared_threads, self->slices.count, compact_slice, self, err);
     self->files.uploads = NULL;
     return hl_uploads_await(&uploads, status, err);
 }

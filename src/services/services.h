@@ -12,14 +12,15 @@ typedef struct hl_services hl_services;
 hl_services *hl_services_new(hl_writer *writer);
 
 /* Completes work that has finished and starts what is due, without waiting. Call it after each commit and now and then
- * while idle. While rows are pending, it leaves out the services that change file groups. A service that fails is logged
- * and tried again later; only a failure to keep the timeline is returned. */
+ * while idle. While rows are pending, it leaves out the services that change file groups. A service that fails is
+ * logged and tried again later; only a failure to keep the timeline is returned. */
 HL_MUST_USE hl_status hl_services_step(hl_services *services, hl_error *err);
 
 /* Whether one of those has work for the step after the sealed commit, so that no rows should be added before it. */
 bool hl_services_need_rest(const hl_services *services);
 
-/* As hl_services_step with no rows pending, but waits until nothing is running or due, and returns a service's failure. */
+/* As hl_services_step with no rows pending, but waits until nothing is running or due, and returns a service's failure.
+ */
 HL_MUST_USE hl_status hl_services_finish(hl_services *services, hl_error *err);
 
 /* Waits for the work that is running and completes it, but starts no more: for a run that was told to stop. */

@@ -165,12 +165,13 @@ static size_t cut_into_chunks(hl_feed *feed, hl_messages messages)
         for (; end < last && bytes < CHUNK_BYTES; end++)
             bytes += messages.values[end].size;
         chunk *next = &feed->chunks[count];
-        *next = (chunk){feed->source,
-                        start,
-                        {.count = end - start, .messages = messages.values + start, .have_margins = messages.have_margins},
-                        next->track ? next->track : hl_track_new(feed->pipeline),
-                        end - start,
-                        bytes};
+        *next =
+            (chunk){feed->source,
+                    start,
+                    {.count = end - start, .messages = messages.values + start, .have_margins = messages.have_margins},
+                    next->track ? next->track : hl_track_new(feed->pipeline),
+                    end - start,
+                    bytes};
         hl_parcel parcel = parcel_of(next);
         next->records.count = hl_track_fit(feed->pipeline, &parcel);
         start += next->records.count;

@@ -21,7 +21,7 @@
 /* A commit whose files are written. Under a backlog, the next batch is read while they become durable. */
 typedef struct sealed_batch {
     bool is_waiting;
-    bool has_turn; /* Which lasts through the services' step, since on remote storage one costs several requests. */
+    bool has_turn;    /* Which lasts through the services' step, since on remote storage one costs several requests. */
     int64_t ended_us; /* When the batch was whole. */
     int64_t start_us;
     int64_t busy_us;
@@ -249,7 +249,8 @@ static hl_status read_batch(ingestion *run, hl_error *err)
         status = hl_monotonic_us() < run->trigger.start_us ? rest(run, err) : read_round(run, err);
         if (run->sealed.is_waiting && !can_read_on(run))
             status = complete_if_waiting(run, status, err);
-        if (status == HL_OK && !run->sealed.is_waiting && !has_pending_rows(run) && hl_monotonic_us() >= run->next_service_us)
+        if (status == HL_OK && !run->sealed.is_waiting && !has_pending_rows(run) &&
+            hl_monotonic_us() >= run->next_service_us)
             status = step_services(run, err);
         report(run, NULL);
     } while (status == HL_OK && !is_batch_over(run));

@@ -153,7 +153,8 @@ static hl_records set_tombstones_aside(hl_track *track)
             hl_vec_push(&track->value_records, i);
         }
     }
-    return (hl_records){.count = track->values.count, .messages = track->values.items, .have_margins = records->have_margins};
+    return (hl_records){
+        .count = track->values.count, .messages = track->values.items, .have_margins = records->have_margins};
 }
 
 /* Before there is a schema, the only values that can be dealt with are those from which none could be inferred. */

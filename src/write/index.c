@@ -137,7 +137,8 @@ static bool must_track_buckets(const hl_index *index, const hl_row_keys *keys)
 
 bool hl_index_may_read_again(const hl_index *index, const hl_row_keys *keys)
 {
-    bool has_unread_keys = index->settings->uses_record_index && (!index->finder.has_begun || index->finder.unread_groups);
+    bool has_unread_keys =
+        index->settings->uses_record_index && (!index->finder.has_begun || index->finder.unread_groups);
     return index->settings->merges_by_key && (has_unread_keys || must_track_buckets(index, keys));
 }
 

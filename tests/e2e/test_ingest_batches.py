@@ -23,6 +23,19 @@ def test_a_trickle_fills_one_file_group(kafka, topic, stream, table, table_type)
     assert len({path.name.lstrip(".").split("_")[0] for path in table.iterdir() if "-" in path.name}) == 1
 
 
+def test_a_bad_message_does_not_cost_the_batch_that_was_being_synced(kafka, topic, stream):
+    kafka.produce(topic, [*numbered("k", 40), b"{broken"])
+    result = stream.catch_up("--max-offsets-per-trigger", 10, check=False)
+    assert (result.returncode, "offset 40" in result.stderr) == (1, True)
+    assert stream.rows() == numbered("k", 40)
+
+
+def test_a_backlog_is_compacted_after_exactly_the_commits_asked_for(hoodlet, kafka, topic, stream, table):
+    kafka.produce(topic, [row for order in range(4) for row in rows(f"a/{order}/x")])
+    stream.catch_up("--type", "mor", "--max-offsets-per-trigger", 1, "--compact-every", 3)
+    assert [entry["action"] for entry in hoodlet.timeline(table)] == [*["deltacommit"] * 3, "commit", "deltacommit"]
+
+
 def test_an_idle_topic_adds_no_commits_and_no_files(kafka, topic, stream, table):
     kafka.produce(topic, rows("a/1/x"))
     stream.catch_up()

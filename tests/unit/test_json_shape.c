@@ -2,9 +2,11 @@
 
 #include "base/random.h"
 #include "decode/json_shape.h"
+#include "decode/records.h"
 #include "decode/schema_text.h"
 #include "support/check.h"
 #include "support/decoding.h"
+#include "support/random_columns.h"
 
 #define SCHEMA "s string, l long, d double, i int, b boolean, m decimal(9,2), day date, f float not null, absent int"
 
@@ -124,6 +126,59 @@ static void messages_of_one_shape_give_what_each_gives_alone(void **state)
     check_against_simdjson("lenient=true", "", 3);
 }
 
+static hl_status drop(void *context, size_t record, const char *reason, hl_error *err)
+{
+    (void)context, (void)record, (void)reason, (void)err;
+    return HL_OK;
+}
+
+static hl_batch decode_good_ones(const hl_options *options, const hl_field *schema, const hl_records *records)
+{
+    hl_decoder *decoder;
+    hl_decode_result result;
+    hl_batch rows = hl_column_make(schema);
+    uint32_t *origins = hl_alloc(records->count, sizeof *origins);
+    assert_ok(hl_decoder_new(options, schema, &decoder, &test_err));
+    assert_ok(hl_decode_records(decoder, records, &(hl_bad_message_handler){drop}, &rows, origins, &result, &test_err));
+    hl_decoder_free(decoder);
+    free(origins);
+    return rows;
+}
+
+/* What lies around a message would go on with its strings and numbers, or end them, were it taken for its own. */
+static void messages_that_are_read_in_place_give_the_same_rows(void **state)
+{
+    (void)state;
+    hl_random random = {5};
+    hl_options *options = hl_options_new();
+    hl_field schema;
+    assert_ok(hl_ddl_parse_schema(hl_view_of(SCHEMA), &schema, &test_err));
+    test_messages messages = {0};
+    for (size_t i = 0; i < 3000; i++) {
+        hl_view text = random_message(&random, i % 5 == 4, "");
+        size_t size = text.size + 1 + 2 * HL_MESSAGE_MARGIN;
+        char *start = (char *)memset(hl_alloc(size, 1), "7\"}"[i % 3], size) + HL_MESSAGE_MARGIN;
+        if (i % 100)
+            start[text.size] = '\0';
+        hl_vec_push(&messages, hl_view_at(memcpy(start, text.data, text.size), text.size));
+        free((void *)text.data);
+    }
+    hl_records records = {.count = messages.count, .messages = messages.items};
+    hl_batch copied = decode_good_ones(options, &schema, &records);
+    records.have_margins = true;
+    hl_batch in_place = decode_good_ones(options, &schema, &records);
+    assert_uint_in_range(copied.length, 2400, 2999);
+    assert_int_equal(in_place.length, copied.length);
+    assert_same_rows(&in_place, &copied, 0);
+    for (size_t i = 0; i < messages.count; i++)
+        messages.items[i].data -= HL_MESSAGE_MARGIN;
+    messages_free(&messages);
+    hl_column_free(&copied);
+    hl_column_free(&in_place);
+    hl_field_free(&schema);
+    hl_options_free(options);
+}
+
 static void doubles_are_the_nearest_ones(void **state)
 {
     (void)state;
@@ -167,6 +222,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(messages_of_one_shape_give_what_each_gives_alone),
+        cmocka_unit_test(messages_that_are_read_in_place_give_the_same_rows),
         cmocka_unit_test(doubles_are_the_nearest_ones),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

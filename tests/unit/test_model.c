@@ -424,7 +424,8 @@ static void draw_rows(run *self, bool *is_replaced, model_rows *out)
     }
 }
 
-static void write_commit(run *self)
+/* Returns how many. */
+static size_t add_rows(run *self)
 {
     bool is_replaced[MODEL_PARTITIONS] = {false};
     model_rows rows = {0};
@@ -442,11 +443,29 @@ static void write_commit(run *self)
         expect_ok(self, hl_writer_add(self->writer, &batch, keys, NULL, &test_err));
         hl_column_free(&batch);
     }
-    hl_commit_summary summary;
-    expect_ok(self, hl_writer_commit(self->writer, NULL, &summary, &test_err));
-    assert_int_equal(summary.applied + summary.stale, rows.count);
+    size_t added = rows.count;
     hl_row_keys_free(keys);
     hl_vec_free(&rows);
+    return added;
+}
+
+/* As under a backlog, the rows of a second commit may come before the first has completed. */
+static void write_commit(run *self)
+{
+    hl_commit_summary summary;
+    size_t count = add_rows(self);
+    if (draw(self, 3) == 0) {
+        hl_buf_append_text(&self->story, "\nseal");
+        expect_ok(self, hl_writer_seal(self->writer, NULL, &test_err));
+        for (int i = 0; i < model_count(self); i++)
+            key_model_let_forget(&self->models[i], true);
+        size_t next_count = add_rows(self);
+        expect_ok(self, hl_writer_complete(self->writer, &summary, &test_err));
+        assert_int_equal(summary.applied + summary.stale, count);
+        count = next_count;
+    }
+    expect_ok(self, hl_writer_commit(self->writer, NULL, &summary, &test_err));
+    assert_int_equal(summary.applied + summary.stale, count);
     check(self, &summary.instant);
 }
 

@@ -67,6 +67,26 @@ static void every_type_comes_back_with_nulls_at_every_level(void **state)
     }
 }
 
+static void threads_that_help_leave_the_same_file(void **state)
+{
+    (void)state;
+    hl_random random = {1};
+    hl_field schema = schema_of_every_type();
+    hl_batch batches[3];
+    for (size_t i = 0; i < HL_COUNT(batches); i++)
+        batches[i] = random_batch(&schema, 3000, 300, &random);
+    hl_pool *pool = hl_pool_new(3);
+    hl_buf alone = parquet_of(&schema, batches, HL_COUNT(batches), (hl_parquet_settings){"zstd", 256 * HL_KIB});
+    hl_buf helped = parquet_of(&schema, batches, HL_COUNT(batches), (hl_parquet_settings){"zstd", 256 * HL_KIB, pool});
+    assert_int_equal(helped.size, alone.size);
+    assert_memory_equal(helped.data, alone.data, alone.size);
+    assert_round_trip(&schema, batches, HL_COUNT(batches), (hl_parquet_settings){"gzip", 256 * HL_KIB, pool});
+    hl_pool_free(pool);
+    hl_buf_free(&alone);
+    hl_buf_free(&helped);
+    hl_field_free(&schema);
+}
+
 static void a_dictionary_that_overflows_gives_way_to_plain_pages(void **state)
 {
     (void)state;
@@ -288,6 +308,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_type_comes_back_with_nulls_at_every_level),
+        cmocka_unit_test(threads_that_help_leave_the_same_file),
         cmocka_unit_test(a_dictionary_that_overflows_gives_way_to_plain_pages),
         cmocka_unit_test(long_runs_among_mixed_values_come_back),
         cmocka_unit_test(a_column_of_one_string_stands_for_every_row),

@@ -21,7 +21,7 @@ typedef struct hl_chunk {
     /* The open page. */
     hl_levels levels;
     hl_runs indices;
-    hl_buf plain; /* Unless it is empty, it begins with room for a few levels. */
+    hl_buf plain;      /* Unless it is empty, it begins with room for a few levels. */
     size_t plain_size; /* What `indices` would take in plain encoding. */
 } hl_chunk;
 

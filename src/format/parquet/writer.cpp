@@ -258,9 +258,9 @@ struct hl_parquet_writer {
                                                 Encoding::PLAIN_DICTIONARY});
         }
         for (const hoodlet::PackedPage &page : column.pages)
-            size += pages->WriteDataPage(parquet::DataPageV1(arrow::Buffer::Wrap(page.bytes.get(), page.size),
-                                          static_cast<int32_t>(page.levels), page.encoding, Encoding::RLE,
-                                          Encoding::RLE, static_cast<int64_t>(page.raw_size)));
+            size += pages->WriteDataPage(
+                parquet::DataPageV1(arrow::Buffer::Wrap(page.bytes.get(), page.size), static_cast<int32_t>(page.levels),
+                                    page.encoding, Encoding::RLE, Encoding::RLE, static_cast<int64_t>(page.raw_size)));
         chunk_metadata->SetStatistics(statistics_of(chunk));
         pages->Close(chunk.needs_dictionary, chunk.needs_dictionary && chunk.is_plain);
         return size;

@@ -14,9 +14,9 @@ typedef struct hl_kafka_message {
     hl_view key;
     int64_t offset;
     int64_t timestamp_ms;
-    void *owned;    /* Freed with the message, if not NULL. */
-    uint32_t bytes; /* The memory that consuming it gives back. */
-    bool is_lent;   /* `owned` is librdkafka's message. */
+    void *owned;      /* Freed with the message, if not NULL. */
+    uint32_t bytes;   /* The memory that consuming it gives back. */
+    bool is_lent;     /* `owned` is librdkafka's message. */
     bool has_margins; /* Around its value, as hl_records describes them. */
 } hl_kafka_message;
 

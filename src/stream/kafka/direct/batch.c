@@ -82,8 +82,12 @@ static ptrdiff_t read_records(hl_cursor in, const header *batch, const hl_lane *
             return -1;
         last_delta = delta;
         int64_t offset = batch->first_offset + delta;
-        out[kept] = (hl_kafka_message){value, key, offset, has_append_time ? batch->last_time_ms : (int64_t)time_ms,
-                                       .bytes = sizeof *out, .has_margins = true};
+        out[kept] = (hl_kafka_message){value,
+                                       key,
+                                       offset,
+                                       has_append_time ? batch->last_time_ms : (int64_t)time_ms,
+                                       .bytes = sizeof *out,
+                                       .has_margins = true};
         kept += offset >= first_wanted && offset < stop;
     }
     return in.left ? -1 : kept;
