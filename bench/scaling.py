@@ -17,7 +17,7 @@ ROUNDS_PER_RUN = 2
 
 
 def compare_threads(rig: Rig, ingestion: Ingestion, topic: Topic) -> list[float]:
-    """One round: the columns of the report. Beside one thread the broker has a core to itself; beside two it has not."""
+    """The columns of the report, once. Beside one thread the broker has a core to itself; beside two, none."""
 
     def run_on(cores: list[int]) -> Cost:
         # A service has a thread of its own, whatever --threads says.

@@ -35,7 +35,11 @@ def shares(rig: Rig, ingestion: Ingestion, perf: str) -> dict[str, float]:
     ingestion.run_hoodlet(rig, topic, launcher=recording)
     rig.kafka.delete_topic(topic.name)
     listing = subprocess.check_output([perf, "script", "-i", samples, "-F", "ip,sym,dso", "--no-inline"], text=True)
-    stacks = [[line.split() for line in stack.strip().splitlines()] for stack in listing.strip().split("\n\n") if stack.strip()]
+    stacks = [
+        [line.split() for line in stack.strip().splitlines()]
+        for stack in listing.strip().split("\n\n")
+        if stack.strip()
+    ]
     counts: Counter[str] = Counter()
     for frames in stacks:
         functions = (frame[1].partition(".")[0] for frame in frames)

@@ -65,13 +65,13 @@ static void pad(const hl_view *messages, size_t count, size_t bytes, hl_buf *out
 static bool find_in_place(const hl_view *messages, size_t count, const char **starts, const char **ends)
 {
     _Static_assert((int)HL_MESSAGE_MARGIN >= HL_JSON_MARGIN, "the scanners read so far");
-    char followers = 0;
+    bool have_zeroes = true;
     for (size_t i = 0; i < count; i++) {
         starts[i] = messages[i].data;
         ends[i] = starts[i] + messages[i].size;
-        followers |= *ends[i];
+        have_zeroes &= *ends[i] == '\0';
     }
-    return !followers;
+    return have_zeroes;
 }
 
 static inline const char *scan_word(const char *at, const char *word, hl_token_kind kind, hl_token *out)

@@ -23,16 +23,20 @@ def test_a_trickle_fills_one_file_group(kafka, topic, stream, table, table_type)
     assert len({path.name.lstrip(".").split("_")[0] for path in table.iterdir() if "-" in path.name}) == 1
 
 
+def bulky(count):
+    """A thousand take several rounds to read, so that the next batch begins while a commit is being synced."""
+    return [row | {"v": "x" * 10_000} for row in numbered("k", count)]
+
+
 def test_a_bad_message_does_not_cost_the_batch_that_was_being_synced(kafka, topic, stream):
-    kafka.produce(topic, [*numbered("k", 40), b"{broken"])
-    result = stream.catch_up("--max-offsets-per-trigger", 10, check=False)
-    assert (result.returncode, "offset 40" in result.stderr) == (1, True)
-    assert stream.rows() == numbered("k", 40)
+    kafka.produce(topic, [*bulky(2000), b"{broken"])
+    assert "offset 2000" in stream.fail("--max-offsets-per-trigger", 1000, "--threads", 1)
+    assert stream.rows() == bulky(2000)
 
 
 def test_a_backlog_is_compacted_after_exactly_the_commits_asked_for(hoodlet, kafka, topic, stream, table):
-    kafka.produce(topic, [row for order in range(4) for row in rows(f"a/{order}/x")])
-    stream.catch_up("--type", "mor", "--max-offsets-per-trigger", 1, "--compact-every", 3)
+    kafka.produce(topic, bulky(1000) * 4)
+    stream.catch_up("--type", "mor", "--max-offsets-per-trigger", 1000, "--compact-every", 3, "--threads", 1)
     assert [entry["action"] for entry in hoodlet.timeline(table)] == [*["deltacommit"] * 3, "commit", "deltacommit"]
 
 

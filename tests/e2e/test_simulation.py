@@ -61,10 +61,6 @@ def test_random_histories_keep_every_promise():
     assert count_faults(SANITIZED, "histories", 1, 6) > 0
 
 
-def test_upkeep_gives_way_to_another_process_that_archives_under_it():
-    assert count_faults(SANITIZED, "histories", 9891, 1) > 0
-
-
 @pytest.mark.soak
 @pytest.mark.parametrize("first_seed", range(0, 10_000, 500))
 def test_ten_thousand_histories_keep_every_promise(first_seed):

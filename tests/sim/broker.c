@@ -18,6 +18,7 @@ typedef struct source {
     hl_checkpoint checkpoint;
     size_t next[SIM_LANES_OF_TOPIC];
     size_t saved[SIM_LANES_OF_TOPIC];
+    size_t most_lent; /* Only batches of several rounds are read while the last commit completes. */
     size_t lent_lane;
     size_t lent_count;
     hl_view lent[MOST_LENT];
@@ -43,7 +44,7 @@ static hl_status peek(hl_source *base, size_t limit, int timeout_ms, hl_messages
         return hl_fail(err, HL_IO, "the process is dead");
     if (!self->lent_count) {
         self->lent_lane = sim_below(SIM_LANES_OF_TOPIC);
-        self->lent_count = 1 + sim_below(MOST_LENT);
+        self->lent_count = 1 + sim_below(self->most_lent);
     }
     const sim_changes *lane = &self->lanes[self->lent_lane];
     size_t first = self->next[self->lent_lane];
@@ -114,6 +115,7 @@ hl_status __wrap_hl_kafka_source_open(const hl_options *options, const hl_runtim
     (void)err;
     source *self = hl_new(source);
     self->base = (hl_source){&ops, .is_kafka = true};
+    self->most_lent = sim_one_in(2) ? MOST_LENT : 1;
     self->lanes = &sim_messages[hl_options_is(options, "topic", sim_topic_names[0]) ? 0 : SIM_LANES_OF_TOPIC];
     hl_names_add(&self->base.topics, hl_options_get(options, "topic"));
     *out = &self->base;
