@@ -209,7 +209,6 @@ SIMPLE_UPSERT = Ingestion(
         "hoodie.compact.inline.max.delta.commits": 5,
     },
     keys=500_000,
-    has_hudi_rs=True,
 )
 COW_UPSERT = Ingestion(
     "Copy-on-write upserts: simple index",
@@ -219,7 +218,6 @@ COW_UPSERT = Ingestion(
         "hoodie.index.type": "SIMPLE",
     },
     keys=500_000,
-    has_hudi_rs=True,
 )
 WIDE = replace(
     APPEND,
@@ -235,4 +233,4 @@ NESTED = replace(
     per_commit=100_000,
     columns=shapes.keyed() + shapes.NESTED,
 )
-HOT_KEYS = replace(SIMPLE_UPSERT, title="Merge-on-read upserts of a few hot keys", keys=100, has_hudi_rs=False)
+HOT_KEYS = replace(SIMPLE_UPSERT, title="Merge-on-read upserts of a few hot keys", keys=100)
