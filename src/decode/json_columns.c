@@ -19,6 +19,13 @@ static inline unsigned mask_of(__m128i first, __m128i second)
     return (unsigned)_mm_movemask_epi8(first) | (unsigned)_mm_movemask_epi8(second) << VECTOR;
 }
 
+/* Long messages do not stay in the cache from one column to the next, so the line that follows is called for. */
+static inline bool reach_value(const hl_json_lead *lead, const char *place)
+{
+    __builtin_prefetch(place + HL_JSON_MARGIN);
+    return hl_json_has_lead(lead, place);
+}
+
 /* As signed bytes, those outside ASCII are below the space, like control characters. */
 static inline __m128i find_string_stops(__m128i bytes)
 {
@@ -56,7 +63,7 @@ static inline size_t read_strings(hl_json_lead lead, const char **places, size_t
     char *values = column->values.data;
     char *offsets = hl_buf_reserve(&column->offsets, count * sizeof(int32_t));
     size_t done = 0;
-    for (; done < count && hl_json_has_lead(&lead, places[done]); done++) {
+    for (; done < count && reach_value(&lead, places[done]); done++) {
         const char *start = places[done] + lead.text.size + 1;
         const char *end = start[-1] == '"' ? copy_string(start, values + size) : NULL;
         if (!end)
@@ -127,7 +134,7 @@ static inline size_t read_numbers(hl_json_lead lead, const char **places, size_t
     uint64_t digits[HL_JSON_GROUP];
     size_t found = 0;
     bool has_long = false;
-    for (; found < count && hl_json_has_lead(&lead, places[found]) &&
+    for (; found < count && reach_value(&lead, places[found]) &&
            find_numeral(places[found] + lead.text.size, &numerals[found]);
          found++)
         has_long |= numerals[found].count > VECTOR;

@@ -9,7 +9,7 @@
 #include "columns/column.h"
 
 enum {
-    HL_JSON_GROUP = 48,  /* The most messages at a time. Those of a usual size stay in the nearest cache. */
+    HL_JSON_GROUP = 32,  /* The most messages at a time. Those of a usual size stay in the nearest cache. */
     HL_JSON_MARGIN = 64, /* Each ends with a zero byte, and this much may be read before it and past it. */
 };
 

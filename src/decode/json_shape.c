@@ -118,13 +118,14 @@ typedef struct group {
     bool have_margins;
 } group;
 
-/* Another core has received them, so each step through a group calls some of the next group into this one's cache. */
+/* Another core has received them, so each step through a group calls some of the next group into this one's nearest
+ * cache. A hint for a farther one leaves half the time to misses. */
 static void prefetch_part(const group *self, size_t part, size_t parts)
 {
     const hl_view *next = self->messages + self->count;
     for (size_t i = self->following * part / parts; i < self->following * (part + 1) / parts; i++)
         for (size_t at = 0; at < HL_MIN(next[i].size, GROUP_BYTES / HL_JSON_GROUP); at += CACHE_LINE)
-            __builtin_prefetch(next[i].data + at, 0, 2);
+            __builtin_prefetch(next[i].data + at);
 }
 
 /* Returns how many of the first messages fit. Columns may be left with values of later ones. */
