@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bench import hudi_rs_writer, shapes, trips
-from bench.measure import MIB, Cost, cost_in_process, cost_of_command, folder_bytes
+from bench.measure import MIB, Cost, cost_in_process, cost_of_command, folder_bytes, median_cost
 from bench.report import markdown_table
 from bench.rig import CORES, HUDI_RELEASE, SPARK_RUNS, SPARK_WARM_UPS, Rig
 from harness.hoodlet import Hoodlet, command_line
@@ -69,6 +69,10 @@ class Outcome:
     table: Path | None = None
 
 
+def hoodlet_outcome(rig: Rig, topic: trips.Topic, costs: Sequence[Cost]) -> Outcome:
+    return Outcome("Hoodlet", median_cost(costs), rig.root / f"{topic.name}-hoodlet")
+
+
 @dataclass(frozen=True)
 class Ingestion:
     title: str
@@ -105,12 +109,16 @@ class Ingestion:
 
     def with_both(self, rig: Rig, topic: trips.Topic) -> tuple[list[Outcome], str]:
         """Hoodlet, then Spark if it is to run; and a sentence on Java's check of their tables."""
-        writers = [self.with_hoodlet(rig, topic)]
+        costs = rig.costs("Hoodlet", lambda: self.run_hoodlet(rig, topic))
+        writers = [hoodlet_outcome(rig, topic, costs)]
         checked = "The rows were not checked."
         if rig.with_spark or rig.with_check:
             with rig.start_spark() as spark:
                 if rig.with_spark:
-                    writers.append(self.with_spark(rig, spark, topic))
+                    by_spark = self.with_spark(rig, spark, topic)
+                    # A machine drifts, and our runs are short, so they lie on both sides of Spark's.
+                    costs += rig.costs("Hoodlet", lambda: self.run_hoodlet(rig, topic), runs=rig.runs + 1)
+                    writers = [hoodlet_outcome(rig, topic, costs), by_spark]
                 if rig.with_check:
                     expected = trips.expected_digest(spark, topic)
                     for table in filter(None, (writer.table for writer in writers)):
@@ -128,8 +136,7 @@ class Ingestion:
         return cost_of_command([*launcher, *command_line("ingest", rig.empty_folder(f"{topic.name}-{name}"), *flags)])
 
     def with_hoodlet(self, rig: Rig, topic: trips.Topic) -> Outcome:
-        cost = rig.median("Hoodlet", lambda: self.run_hoodlet(rig, topic))
-        return Outcome("Hoodlet", cost, rig.root / f"{topic.name}-hoodlet")
+        return hoodlet_outcome(rig, topic, rig.costs("Hoodlet", lambda: self.run_hoodlet(rig, topic)))
 
     def with_hudi_rs(self, rig: Rig, topic: trips.Topic) -> list[Outcome]:
         writer = hudi_rs_writer.program() if self.has_hudi_rs and rig.with_spark and not self.columns else None

@@ -68,11 +68,14 @@ class Rig:
         return closing(Spark(HUDI_RELEASE, self.empty_folder("spark"), SPARK_SETTINGS, SPARK_JVM, jars=["spark-kafka"]))
 
     def median(self, name: str, run: Callable[[], Cost], warm_ups: int = 1, runs: int | None = None) -> Cost:
-        """After `warm_ups` runs that do not count, returns the run of median CPU time."""
+        return median_cost(self.costs(name, run, warm_ups, runs))
+
+    def costs(self, name: str, run: Callable[[], Cost], warm_ups: int = 1, runs: int | None = None) -> list[Cost]:
+        """Of the runs after `warm_ups` that do not count."""
         for _ in range(warm_ups):
             progress(f"{name}, warming up: {run()}")
         costs = []
         for _ in range(runs or self.runs):
             costs.append(run())
             progress(f"{name}: {costs[-1]}")
-        return median_cost(costs)
+        return costs

@@ -11,6 +11,7 @@ from bench.measure import MIB, Cost, cost_in_process, median_cost
 from bench.report import markdown_table
 from bench.rig import CORES, Rig
 from bench.trips import Topic
+from harness.hoodlet import Hoodlet
 
 PARTITIONS = 4
 ROUNDS_PER_RUN = 2
@@ -48,6 +49,14 @@ def threads(rig: Rig) -> str:
     return f"### Two threads against one\n\n{markdown_table([*header, 'The machine gives'], rows)}"
 
 
+def work_of(rig: Rig, topic: Topic) -> list[str]:
+    """What its last run wrote, by commits and compactions alike: rows for each record, and rows in each file."""
+    timeline = Hoodlet(rig.root).timeline(rig.root / f"{topic.name}-hoodlet", "--all")
+    commits = [entry for entry in timeline if entry["action"].endswith("commit")]
+    rows, files = (sum(entry[count] for entry in commits) for count in ("rows", "files"))
+    return [f"{rows / topic.records:.2f}", f"{rows / files:,.0f}"]
+
+
 def tenfold_from(rig: Rig, rows: int, keys: int) -> list[list[str]]:
     """The cases take turns, as they may differ less than a machine drifts."""
     ingestion = replace(SIMPLE_UPSERT, per_commit=rows // 10)
@@ -71,7 +80,13 @@ def tenfold_from(rig: Rig, rows: int, keys: int) -> list[list[str]]:
     medians = {name: median_cost(runs) for name, runs in costs.items()}
     record_ns = {name: cost.cpu_s / topics[name].records * 1e9 for name, cost in medians.items()}
     return [
-        [name, f"{record_ns[name]:,.0f}", f"{record_ns[name] / record_ns[first]:.2f}x", f"{cost.peak_bytes / MIB:,.0f}"]
+        [
+            name,
+            f"{record_ns[name]:,.0f}",
+            f"{record_ns[name] / record_ns[first]:.2f}x",
+            f"{cost.peak_bytes / MIB:,.0f}",
+            *work_of(rig, topics[name]),
+        ]
         for name, cost in medians.items()
     ]
 
@@ -79,7 +94,7 @@ def tenfold_from(rig: Rig, rows: int, keys: int) -> list[list[str]]:
 def tenfold(rig: Rig) -> str:
     """From the size of the upsert workloads, and from a table whose files are all small."""
     assert SIMPLE_UPSERT.keys
-    header = ["", "CPU a record, ns", "Against the first", "Peak memory, MiB"]
+    header = ["", "CPU a record, ns", "Against the first", "Peak memory, MiB", "Rows written a record", "Rows a file"]
     sizes = [(SIMPLE_UPSERT.records, SIMPLE_UPSERT.keys), (400_000, 40_000)]
     tables = "\n\n".join(markdown_table(header, tenfold_from(rig, *size)) for size in sizes)
     return f"### Ten times the size\n\n{SIMPLE_UPSERT.title}; {PARTITIONS} partitions at first.\n\n{tables}"
