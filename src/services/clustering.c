@@ -7,6 +7,7 @@
 #include "services/clustering_policy.h"
 #include "table/file_name.h"
 #include "write/markers.h"
+#include "write/page_cache.h"
 
 enum {
     MOST_OUTPUTS = 100000,
@@ -166,6 +167,8 @@ static hl_status complete(hl_job *job, hl_error *err)
     }
     if (status == HL_OK) {
         self->writer->clustered_stamp = self->writer->index.stamp;
+        for (size_t i = 0; i < inputs.count; i++)
+            hl_uncache_slice(self->writer->storage, &inputs.items[i]->slice);
         follow_keys(self, &inputs);
     }
     hl_vec_free(&inputs);

@@ -3,8 +3,6 @@
 #include "table/clustering_partitions.h"
 #include "table/file_name.h"
 
-#define INLINE "hoodie.clustering.inline"
-#define ASYNC "hoodie.clustering.async.enabled"
 #define STRATEGY "hoodie.clustering.plan.strategy."
 
 enum {
@@ -25,26 +23,6 @@ typedef struct chooser {
     bool takes_all; /* Without waiting for a file's worth to gather. */
     int64_t now_ms;
 } chooser;
-
-hl_clustering_sizes hl_clustering_sizes_of(const hl_options *options)
-{
-    const char *target = hl_options_get(options, "cluster-file-size") ? "cluster-file-size" : "max-file-size";
-    uint64_t target_bytes = (uint64_t)hl_options_number(options, target);
-    return (hl_clustering_sizes){target_bytes, hl_options_get(options, "cluster-below")
-                                                   ? (uint64_t)hl_options_number(options, "cluster-below")
-                                                   : target_bytes / 2};
-}
-
-static bool is_asked_for(const hl_options *options)
-{
-    return hl_options_boolean(options, INLINE) || hl_options_boolean(options, ASYNC);
-}
-
-bool hl_clustering_is_on(const hl_options *options)
-{
-    bool is_declined = !is_asked_for(options) && (hl_options_get(options, INLINE) || hl_options_get(options, ASYNC));
-    return hl_options_boolean(options, "auto-cluster") && !is_declined;
-}
 
 /* Archiving may have taken some of them, so this run's own count can be the greater. */
 static int64_t commits_since_clustering(const hl_writer *writer)
@@ -227,7 +205,7 @@ hl_status hl_clustering_choose(const hl_service_request *request, hl_clustering_
     if (writer->settings.buckets)
         return refuse_buckets(request, err);
     int64_t every = hl_options_number(options, "cluster-every");
-    if (!every && is_asked_for(options))
+    if (!every && hl_clustering_is_asked_for(options))
         every = JAVA_COMMIT_COUNT;
     if (!request->is_by_hand && every && commits_since_clustering(writer) < every)
         return HL_OK;

@@ -5,19 +5,10 @@
 
 #include "services/service.h"
 #include "table/clustering_plan.h"
+#include "write/clustering_settings.h"
 
 /* In a completed clustering's extra metadata. */
 #define HL_SORTED_BY_KEY "hoodlet.sorted.by"
-
-typedef struct hl_clustering_sizes {
-    uint64_t target_bytes;
-    uint64_t small_bytes;
-} hl_clustering_sizes;
-
-hl_clustering_sizes hl_clustering_sizes_of(const hl_options *options);
-
-/* False if a job's settings leave clustering to something else. */
-bool hl_clustering_is_on(const hl_options *options);
 
 /* Fills `out`, which is zeroed, with what is due; it has no groups if nothing is. */
 HL_MUST_USE hl_status hl_clustering_choose(const hl_service_request *request, hl_clustering_plan *out, hl_error *err);

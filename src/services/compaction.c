@@ -5,6 +5,7 @@
 #include "services/compaction_policy.h"
 #include "table/file_name.h"
 #include "write/markers.h"
+#include "write/page_cache.h"
 #include "write/rollback.h"
 
 typedef struct compaction {
@@ -196,6 +197,7 @@ static hl_status complete(hl_job *job, hl_error *err)
     if (status == HL_OK)
         status = hl_journal_complete(&writer->journal, &self->instant, metadata, err);
     for (size_t i = 0; status == HL_OK && i < groups.count; i++) {
+        hl_uncache_slice(writer->storage, &self->slices.items[i]);
         hl_file_group *group = groups.items[i];
         if (!group)
             continue;

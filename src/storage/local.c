@@ -139,6 +139,15 @@ static hl_status local_open(hl_storage *self, const char *path, hl_input **out, 
     return HL_OK;
 }
 
+static void local_uncache(hl_storage *self, const char *path)
+{
+    hl_input *input;
+    hl_error ignored; /* It is only advice. */
+    if (local_open(self, path, &input, &ignored) == HL_OK)
+        posix_fadvise(((local_input *)input)->fd, 0, 0, POSIX_FADV_DONTNEED);
+    hl_input_close(input);
+}
+
 typedef struct local_output {
     hl_output output;
     int fd;
@@ -159,6 +168,8 @@ static hl_status finish_output(hl_output *self, hl_error *err)
     local_output *file = (local_output *)self;
     if (fdatasync(file->fd) != 0 || !sync_parent(file->path.text))
         return hl_fail_errno(err, "cannot sync %s", file->path.text);
+    if (self->is_write_only)
+        posix_fadvise(file->fd, 0, 0, POSIX_FADV_DONTNEED);
     return HL_OK;
 }
 
@@ -424,6 +435,7 @@ hl_status hl_local_storage_open(const char *root, const hl_options *options, hl_
         .destroy = local_destroy,
         .rename = local_rename,
         .place = local_place,
+        .uncache = local_uncache,
     };
     full_path known = {{0}};
     bool exists = realpath(root, known.text) != NULL;

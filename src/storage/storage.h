@@ -33,6 +33,7 @@ typedef struct hl_output {
     void (*close)(struct hl_output *self);
     /* Sends what is written on its way to the disk, so that `finish` will wait less. May be NULL. */
     void (*hasten)(struct hl_output *self);
+    bool is_write_only; /* If set before `finish`, the system need not keep it in its cache. */
 } hl_output;
 
 /* Excludes other processes until it is released or its holder dies. It is a lease, which a holder
@@ -85,6 +86,8 @@ typedef struct hl_storage_ops {
     /* Makes a finished data file of `size` bytes appear whole at `to`, a name that no other file has, without fetching
      * it. Durable on HL_OK. It may stay at `from` too. NULL in a subfolder. */
     hl_status (*place)(hl_storage *self, const char *from, const char *to, uint64_t size, hl_error *err);
+    /* Says that the system need not keep a file in its cache. May be NULL. */
+    void (*uncache)(hl_storage *self, const char *path);
 } hl_storage_ops;
 
 struct hl_storage {

@@ -1,6 +1,7 @@
 #include "format/bloom.h"
 #include "format/parquet_summary.h"
 #include "write/data_file.h"
+#include "write/page_cache.h"
 
 struct hl_base_writer {
     const hl_file_context *context;
@@ -23,8 +24,8 @@ hl_status hl_base_writer_open(const hl_file_context *context, hl_write_stat *sta
     hl_storage *storage = context->table->storage;
     hl_base_writer *writer = hl_new(hl_base_writer);
     *writer = (hl_base_writer){.context = context, .stat = stat};
-    if (context->bloom_false_positive_rate > 0)
-        writer->bloom = hl_bloom_new(row_limit, context->bloom_false_positive_rate);
+    if (context->settings.bloom_false_positive_rate > 0)
+        writer->bloom = hl_bloom_new(row_limit, context->settings.bloom_false_positive_rate);
     stat->rows = 0;
 
     char *path = hl_path_join(context->staging ? context->staging : stat->partition, stat->name);
@@ -77,6 +78,7 @@ hl_status hl_base_writer_finish(hl_base_writer *writer, hl_error *err)
         hl_bloom_to_footer(writer->bloom, &footer);
     hl_status status = hl_parquet_writer_finish(writer->parquet, &footer, err);
     writer->stat->size = writer->output->size;
+    writer->output->is_write_only = hl_is_write_only(&writer->context->settings, writer->stat->size);
     if (status == HL_OK && writer->context->noting.notes)
         leave_note(writer);
     if (status == HL_OK) {

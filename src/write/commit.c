@@ -5,6 +5,7 @@
 #include "write/incoming.h"
 #include "write/log_writer.h"
 #include "write/markers.h"
+#include "write/page_cache.h"
 #include "write/replaced.h"
 #include "write/sorted_files.h"
 #include "write/staged.h"
@@ -307,6 +308,7 @@ static void adopt_file(commit *self, file_task *task)
     group->has_unsure_deletes = false;
     if (task->is_written) {
         hl_sizing_observe(&index->sizing, task->stat.size, task->stat.rows);
+        hl_uncache_slice(self->writer->storage, &group->slice);
         hl_file_group_set_base(group, task->name, task->stat.size, &self->instant.time, group->slice.logs.count);
         task->name = NULL;
     }

@@ -27,8 +27,8 @@ typedef struct hl_file_context {
     hl_field carried; /* With the carried ones. */
     char *stored_json;
     hl_parquet_settings parquet;
-    double bloom_false_positive_rate;
     size_t merge_bytes;
+    hl_write_settings settings;
     hl_note_request noting;
     const char *staging;      /* If set, the folder that files go to in place of their partitions. */
     hl_uploads *uploads;      /* If set, a finished file is durable only once these have been awaited. */

@@ -14,7 +14,7 @@ hl_status hl_file_context_init(hl_file_context *out, hl_table *table, const hl_t
         .stored = hl_schema_with_meta(schema),
         .carried = hl_schema_make(),
         .parquet = {settings->codec, hl_runtime_share(runtime, HL_SHARE_FILES) / workers, runtime->pool},
-        .bloom_false_positive_rate = settings->bloom_false_positive_rate,
+        .settings = *settings,
         .merge_bytes = hl_runtime_share(runtime, HL_SHARE_MERGE) / workers,
     };
     for (size_t i = 0; i < out->stored.child_count; i++)
