@@ -29,6 +29,7 @@ typedef struct job {
     size_t failed_index;
     hl_status status;
     hl_error *err;
+    const struct job *parent; /* The run of the same pool whose task began this one, or NULL. */
     struct job *older;
 } job;
 
@@ -46,7 +47,7 @@ struct hl_pool {
     HL_VEC(pthread_t) workers;
 };
 
-static _Thread_local size_t tasks_begun; /* And not ended, on this thread. */
+static _Thread_local const job *job_at_hand; /* Of the innermost task on this thread. */
 
 static bool has_work(const job *candidate)
 {
@@ -79,7 +80,7 @@ static void note_failure(job *current, size_t index, hl_status status, const hl_
     }
 }
 
-/* These three are called and left with the lock held. */
+/* These five are called and left with the lock held. */
 static void run_next_task(hl_pool *pool, job *current)
 {
     size_t index = current->started++;
@@ -87,10 +88,11 @@ static void run_next_task(hl_pool *pool, job *current)
     pthread_mutex_unlock(&pool->lock);
     hl_error err;
     hl_status status = hl_cancellation_check(current->cancellation, &err);
-    tasks_begun++;
+    const job *outer = job_at_hand;
+    job_at_hand = current;
     if (status == HL_OK)
         status = current->task(current->context, index, &err);
-    tasks_begun--;
+    job_at_hand = outer;
     pthread_mutex_lock(&pool->lock);
 
     note_failure(current, index, status, &err);
@@ -113,6 +115,27 @@ static void do_chore(hl_pool *pool, job *current)
         pthread_cond_broadcast(&pool->job_ended);
 }
 
+static void help(hl_pool *pool, job *candidate)
+{
+    candidate->helpers_left--;
+    const hl_log_scope *before = hl_log_enter(candidate->scope);
+    if (candidate->chore)
+        do_chore(pool, candidate);
+    if (has_work(candidate))
+        run_next_task(pool, candidate);
+    hl_log_enter(before);
+    candidate->helpers_left++;
+}
+
+/* Short tasks that one of this run's own has handed out. */
+static job *find_offspring(const hl_pool *pool, const job *current)
+{
+    job *candidate = pool->newest;
+    while (candidate && !(candidate->parent == current && candidate->comes_last && wants_helper(candidate)))
+        candidate = candidate->older;
+    return candidate;
+}
+
 static void take_part(hl_pool *pool, job *current)
 {
     for (size_t followed = 0;;) {
@@ -126,7 +149,11 @@ static void take_part(hl_pool *pool, job *current)
         } else if (has_work(current)) {
             run_next_task(pool, current);
         } else if (current->running) {
-            pthread_cond_wait(&pool->job_ended, &pool->lock);
+            job *offspring = find_offspring(pool, current);
+            if (offspring)
+                help(pool, offspring);
+            else
+                pthread_cond_wait(&pool->job_ended, &pool->lock);
         } else {
             return;
         }
@@ -139,17 +166,10 @@ static void *work(void *argument)
     pthread_mutex_lock(&pool->lock);
     while (!pool->closing) {
         job *candidate = find_job(pool);
-        if (!candidate) {
+        if (candidate)
+            help(pool, candidate);
+        else
             pthread_cond_wait(&pool->work_arrived, &pool->lock);
-            continue;
-        }
-        candidate->helpers_left--;
-        hl_log_enter(candidate->scope);
-        if (candidate->chore)
-            do_chore(pool, candidate);
-        if (has_work(candidate))
-            run_next_task(pool, candidate);
-        candidate->helpers_left++;
     }
     pthread_mutex_unlock(&pool->lock);
     return NULL;
@@ -196,13 +216,17 @@ static hl_status run(hl_pool *pool, size_t most_helpers, job current)
     current.scope = hl_log_current_scope();
     current.helpers_left = HL_MIN(pool->helpers, most_helpers);
     current.owner = pool;
+    current.parent = job_at_hand && job_at_hand->owner == pool ? job_at_hand : NULL;
     current.cancellation = pool->cancellation;
     pool = pool->whole;
     pthread_mutex_lock(&pool->lock);
     current.older = pool->newest;
     pool->newest = &current;
-    if (current.count > 1 && wants_helper(&current))
+    if (current.count > 1 && wants_helper(&current)) {
         pthread_cond_broadcast(&pool->work_arrived);
+        if (current.comes_last && current.parent && !has_work(current.parent))
+            pthread_cond_broadcast(&pool->job_ended);
+    }
 
     take_part(pool, &current);
 
@@ -223,7 +247,7 @@ hl_status hl_pool_run_sparing(hl_pool *pool, size_t spared, size_t count, hl_tas
 {
     const job wanted = {.task = task, .context = context, .count = count, .spared = spared, .err = err};
     hl_seats *seats = pool->whole->seats;
-    if (!seats || !count || tasks_begun)
+    if (!seats || !count || job_at_hand)
         return run(pool, SIZE_MAX, wanted);
     hl_seat seat = hl_seats_take(seats);
     hl_status status = run(pool, SIZE_MAX, wanted);

@@ -36,7 +36,7 @@ HL_MUST_USE hl_status hl_pool_run_sparing(hl_pool *pool, size_t spared, size_t c
 void hl_pool_spare_none(hl_pool *pool, bool spares_none);
 
 /* As hl_pool_run, for short tasks that cost more on another core: a few threads help, if no other run has work for
- * them. */
+ * them. Within a task, so does the thread that is waiting for it. */
 HL_MUST_USE hl_status hl_pool_run_among_idle(hl_pool *pool, size_t most_helpers, size_t count, hl_task task,
                                              void *context, hl_error *err);
 

@@ -105,6 +105,40 @@ static void a_spared_thread_joins_a_run_once_none_is_spared(void **state)
     hl_pool_free(self.pool);
 }
 
+typedef struct delegation {
+    meeting both;
+    pthread_t caller;
+} delegation;
+
+static hl_status meet(void *context, size_t index, hl_error *err)
+{
+    (void)index;
+    (void)err;
+    pthread_barrier_wait(&((delegation *)context)->both.barrier);
+    return HL_OK;
+}
+
+/* Each thread gets one of these. The worker's then needs a second thread, and there is only the caller. */
+static hl_status meet_then_delegate(void *context, size_t index, hl_error *err)
+{
+    delegation *self = context;
+    hl_status status = meet(self, index, err);
+    if (pthread_equal(self->caller, pthread_self()))
+        return status;
+    usleep(1000); /* So that the caller must be woken. */
+    return hl_pool_run_among_idle(self->both.pool, 1, 2, meet, self, err);
+}
+
+static void a_waiting_caller_helps_with_what_its_tasks_hand_out(void **state)
+{
+    (void)state;
+    delegation self = {{hl_pool_new(2)}, pthread_self()};
+    pthread_barrier_init(&self.both.barrier, NULL, 2);
+    assert_ok(hl_pool_run(self.both.pool, 2, meet_then_delegate, &self, &test_err));
+    pthread_barrier_destroy(&self.both.barrier);
+    hl_pool_free(self.both.pool);
+}
+
 typedef struct procession {
     tally counts;
     pthread_t caller;
@@ -160,6 +194,7 @@ int main(void)
         cmocka_unit_test(the_caller_follows_each_task_in_order_up_to_a_failure),
         cmocka_unit_test(a_spared_thread_takes_no_task),
         cmocka_unit_test(a_spared_thread_joins_a_run_once_none_is_spared),
+        cmocka_unit_test(a_waiting_caller_helps_with_what_its_tasks_hand_out),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
