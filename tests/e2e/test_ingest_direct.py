@@ -52,6 +52,18 @@ def test_both_ways_give_the_same_messages(hoodlet, kafka, tmp_path, config):
     assert found["true"] == expected
 
 
+@pytest.mark.parametrize(("count", "connections"), [(30, 1), (24_000, 2)])
+def test_a_lone_broker_with_a_backlog_gets_two_connections(hoodlet, kafka, table, count, connections):
+    topic = kafka.create_topic(partitions=3)
+    hoodlet.run("generate", "trips", "-n", count, "--brokers", kafka.brokers, "--topic", topic)
+    stream = Stream(hoodlet, table, kafka.brokers, "--topic", topic, "--key", "uuid", "--op", "insert")
+    log = stream.catch_up("--verbose", "--max-offsets-per-trigger", 7000).stderr
+    assert f"{DIRECT}; connections: {connections}" in log
+    assert HANDED_OVER not in log
+    counts = hoodlet.sql("select count(*) as rows, count(distinct uuid) as keys from t", t=table)
+    assert counts == [{"rows": count, "keys": count}]
+
+
 def test_librdkafka_goes_on_from_an_aborted_transaction(kafka, topic, stream):
     producer = Producer(kafka.client_settings() | {"transactional.id": topic})
     producer.init_transactions()

@@ -52,8 +52,6 @@ static void open_direct(hl_intake *intake)
     fetcher->direct = hl_direct_fetch_open(cluster->settings, cluster->client, cluster->topics, intake->gauge.allowance,
                                            &fetcher->lanes);
     intake->direct_from_us = hl_monotonic_us();
-    if (!hl_direct_fetch_failure(fetcher->direct))
-        hl_log(HL_LOG_DEBUG, "fetching directly");
 }
 
 /* The lanes stay as they are, for librdkafka to go on with. */

@@ -5,12 +5,14 @@
 
 #include "base/base64.h"
 #include "base/clock.h"
+#include "base/log.h"
 #include "stream/kafka/cluster.h"
 #include "stream/kafka/direct/leader.h"
 #include "stream/kafka/settings.h"
 
 #define METADATA_TIMEOUT_MS 2000
 #define REPLY_TIMEOUT_US (10 * 1000000)
+#define BACKLOG_FOR_TWO_CONNECTIONS 20000
 
 struct hl_direct_fetch {
     hl_fetch_terms terms;
@@ -76,8 +78,19 @@ static hl_status check_leader(hl_direct_fetch *fetch, const hl_leader *leader)
     return leader->wire.status;
 }
 
+/* A broker works on one request of a connection at a time. With a second, a lone one prepares a reply while the last is
+ * read. */
+static size_t connections_per_broker(const rd_kafka_metadata_t *metadata, const hl_lanes *lanes)
+{
+    size_t backlog = 0;
+    for (size_t i = 0; i < lanes->count; i++)
+        backlog += HL_MIN(hl_lane_backlog(&lanes->items[i]), BACKLOG_FOR_TWO_CONNECTIONS);
+    return metadata->broker_cnt == 1 && backlog >= BACKLOG_FOR_TWO_CONNECTIONS ? 2 : 1;
+}
+
+/* `connection` counts among those of the lane's broker. */
 static hl_status assign_lane(hl_direct_fetch *fetch, const rd_kafka_metadata_t *metadata, const hl_offsets *topics,
-                             hl_lane *lane)
+                             hl_lane *lane, size_t connection)
 {
     const hl_kafka_partition *partition = lane->partition;
     const hl_topic_offsets *topic = hl_offsets_find(topics, partition->topic);
@@ -86,7 +99,7 @@ static hl_status assign_lane(hl_direct_fetch *fetch, const rd_kafka_metadata_t *
         return hl_fail(&fetch->failure, HL_UNSUPPORTED, "topic %s has no id", partition->topic);
     int32_t id = find_leader_id(metadata, partition);
     for (size_t i = 0; i < fetch->leaders.count; i++) {
-        if (fetch->leaders.items[i].id == id) {
+        if (fetch->leaders.items[i].id == id && connection-- == 0) {
             hl_vec_push(&fetch->leaders.items[i].led, led);
             return HL_OK;
         }
@@ -115,12 +128,15 @@ hl_direct_fetch *hl_direct_fetch_open(const hl_properties *settings, hl_kafka_cl
     const char *only = topics->count == 1 ? topics->items[0].name : NULL;
     rd_kafka_resp_err_t code = hl_cluster_get_metadata(cluster, only, METADATA_TIMEOUT_MS, &metadata);
     hl_status status = code ? hl_kafka_fail(cluster, code, &fetch->failure, "cannot find the leaders") : HL_OK;
-    for (size_t i = 0; status == HL_OK && i < lanes->count; i++)
+    size_t connections = code ? 1 : connections_per_broker(metadata, lanes);
+    for (size_t i = 0, assigned = 0; status == HL_OK && i < lanes->count; i++)
         if (!lanes->items[i].is_over)
-            status = assign_lane(fetch, metadata, topics, &lanes->items[i]);
+            status = assign_lane(fetch, metadata, topics, &lanes->items[i], assigned++ % connections);
     if (!code)
         rd_kafka_metadata_destroy(metadata);
     fetch->has_failed = status != HL_OK;
+    if (status == HL_OK)
+        hl_log(HL_LOG_DEBUG, "fetching directly; connections: %zu", fetch->leaders.count);
     fetch->polls = hl_alloc(fetch->leaders.count, sizeof *fetch->polls);
     return fetch;
 }
