@@ -143,7 +143,7 @@ static void local_uncache(hl_storage *self, const char *path)
 {
     hl_input *input;
     hl_error ignored; /* It is only advice. */
-    if (local_open(self, path, &input, &ignored) == HL_OK)
+    if (local_open(self, path, &input, &ignored) == HL_OK && input)
         posix_fadvise(((local_input *)input)->fd, 0, 0, POSIX_FADV_DONTNEED);
     hl_input_close(input);
 }
