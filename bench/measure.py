@@ -1,6 +1,7 @@
 """Time, CPU and memory, as the kernel counts them."""
 
 import json
+import math
 import os
 import re
 import shlex
@@ -24,7 +25,7 @@ import os, sys, time
 start = time.monotonic()
 silence = (os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)
 _, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=[silence]), 0)
-print([time.monotonic() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024])
+print([time.monotonic() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024, usage.ru_stime])
 sys.exit(os.waitstatus_to_exitcode(status))
 """
 
@@ -34,6 +35,8 @@ class Cost:
     wall_s: float
     cpu_s: float
     peak_bytes: int
+    kernel_s: float = math.nan
+    """Part of `cpu_s`; known only of a whole process."""
 
     def __str__(self) -> str:
         return f"{self.wall_s:.2f} s, {self.cpu_s:.2f} CPU-s, {self.peak_bytes / MIB:.0f} MiB"

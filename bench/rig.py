@@ -29,7 +29,7 @@ SPARK_SETTINGS = {
 SPARK_JVM = ("-XX:+UseParallelGC", "-Xms4g")
 # The JIT compiler is still at work through the second run.
 SPARK_WARM_UPS = 2
-# Its runs are long, and after that they differ by a percent or two.
+# Its runs are long.
 SPARK_RUNS = 1
 
 

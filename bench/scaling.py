@@ -15,9 +15,16 @@ from harness.hoodlet import Hoodlet
 
 PARTITIONS = 4
 ROUNDS_PER_RUN = 2
+TINY_COMMIT = 100
 
 
-def compare_threads(rig: Rig, ingestion: Ingestion, topic: Topic) -> list[float]:
+def with_tiny_commits(ingestion: Ingestion) -> Ingestion:
+    """As many commits, with next to no rows: what remains is the start, the syncs and the exit."""
+    commits = ingestion.records // ingestion.per_commit
+    return replace(ingestion, records=commits * TINY_COMMIT, per_commit=TINY_COMMIT, is_scaled=False)
+
+
+def compare_threads(rig: Rig, ingestion: Ingestion, topic: Topic, tiny_topic: Topic) -> list[float]:
     """The columns of the report, once. Beside one thread the broker has a core to itself; beside two, none."""
 
     def run_on(cores: list[int]) -> Cost:
@@ -32,21 +39,24 @@ def compare_threads(rig: Rig, ingestion: Ingestion, topic: Topic) -> list[float]
     with ThreadPoolExecutor(2) as pool:
         abreast_cpu_s = statistics.mean(cost.cpu_s for cost in pool.map(run_on, [cores[:1], cores[-1:]]))
     allowed_s = two.wall_s - (broker_s / 2 if CORES <= 2 else 0)
-    return [one.wall_s, two.wall_s, broker_s, one.wall_s / allowed_s, 2 * one.cpu_s / abreast_cpu_s]
+    unshared_s = with_tiny_commits(ingestion).run_hoodlet(rig, tiny_topic).wall_s
+    return [one.wall_s, two.wall_s, broker_s, unshared_s, one.wall_s / allowed_s, 2 * one.cpu_s / abreast_cpu_s]
 
 
 def by_threads(rig: Rig, ingestion: Ingestion) -> list[str]:
-    topic = ingestion.fill_topic(rig)
-    rounds = [compare_threads(rig, ingestion, topic) for _ in range(1 + ROUNDS_PER_RUN * rig.runs)]
-    rig.kafka.delete_topic(topic.name)
+    topics = [each.fill_topic(rig) for each in (ingestion, with_tiny_commits(ingestion))]
+    rounds = [compare_threads(rig, ingestion, *topics) for _ in range(1 + ROUNDS_PER_RUN * rig.runs)]
+    for topic in topics:
+        rig.kafka.delete_topic(topic.name)
     *seconds, gain, ceiling = map(statistics.median, zip(*rounds[1:], strict=True))
     return [ingestion.title, *(f"{each:.2f}" for each in seconds), f"{gain:.2f}x", f"{ceiling:.2f}x"]
 
 
 def threads(rig: Rig) -> str:
     rows = [by_threads(rig, ingestion) for ingestion in (APPEND, SIMPLE_UPSERT)]
-    header = ["", "One thread, s", "Two threads, s", "The broker's CPU, s", "Gain, allowing for the broker"]
-    return f"### Two threads against one\n\n{markdown_table([*header, 'The machine gives'], rows)}"
+    header = ["", "One thread, s", "Two threads, s", "The broker's CPU, s", "With 100 messages a commit, s"]
+    header += ["Gain, allowing for the broker", "The machine gives"]
+    return f"### Two threads against one\n\n{markdown_table(header, rows)}"
 
 
 def work_of(rig: Rig, topic: Topic) -> list[str]:
@@ -83,6 +93,7 @@ def tenfold_from(rig: Rig, rows: int, keys: int) -> list[list[str]]:
         [
             name,
             f"{record_ns[name]:,.0f}",
+            f"{cost.kernel_s / topics[name].records * 1e9:,.0f}",
             f"{record_ns[name] / record_ns[first]:.2f}x",
             f"{cost.peak_bytes / MIB:,.0f}",
             *work_of(rig, topics[name]),
@@ -94,7 +105,8 @@ def tenfold_from(rig: Rig, rows: int, keys: int) -> list[list[str]]:
 def tenfold(rig: Rig) -> str:
     """From the size of the upsert workloads, and from a table whose files are all small."""
     assert SIMPLE_UPSERT.keys
-    header = ["", "CPU a record, ns", "Against the first", "Peak memory, MiB", "Rows written a record", "Rows a file"]
+    header = ["", "CPU a record, ns", "In the kernel", "Against the first", "Peak memory, MiB"]
+    header += ["Rows written a record", "Rows a file"]
     sizes = [(SIMPLE_UPSERT.records, SIMPLE_UPSERT.keys), (400_000, 40_000)]
     tables = "\n\n".join(markdown_table(header, tenfold_from(rig, *size)) for size in sizes)
     return f"### Ten times the size\n\n{SIMPLE_UPSERT.title}; {PARTITIONS} partitions at first.\n\n{tables}"
