@@ -40,7 +40,7 @@ class Newcomer:
         subprocess.run(["chown", "-R", self.owner, self.home], check=True)
 
     def run(self, script):
-        env = environment(HOME=str(self.home), PATH=SYSTEM_PATH, PYTHONPATH="")
+        env = environment(HOME=str(self.home), TMPDIR=str(self.home), PATH=SYSTEM_PATH, PYTHONPATH="")
         command = [*self.launcher, "sh", "-ec", script]
         result = subprocess.run(command, cwd=self.home, env=env, capture_output=True, text=True, check=False)
         assert result.returncode == 0, (result.stdout + result.stderr)[-6000:]
