@@ -1,73 +1,98 @@
 #include "decode/json_columns.h"
 
-#include <float.h>
+#include <immintrin.h>
 
-#include "base/hot.h"
 #include "decode/json_scan.h"
 
+#define WIDE __attribute__((target("avx2,bmi,bmi2,fma"), always_inline)) static inline
+
 enum {
-    VECTOR = sizeof(__m128i)
+    VECTOR = sizeof(__m256i),
+    LANES = VECTOR / sizeof(uint64_t),
 };
 
-static inline __m128i load(const void *at)
+WIDE __m256i load(const void *at)
 {
-    return _mm_loadu_si128((const __m128i *)at);
+    return _mm256_loadu_si256((const __m256i *)at);
 }
 
-static inline unsigned mask_of(__m128i first, __m128i second)
+WIDE uint32_t mask_of(__m256i flags)
 {
-    return (unsigned)_mm_movemask_epi8(first) | (unsigned)_mm_movemask_epi8(second) << VECTOR;
+    return (uint32_t)_mm256_movemask_epi8(flags);
+}
+
+/* The compiler would otherwise make the constant anew in each turn of a loop. */
+WIDE __m256i held(char byte)
+{
+    __m256i bytes = _mm256_set1_epi8(byte);
+    __asm__("" : "+x"(bytes));
+    return bytes;
+}
+
+/* A lead as whole vectors, which most have none of, and a last one. */
+typedef struct lead_pattern {
+    hl_view text;
+    size_t last_start;
+    uint32_t last_mask;
+    __m256i last;
+} lead_pattern;
+
+WIDE lead_pattern pattern_of(hl_view lead)
+{
+    size_t start = (lead.size - 1) / VECTOR * VECTOR;
+    return (lead_pattern){lead, start, _bzhi_u32(UINT32_MAX, (unsigned)(lead.size - start)), load(lead.data + start)};
 }
 
 /* Long messages do not stay in the cache from one column to the next, so the line that follows is called for. */
-static inline bool reach_value(const hl_json_lead *lead, const char *place)
+WIDE bool reach_value(const lead_pattern *lead, const char *place)
 {
     __builtin_prefetch(place + HL_JSON_MARGIN);
-    return hl_json_has_lead(lead, place);
+    for (size_t at = 0; __builtin_expect(at < lead->last_start, 0); at += VECTOR)
+        if (~mask_of(_mm256_cmpeq_epi8(load(place + at), load(lead->text.data + at))))
+            return false;
+    return !(lead->last_mask & ~mask_of(_mm256_cmpeq_epi8(load(place + lead->last_start), lead->last)));
 }
 
-/* As signed bytes, those outside ASCII are below the space, like control characters. */
-static inline __m128i find_string_stops(__m128i bytes)
-{
-    __m128i is_special =
-        _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('"')), _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\')));
-    return _mm_or_si128(is_special, _mm_cmplt_epi8(bytes, _mm_set1_epi8(' ')));
-}
+typedef struct string_stops {
+    __m256i flip;
+    __m256i lowest;
+    __m256i escape;
+} string_stops;
 
-/* As hl_scan_string, copying as it goes. It may write two vectors too much. */
-static inline const char *copy_string(const char *start, char *out)
+/* As hl_scan_string, copying as it goes. It may write a vector too much. With one bit flipped and taken as signed,
+ * the quote, control characters and bytes outside ASCII are all below '!'. */
+WIDE const char *copy_string(const string_stops *stops, const char *start, char *out)
 {
-    for (size_t at = 0;; at += 2 * VECTOR) {
-        __m128i first = load(start + at);
-        __m128i second = load(start + at + VECTOR);
-        _mm_storeu_si128((__m128i *)(void *)(out + at), first);
-        _mm_storeu_si128((__m128i *)(void *)(out + at + VECTOR), second);
-        unsigned stops = mask_of(find_string_stops(first), find_string_stops(second));
-        if (!stops)
-            continue;
-        const char *end = start + at + __builtin_ctz(stops);
-        if (__builtin_expect(*end == '"', 1))
-            return end;
-        end = hl_scan_string(end);
-        if (end)
-            memcpy(out, start, (size_t)(end - start));
-        return end;
+    for (size_t at = 0;; at += VECTOR) {
+        __m256i bytes = load(start + at);
+        _mm256_storeu_si256((__m256i *)(void *)(out + at), bytes);
+        uint32_t found =
+            mask_of(_mm256_cmpgt_epi8(stops->lowest, bytes ^ stops->flip) | _mm256_cmpeq_epi8(bytes, stops->escape));
+        if (found)
+            return start + at + _tzcnt_u32(found);
     }
 }
 
-static inline size_t read_strings(hl_json_lead lead, const char **places, size_t count, size_t bytes, hl_column *column)
+WIDE size_t read_strings(lead_pattern lead, const char **places, size_t count, size_t bytes, hl_column *column)
 {
+    const string_stops stops = {held(2), held('!'), held('\\')};
     size_t size = column->values.size;
     HL_ASSERT(size + bytes <= INT32_MAX);
-    hl_buf_reserve(&column->values, bytes + 2 * VECTOR);
+    hl_buf_reserve(&column->values, bytes + VECTOR);
     char *values = column->values.data;
     char *offsets = hl_buf_reserve(&column->offsets, count * sizeof(int32_t));
     size_t done = 0;
     for (; done < count && reach_value(&lead, places[done]); done++) {
         const char *start = places[done] + lead.text.size + 1;
-        const char *end = start[-1] == '"' ? copy_string(start, values + size) : NULL;
-        if (!end)
+        if (start[-1] != '"')
             break;
+        const char *end = copy_string(&stops, start, values + size);
+        if (__builtin_expect(*end != '"', 0)) {
+            end = hl_scan_string(end);
+            if (!end)
+                break;
+            memcpy(values + size, start, (size_t)(end - start));
+        }
         places[done] = end + 1;
         size += (size_t)(end - start);
         memcpy(offsets + done * sizeof(int32_t), &(int32_t){(int32_t)size}, sizeof(int32_t));
@@ -77,103 +102,193 @@ static inline size_t read_strings(hl_json_lead lead, const char **places, size_t
     return done;
 }
 
-static inline __m128i find_digits(__m128i bytes)
-{
-    return _mm_cmplt_epi8(_mm_add_epi8(bytes, _mm_set1_epi8((char)(0x80 - '0'))), _mm_set1_epi8(-0x80 + 10));
-}
+/* Where numbers end, and how their digits lie. One vector holds a property of them all. */
+typedef struct numerals {
+    const char *ends[HL_JSON_GROUP];
+    char firsts[HL_JSON_GROUP][2];
+    uint8_t points[HL_JSON_GROUP]; /* Or the length, where there is none. */
+    uint8_t lengths[HL_JSON_GROUP];
+    uint8_t counts[HL_JSON_GROUP];
+    uint8_t scales[HL_JSON_GROUP];
+    int8_t signs[HL_JSON_GROUP]; /* -1 or 0. */
+} numerals;
 
-/* Where a number ends, and how its digits lie. */
-typedef struct numeral {
-    const char *end;
-    uint8_t count;
-    uint8_t scale;
-    bool is_negative;
-} numeral;
-
-/* It accepts what hl_scan_number does, with no branch on the count of digits. */
-static inline bool find_numeral(const char *at, numeral *out)
+/* It takes no branch on the count of digits, and checks only enough to stop at a value of another kind. */
+WIDE size_t find_numerals(lead_pattern lead, const char *const *places, size_t count, numerals *out)
 {
-    bool is_negative = *at == '-';
-    const char *first = at + is_negative;
-    uint64_t others = ~(uint64_t)mask_of(find_digits(load(first)), find_digits(load(first + VECTOR)));
-    size_t whole = (size_t)__builtin_ctzll(others);
-    size_t has_point = first[whole] == '.';
-    size_t length = (size_t)__builtin_ctzll(others & (others - has_point));
-    size_t count = length - has_point;
-    *out = (numeral){first + length, (uint8_t)count, (uint8_t)(count - whole), is_negative};
-    return whole && count <= HL_SCANNED_DIGITS && count - whole >= has_point && (*first != '0' || whole == 1);
-}
-
-/* Of the 32 digits up to its end, without the point and with zeroes in front, one half as eight numbers of two. */
-static inline __m128i gather_pairs(numeral number, size_t half)
-{
-    static const uint64_t last_bytes[8] = {0, 0, 0, 0, UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX};
-    const char *masks = (const char *)last_bytes + half * VECTOR;
-    const char *at = number.end - (2 - half) * VECTOR;
-    __m128i in_place = load(masks + (number.scale ? number.scale : number.count));
-    __m128i digits = _mm_or_si128(_mm_and_si128(in_place, load(at)), _mm_andnot_si128(in_place, load(at - 1)));
-    digits = _mm_and_si128(digits, load(masks + number.count));
-    __m128i tens = _mm_and_si128(digits, _mm_set1_epi16(0x0f));
-    __m128i ones = _mm_srli_epi16(_mm_slli_epi16(digits, 4), 12);
-    return _mm_add_epi16(_mm_mullo_epi16(tens, _mm_set1_epi16(10)), ones);
-}
-
-static inline uint64_t digits_of(numeral number, bool may_be_long)
-{
-    __m128i fours = _mm_madd_epi16(gather_pairs(number, 1), _mm_set1_epi32(1 << 16 | 100));
-    __m128i eights = _mm_madd_epi16(_mm_packs_epi32(fours, fours), _mm_set1_epi32(1 << 16 | 10000));
-    uint64_t both = (uint64_t)_mm_cvtsi128_si64(eights);
-    uint64_t above = may_be_long ? (uint64_t)_mm_extract_epi16(gather_pairs(number, 0), 7) : 0;
-    return above * hl_scan_powers_of_ten[VECTOR] + (uint32_t)both * hl_scan_powers_of_ten[8] + (both >> 32);
-}
-
-/* Inlined with a constant `type`. It goes in three short loops, whose turns overlap better than those of one. */
-static inline size_t read_numbers(hl_json_lead lead, const char **places, size_t count, hl_type type, hl_buf *values)
-{
-    numeral numerals[HL_JSON_GROUP];
-    uint64_t digits[HL_JSON_GROUP];
+    const __m256i shift = held((char)(0x7f - '9'));
+    const __m256i lowest = held((char)(0x7f - 9));
     size_t found = 0;
-    bool has_long = false;
-    for (; found < count && reach_value(&lead, places[found]) &&
-           find_numeral(places[found] + lead.text.size, &numerals[found]);
-         found++)
-        has_long |= numerals[found].count > VECTOR;
-    uint64_t all_bits = 0;
-    for (size_t i = 0; i < found; i++)
-        all_bits |= digits[i] = digits_of(numerals[i], has_long);
-
-    size_t width = hl_type_width(type);
-    char *out = hl_buf_reserve(values, found * width);
-    size_t done = 0;
-    /* Where the digits and the power of ten are both exact as doubles, their quotient is the nearest one. */
-    for (; type == HL_TYPE_DOUBLE && !(all_bits >> DBL_MANT_DIG) && done < found; done++) {
-        static const double signs[] = {1, -1};
-        double power = (double)(int64_t)hl_scan_powers_of_ten[numerals[done].scale] * signs[numerals[done].is_negative];
-        memcpy(out + done * width, &(double){(double)(int64_t)digits[done] / power}, sizeof(double));
-        places[done] = numerals[done].end;
-    }
-    for (; done < found; done++) {
-        hl_scanned_number number = {digits[done], numerals[done].scale, numerals[done].is_negative};
-        if (!hl_scanned_store(number, type, out + done * width))
+    for (; found < count && reach_value(&lead, places[found]); found++) {
+        const char *at = places[found] + lead.text.size;
+        if ((uint8_t)(*at - '-') > '9' - '-')
             break;
-        places[done] = numerals[done].end;
+        uint32_t others = mask_of(_mm256_cmpgt_epi8(lowest, _mm256_add_epi8(load(at), shift))) & ~1U;
+        uint32_t point = _tzcnt_u32(others);
+        uint32_t length = at[point] == '.' ? _tzcnt_u32(_blsr_u32(others)) : point;
+        out->ends[found] = at + length;
+        out->points[found] = (uint8_t)point;
+        out->lengths[found] = (uint8_t)length;
+        memcpy(out->firsts[found], at, sizeof out->firsts[found]);
     }
-    values->size += done * width;
-    return done;
+    return found;
 }
 
-HL_HOT size_t hl_json_read_column(const hl_json_lead *lead, const char **places, size_t count, size_t bytes,
-                                  hl_column *column)
+/* Returns how many of the first are numbers that hl_scan_number would accept. */
+WIDE size_t check_numerals(numerals *self, size_t found, bool has_scale)
 {
-    size_t done = 0;
-    if (column->type == HL_TYPE_STRING)
-        done = read_strings(*lead, places, count, bytes, column);
-    else if (column->type == HL_TYPE_DOUBLE)
-        done = read_numbers(*lead, places, count, HL_TYPE_DOUBLE, &column->values);
-    else if (column->type == HL_TYPE_LONG)
-        done = read_numbers(*lead, places, count, HL_TYPE_LONG, &column->values);
-    else if (column->type == HL_TYPE_INT)
-        done = read_numbers(*lead, places, count, HL_TYPE_INT, &column->values);
+    _Static_assert((int)HL_JSON_GROUP == VECTOR, "one mask covers a group");
+    int8_t are_bad[HL_JSON_GROUP];
+    for (size_t i = 0; i < HL_JSON_GROUP; i++) {
+        uint8_t is_negative = self->firsts[i][0] == '-';
+        uint8_t has_point = self->points[i] != self->lengths[i];
+        uint8_t first_digit = (uint8_t)((is_negative ? self->firsts[i][1] : self->firsts[i][0]) - '0');
+        uint8_t whole = (uint8_t)(self->points[i] - is_negative);
+        uint8_t scale = (uint8_t)(self->lengths[i] - self->points[i] - has_point);
+        uint8_t count = (uint8_t)(whole + scale);
+        bool is_bad = (first_digit > 9) | ((first_digit == 0) & (whole != 1)) | (count > HL_SCANNED_DIGITS) |
+                      (has_scale ? scale < has_point : has_point);
+        are_bad[i] = (int8_t)-is_bad;
+        self->counts[i] = count;
+        self->scales[i] = HL_MIN(scale, HL_SCANNED_DIGITS); /* Bad ones may share a vector with good ones. */
+        self->signs[i] = (int8_t)-is_negative;
+    }
+    return HL_MIN(found, _tzcnt_u32(mask_of(load(are_bad))));
+}
+
+/* The 32 digits up to its end, without the point and with zeroes in front, as eight numbers of four. */
+WIDE __m256i gather_fours(const numerals *self, size_t index, bool has_scale)
+{
+    static const uint64_t last_digits[2 * LANES] = {
+        0, 0, 0, 0, 0x8f8f8f8f8f8f8f8f, 0x8f8f8f8f8f8f8f8f, 0x8f8f8f8f8f8f8f8f, 0x8f8f8f8f8f8f8f8f};
+    const char *masks = (const char *)last_digits;
+    const char *at = self->ends[index] - VECTOR;
+    size_t count = self->counts[index];
+    size_t scale = self->scales[index];
+    __m256i digits = load(at);
+    if (has_scale)
+        digits = _mm256_blendv_epi8(load(at - 1), digits, load(masks + (scale ? scale : count)));
+    __m256i pairs = _mm256_maddubs_epi16(digits & load(masks + count), _mm256_set1_epi16(1 << 8 | 10));
+    return _mm256_madd_epi16(pairs, _mm256_set1_epi32(1 << 16 | 100));
+}
+
+/* Of two numbers: the digits above the last 16 of each, and then those 16. */
+WIDE __m256i gather_halves(const numerals *self, size_t first, size_t second, bool has_scale)
+{
+    __m256i fours = _mm256_packus_epi32(gather_fours(self, first, has_scale), gather_fours(self, second, has_scale));
+    __m256i eights = _mm256_madd_epi16(fours, _mm256_set1_epi32(1 << 16 | 10000));
+    return _mm256_mul_epu32(eights, _mm256_set1_epi64x(100000000)) + _mm256_srli_epi64(eights, 32);
+}
+
+/* Of the numbers at these four places. */
+WIDE __m256i digits_of(const numerals *self, const size_t at[LANES], bool has_scale)
+{
+    __m256i first = gather_halves(self, at[0], at[1], has_scale);
+    __m256i second = gather_halves(self, at[2], at[3], has_scale);
+    const __m256i five_to_the_8th = _mm256_set1_epi64x(390625);
+    __m256i above = _mm256_permute2x128_si256(first, second, 0x20);
+    above = _mm256_slli_epi64(_mm256_mul_epu32(_mm256_mul_epu32(above, five_to_the_8th), five_to_the_8th), 16);
+    return above + _mm256_permute2x128_si256(first, second, 0x31);
+}
+
+/* The nearest doubles. The first quotient's remainder is exact, so the second puts it right to within 2^-50 of its last
+ * place; and a number of 18 digits either lies halfway between two doubles, when both steps are exact, or 2^-43 away.
+ */
+WIDE __m256d divide(__m256i digits, __m256d power)
+{
+    const __m256d low_unit = _mm256_set1_pd(0x1p52);
+    const __m256d high_unit = _mm256_set1_pd(0x1p84);
+    __m256d low = (__m256d)_mm256_blend_epi32(digits, (__m256i)low_unit, 0xaa) - low_unit;
+    __m256d high = (__m256d)(_mm256_srli_epi64(digits, 32) | (__m256i)high_unit) - high_unit;
+    __m256d rounded = high + low;
+    __m256d quotient = rounded / power;
+    return quotient + (_mm256_fnmadd_pd(quotient, power, rounded) + (high - rounded + low)) / power;
+}
+
+WIDE __m256i apply_signs_and_scales(const numerals *self, size_t first, __m256i digits, bool has_scale)
+{
+    static const double powers[HL_SCANNED_DIGITS + 1] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8, 1e9,
+                                                         1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18};
+    __m256i signs = _mm256_cvtepi8_epi64(_mm_loadu_si32(self->signs + first));
+    if (!has_scale)
+        return (digits ^ signs) - signs;
+    const uint8_t *scales = self->scales + first;
+    __m256d power = {powers[scales[0]], powers[scales[1]], powers[scales[2]], powers[scales[3]]};
+    return (__m256i)divide(digits, power) | _mm256_slli_epi64(signs, 63);
+}
+
+/* In two short loops, whose turns overlap better than those of one. It writes whole vectors. */
+WIDE void convert(const numerals *self, size_t count, bool has_scale, char *out)
+{
+    __m256i digits[HL_JSON_GROUP / LANES];
+    size_t at = 0;
+    for (; at + LANES <= count; at += LANES)
+        digits[at / LANES] = digits_of(self, (size_t[]){at, at + 1, at + 2, at + 3}, has_scale);
+    if (at < count)
+        digits[at / LANES] = digits_of(self, (size_t[]){at, HL_MIN(at + 1, count - 1), count - 1, at}, has_scale);
+    for (at = 0; at < count; at += LANES)
+        _mm256_storeu_si256((__m256i *)(void *)(out + at * sizeof(int64_t)),
+                            apply_signs_and_scales(self, at, digits[at / LANES], has_scale));
+}
+
+/* Returns how many of the first fit. */
+WIDE size_t narrow_to_ints(char *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        int64_t value;
+        memcpy(&value, values + i * sizeof value, sizeof value);
+        if (value != (int32_t)value)
+            return i;
+        memcpy(values + i * sizeof(int32_t), &(int32_t){(int32_t)value}, sizeof(int32_t));
+    }
+    return count;
+}
+
+/* Inlined with a constant `type`. */
+WIDE size_t read_numbers(lead_pattern lead, const char **places, size_t count, hl_type type, hl_buf *values)
+{
+    numerals found;
+    memset(found.firsts, 0, sizeof found.firsts);
+    memset(found.points, 0, sizeof found.points);
+    memset(found.lengths, 0, sizeof found.lengths);
+    count = find_numerals(lead, places, count, &found);
+    if (count)
+        count = check_numerals(&found, count, type == HL_TYPE_DOUBLE);
+
+    char *out = hl_buf_reserve(values, count * sizeof(int64_t) + VECTOR);
+    convert(&found, count, type == HL_TYPE_DOUBLE, out);
+    if (type == HL_TYPE_INT)
+        count = narrow_to_ints(out, count);
+    if (count == HL_JSON_GROUP)
+        memcpy((void *)places, (const void *)found.ends, sizeof found.ends);
+    else
+        memcpy((void *)places, (const void *)found.ends, count * sizeof *places);
+    values->size += count * hl_type_width(type);
+    return count;
+}
+
+__attribute__((target("avx2,bmi,bmi2,fma"))) static size_t read_column(hl_view lead, const char **places, size_t count,
+                                                                       size_t bytes, hl_column *column)
+{
+    switch (column->type) {
+    case HL_TYPE_STRING:
+        return read_strings(pattern_of(lead), places, count, bytes, column);
+    case HL_TYPE_DOUBLE:
+        return read_numbers(pattern_of(lead), places, count, HL_TYPE_DOUBLE, &column->values);
+    case HL_TYPE_LONG:
+        return read_numbers(pattern_of(lead), places, count, HL_TYPE_LONG, &column->values);
+    case HL_TYPE_INT:
+        return read_numbers(pattern_of(lead), places, count, HL_TYPE_INT, &column->values);
+    default:
+        return 0;
+    }
+}
+
+size_t hl_json_read_column(hl_view lead, const char **places, size_t count, size_t bytes, hl_column *column)
+{
+    bool is_able = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2") &&
+                   __builtin_cpu_supports("fma");
+    size_t done = is_able ? read_column(lead, places, count, bytes, column) : 0;
     hl_column_end_rows(column, done);
     return done;
 }

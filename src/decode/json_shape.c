@@ -15,7 +15,9 @@ enum {
 
 /* A value, and the text before it. The last step has only text. */
 typedef struct step {
-    hl_json_lead lead;
+    hl_view lead;
+    __m128i head; /* Its first bytes, and a bit for each of those. */
+    unsigned head_mask;
     ptrdiff_t child; /* -1 for a field that is dropped. */
 } step;
 
@@ -102,10 +104,18 @@ static const char *scan_token(const char *at, hl_token *out)
     }
 }
 
+static inline bool has_lead(const step *next, const char *at)
+{
+    __m128i bytes = _mm_loadu_si128((const __m128i *)(const void *)at);
+    if (next->head_mask & ~(unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, next->head)))
+        return false;
+    return next->lead.size <= sizeof bytes || strncmp(at, next->lead.data, next->lead.size) == 0;
+}
+
 static bool read_other_value(hl_json_shape *shape, const step *next, const char **place, hl_batch *rows)
 {
     hl_token token;
-    *place = hl_json_has_lead(&next->lead, *place) ? scan_token(*place + next->lead.text.size, &token) : NULL;
+    *place = has_lead(next, *place) ? scan_token(*place + next->lead.size, &token) : NULL;
     return *place && hl_row_builder_append_member(shape->builder, next->child, &token, rows);
 }
 
@@ -141,14 +151,13 @@ static size_t read_group(hl_json_shape *shape, const group *self, hl_batch *rows
         prefetch_part(self, (size_t)(next - shape->steps.items), shape->steps.count - 1);
         for (size_t i = 0; i < count; i++) {
             if (next->child >= 0)
-                i += hl_json_read_column(&next->lead, places + i, count - i, self->bytes, &rows->children[next->child]);
+                i += hl_json_read_column(next->lead, places + i, count - i, self->bytes, &rows->children[next->child]);
             if (i < count && !read_other_value(shape, next, &places[i], rows))
                 count = i;
         }
     }
     size_t whole = 0;
-    while (whole < count && hl_json_has_lead(&last->lead, places[whole]) &&
-           places[whole] + last->lead.text.size == ends[whole])
+    while (whole < count && has_lead(last, places[whole]) && places[whole] + last->lead.size == ends[whole])
         whole++;
     for (size_t i = 0; i < shape->absent_children.count; i++)
         hl_column_append_nulls(&rows->children[shape->absent_children.items[i]], whole);
@@ -194,9 +203,8 @@ size_t hl_json_shape_read(hl_json_shape *shape, const hl_view *messages, size_t 
 static void add_step(hl_json_shape *shape, const char *start, const char *end, ptrdiff_t child)
 {
     size_t size = (size_t)(end - start);
-    hl_json_lead lead = {_mm_loadu_si128((const __m128i *)(const void *)start),
-                         (1U << HL_MIN(size, sizeof(__m128i))) - 1, hl_view_at(start, size)};
-    hl_vec_push(&shape->steps, (step){lead, child});
+    hl_vec_push(&shape->steps, (step){hl_view_at(start, size), _mm_loadu_si128((const __m128i *)(const void *)start),
+                                      (1U << HL_MIN(size, sizeof(__m128i))) - 1, child});
 }
 
 /* The message is valid JSON, so between the values there is nothing to check. */

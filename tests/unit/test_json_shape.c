@@ -1,5 +1,7 @@
 /* A decoder's first message always goes through simdjson, so decoding each message alone is the oracle. */
 
+#include <inttypes.h>
+
 #include "base/random.h"
 #include "decode/json_shape.h"
 #include "decode/records.h"
@@ -8,10 +10,15 @@
 #include "support/decoding.h"
 #include "support/random_columns.h"
 
-#define SCHEMA "s string, l long, d double, i int, b boolean, m decimal(9,2), day date, f float not null, absent int"
+#define LONG_NAME "a_name_that_takes_more_than_one_vector"
+#define SCHEMA                                                                                                         \
+    "s string, l long, d double, i int, b boolean, m decimal(9,2), day date, f float not null, absent int, " LONG_NAME \
+    " long"
 
-static const char *const names[] = {"s", "l", "d", "i", "b", "m", "day", "f", "a_field_that_is_not_in_the_schema"};
-static const char *const usual_values[] = {"\"x\"", "1", "2.5", "3", "true", "4.25", "\"2024-03-01\"", "0.5", "7"};
+static const char *const names[] = {"s",      "l", "d", "i", "b", "m", "day", "f", "a_field_that_is_not_in_the_schema",
+                                    LONG_NAME};
+static const char *const usual_values[] = {"\"x\"",          "1",   "2.5", "3", "true", "4.25",
+                                           "\"2024-03-01\"", "0.5", "7",   "-8"};
 static const char *const odd_values[] = {
     "null",
     "false",
@@ -26,6 +33,15 @@ static const char *const odd_values[] = {
     "1.",
     ".5",
     "+1",
+    "-.5",
+    "-01",
+    "/1",
+    "1/",
+    "-x",
+    "1..2",
+    "12345678901234567890123456789012345",
+    "0.12345678901234567890123456789012345",
+    "\" !#\"",
     "1e3",
     "1.5E-2",
     "1.0",
@@ -179,6 +195,28 @@ static void messages_that_are_read_in_place_give_the_same_rows(void **state)
     hl_options_free(options);
 }
 
+static void append_long_fraction(hl_random *random, size_t turn, hl_buf *text)
+{
+    size_t whole = turn % 4 ? hl_random_below(random, 17) : 0;
+    hl_buf_printf(text, "%d", turn % 4 ? 1 + (int)hl_random_below(random, 9) : 0);
+    append_digits(random, whole, text);
+    hl_buf_append_byte(text, '.');
+    append_digits(random, turn % 5 ? 17 - whole : 1 + hl_random_below(random, 17 - whole), text);
+}
+
+/* Halfway between two doubles, or one in the last digit beside that. */
+static void append_near_tie(hl_random *random, hl_buf *text)
+{
+    unsigned scale = (unsigned)hl_random_below(random, 3);
+    uint64_t digits = (UINT64_C(1) << 53 | hl_random_below(random, UINT64_C(1) << 53)) | 1;
+    digits = scale ? digits * (scale == 1 ? 5 : 25) : digits << hl_random_below(random, 6);
+    digits += hl_random_below(random, 3) - 1;
+    uint64_t power = (uint64_t[]){1, 10, 100}[scale];
+    hl_buf_printf(text, "%" PRIu64, digits / power);
+    if (scale)
+        hl_buf_printf(text, ".%0*" PRIu64, (int)scale, digits % power);
+}
+
 static void doubles_are_the_nearest_ones(void **state)
 {
     (void)state;
@@ -195,20 +233,31 @@ static void doubles_are_the_nearest_ones(void **state)
     hl_json_shape_learn(shape, hl_view_of("{\"d\":1}"));
 
     hl_random random = {4};
-    hl_buf text = {0};
-    for (size_t i = 0; i < 200000; i++) {
-        size_t whole = i % 4 ? hl_random_below(&random, 17) : 0;
-        text.size = 0;
-        hl_buf_printf(&text, "{\"d\":%s%d", i % 3 ? "" : "-", i % 4 ? 1 + (int)hl_random_below(&random, 9) : 0);
-        append_digits(&random, whole, &text);
-        hl_buf_append_byte(&text, '.');
-        append_digits(&random, i % 5 ? 17 - whole : 1 + hl_random_below(&random, 17 - whole), &text);
-        hl_buf_append_byte(&text, '}');
-        double nearest = strtod(hl_buf_text(&text) + strlen("{\"d\":"), NULL);
-        assert_int_equal(hl_json_shape_read(shape, (hl_view[]){hl_buf_view(&text)}, 1, false, &rows), 1);
-        assert_memory_equal(rows.children[0].values.data + i * sizeof nearest, &nearest, sizeof nearest);
+    hl_buf texts[40] = {0};
+    while (rows.length < 200000) {
+        hl_view messages[HL_COUNT(texts)];
+        double nearest[HL_COUNT(texts)];
+        size_t count = 1 + hl_random_below(&random, HL_COUNT(texts));
+        for (size_t i = 0; i < count; i++) {
+            size_t turn = hl_random_next(&random);
+            texts[i].size = 0;
+            hl_buf_printf(&texts[i], "{\"d\":%s", turn % 3 ? "" : "-");
+            if (turn % 7 == 0)
+                append_near_tie(&random, &texts[i]);
+            else if (turn % 101 == 0)
+                hl_buf_append_text(&texts[i], "0.0");
+            else
+                append_long_fraction(&random, turn, &texts[i]);
+            hl_buf_append_byte(&texts[i], '}');
+            nearest[i] = strtod(hl_buf_text(&texts[i]) + strlen("{\"d\":"), NULL);
+            messages[i] = hl_buf_view(&texts[i]);
+        }
+        assert_int_equal(hl_json_shape_read(shape, messages, count, false, &rows), count);
+        assert_memory_equal(rows.children[0].values.data + (rows.length - count) * sizeof *nearest, nearest,
+                            count * sizeof *nearest);
     }
-    hl_buf_free(&text);
+    for (size_t i = 0; i < HL_COUNT(texts); i++)
+        hl_buf_free(&texts[i]);
     hl_column_free(&rows);
     hl_json_shape_free(shape);
     hl_row_builder_free(builder);
