@@ -28,7 +28,10 @@ void fuzz_kafka(hl_view input)
     hl_lanes lanes = hl_lanes_make(&(hl_kafka_partitions){.items = &partition, .count = 1});
     const hl_lane *lane = lanes.items;
     hl_unpacker unpacker = {0};
-    hl_status status = hl_record_batch_read(batch, &unpacker, HL_MIB, &lanes, lanes.items, &fuzz_err);
+    hl_batch_reader reader = {batch, lanes.items, HL_MIB};
+    bool borrows = false;
+    hl_batch_reader_advance(&reader, batch.size / 4 * 3);
+    hl_status status = hl_batch_reader_finish(&reader, &unpacker, &lanes, &borrows, &fuzz_err);
     HL_ASSERT(status == HL_OK || !hl_lane_count(lane));
     int64_t next = partition.next;
     for (size_t i = 0; i < hl_lane_count(lane); i++) {

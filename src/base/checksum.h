@@ -3,7 +3,12 @@
 
 #include "base/buf.h"
 
-/* Castagnoli's CRC. */
-uint32_t hl_crc32c(hl_view bytes);
+/* Castagnoli's CRC, of the bytes that gave `so_far` and then these. */
+uint32_t hl_crc32c_continue(uint32_t so_far, hl_view bytes);
+
+static inline uint32_t hl_crc32c(hl_view bytes)
+{
+    return hl_crc32c_continue(0, bytes);
+}
 
 #endif

@@ -56,6 +56,7 @@ static hl_buf make_batch(void)
 typedef struct reader {
     hl_kafka_partition partition;
     hl_lanes lanes;
+    size_t piece; /* A batch arrives in pieces of this size, or at once. */
 } reader;
 
 static hl_status read_range(reader *self, const hl_buf *batch, int64_t next, int64_t stop)
@@ -64,8 +65,12 @@ static hl_status read_range(reader *self, const hl_buf *batch, int64_t next, int
     self->partition = (hl_kafka_partition){.next = next, .stop = stop};
     self->lanes = hl_lanes_make(&(hl_kafka_partitions){.items = &self->partition, .count = 1});
     hl_unpacker unpacker = {0};
-    hl_status status =
-        hl_record_batch_read(hl_buf_view(batch), &unpacker, HL_MIB, &self->lanes, self->lanes.items, &test_err);
+    hl_batch_reader arriving = {hl_buf_view(batch), self->lanes.items, HL_MIB};
+    for (size_t size = self->piece; size && size < batch->size; size += self->piece)
+        hl_batch_reader_advance(&arriving, size);
+    bool borrows = false;
+    hl_status status = hl_batch_reader_finish(&arriving, &unpacker, &self->lanes, &borrows, &test_err);
+    assert_int_equal(borrows, hl_lane_count(self->lanes.items) > 0);
     hl_unpacker_free(&unpacker);
     return status;
 }
@@ -95,6 +100,24 @@ static void only_the_wanted_offsets_are_kept_and_gaps_are_passed(void **state)
     hl_buf_free(&batch);
 }
 
+static void a_batch_gives_the_same_messages_in_whatever_pieces_it_arrives(void **state)
+{
+    (void)state;
+    hl_buf batch = make_batch();
+    reader whole = {0};
+    assert_ok(read_range(&whole, &batch, 0, INT64_MAX));
+    const hl_lane *wanted = whole.lanes.items;
+    assert_int_equal(hl_lane_count(wanted), 3);
+    for (reader self = {.piece = 1}; self.piece < batch.size; self.piece++) {
+        assert_ok(read_range(&self, &batch, 0, INT64_MAX));
+        assert_int_equal(hl_lane_count(self.lanes.items), 3);
+        assert_memory_equal(self.lanes.items->messages.items, wanted->messages.items, 3 * sizeof(hl_kafka_message));
+        hl_lanes_free(&self.lanes);
+    }
+    hl_lanes_free(&whole.lanes);
+    hl_buf_free(&batch);
+}
+
 static void assert_untouched(const reader *self)
 {
     assert_int_equal(hl_lane_count(self->lanes.items), 0);
@@ -106,7 +129,7 @@ static void a_damaged_batch_gives_no_message_even_with_a_fitting_checksum(void *
 {
     (void)state;
     hl_buf batch = make_batch();
-    reader self = {0};
+    reader self = {.piece = 7};
     for (size_t bit = CHECKSUM_AT * 8; bit < batch.size * 8; bit++) {
         batch.data[bit / 8] = (char)(batch.data[bit / 8] ^ 1 << bit % 8);
         assert_fails(read_range(&self, &batch, 0, INT64_MAX), HL_CORRUPT, "offset 100 fails its checksum");
@@ -130,6 +153,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_the_wanted_offsets_are_kept_and_gaps_are_passed),
+        cmocka_unit_test(a_batch_gives_the_same_messages_in_whatever_pieces_it_arrives),
         cmocka_unit_test(a_damaged_batch_gives_no_message_even_with_a_fitting_checksum),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

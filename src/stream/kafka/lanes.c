@@ -36,7 +36,7 @@ void hl_lane_reserve(hl_lane *lane, size_t count)
         memcpy(lane->messages.items, lane->lent, lane->messages.count * sizeof *lane->lent);
 }
 
-void hl_lanes_count_arrival(hl_lanes *lanes, hl_lane *lane, size_t bytes)
+static void count_arrival(hl_lanes *lanes, hl_lane *lane, size_t bytes)
 {
     lanes->held_bytes += bytes;
     lane->turn_bytes += bytes;
@@ -44,12 +44,19 @@ void hl_lanes_count_arrival(hl_lanes *lanes, hl_lane *lane, size_t bytes)
     lane->excused_until_us = 0;
 }
 
-void hl_lanes_give_memory(hl_lanes *lanes, hl_lane *lane, hl_kafka_message *message, void *memory, size_t size)
+void hl_lanes_add(hl_lanes *lanes, hl_lane *lane, size_t count)
 {
-    HL_ASSERT(!message->owned);
-    message->owned = memory;
-    message->bytes += (uint32_t)size;
-    hl_lanes_count_arrival(lanes, lane, size);
+    lane->messages.count += count;
+    count_arrival(lanes, lane, count * sizeof(hl_kafka_message));
+}
+
+void hl_lanes_hold(hl_lanes *lanes, hl_lane *lane, void *memory, size_t bytes, bool is_library_message)
+{
+    HL_ASSERT(hl_lane_count(lane));
+    int64_t offset = lane->messages.items[lane->messages.count - 1].offset;
+    hl_vec_push(&lane->holds, (hl_lane_hold){offset, memory, (uint32_t)bytes, is_library_message});
+    lane->library_messages += is_library_message;
+    count_arrival(lanes, lane, bytes);
 }
 
 /* Transaction markers, aborted messages and compacted ones take offsets too. */
@@ -86,17 +93,33 @@ void hl_lane_note_high_watermark(hl_lane *lane, int64_t offset)
 
 static void release(hl_lanes *lanes, hl_lane *lane, size_t count)
 {
-    size_t bytes = 0;
-    for (size_t i = lane->first; i < lane->first + count; i++) {
-        const hl_kafka_message *message = &lane->messages.items[i];
-        bytes += message->bytes;
-        if (message->is_lent)
-            rd_kafka_message_destroy(message->owned);
-        else if (message->owned)
-            free(message->owned);
-    }
     lane->first += count;
+    size_t bytes = count * sizeof(hl_kafka_message);
+    int64_t needed_from = hl_lane_count(lane) ? lane->messages.items[lane->first].offset : INT64_MAX;
+    for (; lane->first_hold < lane->holds.count; lane->first_hold++) {
+        const hl_lane_hold *hold = &lane->holds.items[lane->first_hold];
+        if (hold->offset >= needed_from)
+            break;
+        bytes += hold->bytes;
+        lane->library_messages -= hold->is_library_message;
+        if (hold->is_library_message)
+            rd_kafka_message_destroy(hold->memory);
+        else
+            free(hold->memory);
+    }
     lanes->held_bytes -= bytes;
+}
+
+/* Once most of them are consumed. */
+static void move_to_front(void *items, size_t size, size_t *first, size_t *count)
+{
+    size_t left = *count - *first;
+    if (left > *first)
+        return;
+    if (left)
+        memmove(items, (char *)items + *first * size, left * size);
+    *count = left;
+    *first = 0;
 }
 
 void hl_lanes_consume(hl_lanes *lanes, hl_lane *lane, size_t count)
@@ -109,15 +132,13 @@ void hl_lanes_consume(hl_lanes *lanes, hl_lane *lane, size_t count)
     lane->partition->taken += count;
     release(lanes, lane, count);
     skip_empty_offsets(lane);
-    size_t left = hl_lane_count(lane);
-    if (left <= lane->first) {
-        memmove(lane->messages.items, lane->messages.items + lane->first, left * sizeof *lane->messages.items);
-        lane->messages.count = left;
-        lane->first = 0;
-    }
+    move_to_front(lane->messages.items, sizeof(hl_kafka_message), &lane->first, &lane->messages.count);
+    move_to_front(lane->holds.items, sizeof(hl_lane_hold), &lane->first_hold, &lane->holds.count);
     /* Every lane fills up in its turn, and there may be thousands. */
-    if (!left)
+    if (!hl_lane_count(lane)) {
         hl_vec_free(&lane->messages);
+        hl_vec_free(&lane->holds);
+    }
 }
 
 void hl_lanes_free(hl_lanes *lanes)
@@ -127,6 +148,7 @@ void hl_lanes_free(hl_lanes *lanes)
         hl_lane_take_back(lane);
         release(lanes, lane, hl_lane_count(lane));
         hl_vec_free(&lane->messages);
+        hl_vec_free(&lane->holds);
         free(lane->trouble_text);
     }
     free(lanes->items);

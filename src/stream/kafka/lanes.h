@@ -8,26 +8,32 @@
 #include "base/buf.h"
 #include "stream/kafka/partition.h"
 
-/* Messages lie end to end in the buffer of their batch, so its memory counts for the last of them. */
 typedef struct hl_kafka_message {
     hl_view value; /* Without data, it is null; and so is the key. */
     hl_view key;
     int64_t offset;
     int64_t timestamp_ms;
-    void *owned;      /* Freed with the message, if not NULL. */
-    uint32_t bytes;   /* The memory that consuming it gives back. */
-    bool is_lent;     /* `owned` is librdkafka's message. */
-    bool has_margins; /* Around its value, as hl_records describes them. */
 } hl_kafka_message;
+
+/* Memory that messages point into. They lie end to end in the buffer of their batch, so it counts for the last. */
+typedef struct hl_lane_hold {
+    int64_t offset; /* Of that message. */
+    void *memory;
+    uint32_t bytes;
+    bool is_library_message; /* Otherwise it is from malloc, with margins as hl_records describes them. */
+} hl_lane_hold;
 
 typedef struct hl_lane {
     hl_kafka_partition *partition;
     HL_VEC(hl_kafka_message) messages; /* Those from `first` on are not consumed yet. */
     size_t first;
-    hl_kafka_message *lent; /* Where they were when a round was picked, for other threads; it outlives a move. */
-    int64_t fetched;        /* Every message before this offset has arrived. */
-    bool is_at_end;         /* Nothing has arrived since the broker said that there was no more. */
-    bool has_grown;         /* The log has, since then; an open transaction may still hold it back. */
+    HL_VEC(hl_lane_hold) holds; /* Likewise, from `first_hold` on. */
+    size_t first_hold;
+    size_t library_messages; /* Among those. */
+    hl_kafka_message *lent;  /* Where they were when a round was picked, for other threads; it outlives a move. */
+    int64_t fetched;         /* Every message before this offset has arrived. */
+    bool is_at_end;          /* Nothing has arrived since the broker said that there was no more. */
+    bool has_grown;          /* The log has, since then; an open transaction may still hold it back. */
     bool is_fetching;
     bool is_over;                /* It has reached its stop, or trouble. */
     rd_kafka_resp_err_t trouble; /* With its text, if any. */
@@ -71,11 +77,11 @@ void hl_lane_take_back(hl_lane *lane);
 /* Makes room for `count` more messages. */
 void hl_lane_reserve(hl_lane *lane, size_t count);
 
-/* Counts messages that were pushed onto the lane. */
-void hl_lanes_count_arrival(hl_lanes *lanes, hl_lane *lane, size_t bytes);
+/* Takes in `count` messages that were put into that room. */
+void hl_lanes_add(hl_lanes *lanes, hl_lane *lane, size_t count);
 
-/* Hands memory from malloc to one of the lane's messages, which owns nothing yet. */
-void hl_lanes_give_memory(hl_lanes *lanes, hl_lane *lane, hl_kafka_message *message, void *memory, size_t size);
+/* Takes the memory, and keeps it until the lane's newest message is consumed. */
+void hl_lanes_hold(hl_lanes *lanes, hl_lane *lane, void *memory, size_t bytes, bool is_library_message);
 
 /* All before `offset` has arrived. */
 void hl_lane_reach(hl_lane *lane, int64_t offset);

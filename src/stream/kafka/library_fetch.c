@@ -187,27 +187,26 @@ static void take_event(const hl_library_fetch *fetch, hl_lane *lane, const rd_ka
 static bool shares_buffer(const hl_kafka_message *message, const hl_kafka_message *next)
 {
     uintptr_t end = (uintptr_t)message->value.data + message->value.size;
-    return message->is_lent && (uintptr_t)next->value.data - end < next->key.size + MAX_HEADER_BYTES;
+    return (uintptr_t)next->value.data - end < next->key.size + MAX_HEADER_BYTES;
 }
 
 static void keep_message(hl_library_fetch *fetch, hl_lane *lane, rd_kafka_message_t *lent)
 {
-    size_t bytes = lent->len + lent->key_len + MESSAGE_OVERHEAD;
-    hl_kafka_message message = {.value = hl_view_at(lent->payload, lent->len),
-                                .key = hl_view_at(lent->key, lent->key_len),
-                                .offset = lent->offset,
-                                .timestamp_ms = rd_kafka_message_timestamp(lent, NULL),
-                                .owned = lent,
-                                .bytes = (uint32_t)bytes,
-                                .is_lent = true};
-    hl_kafka_message *before = hl_lane_count(lane) ? &lane->messages.items[lane->messages.count - 1] : NULL;
-    if (before && shares_buffer(before, &message)) {
-        message.bytes += before->bytes - MESSAGE_OVERHEAD;
-        before->bytes = MESSAGE_OVERHEAD;
+    const size_t overhead = MESSAGE_OVERHEAD - sizeof(hl_kafka_message);
+    size_t bytes = lent->len + lent->key_len + overhead;
+    fetch->received_bytes += bytes + sizeof(hl_kafka_message);
+    hl_kafka_message message = {hl_view_at(lent->payload, lent->len), hl_view_at(lent->key, lent->key_len),
+                                lent->offset, rd_kafka_message_timestamp(lent, NULL)};
+    bool is_shared = lane->library_messages && shares_buffer(&lane->messages.items[lane->messages.count - 1], &message);
+    hl_lane_reserve(lane, 1);
+    lane->messages.items[lane->messages.count] = message;
+    hl_lanes_add(fetch->lanes, lane, 1);
+    hl_lanes_hold(fetch->lanes, lane, lent, bytes, true);
+    if (is_shared) {
+        hl_lane_hold *newest = &lane->holds.items[lane->holds.count - 1];
+        newest->bytes += newest[-1].bytes - (uint32_t)overhead;
+        newest[-1].bytes = (uint32_t)overhead;
     }
-    hl_vec_push(&lane->messages, message);
-    fetch->received_bytes += bytes;
-    hl_lanes_count_arrival(fetch->lanes, lane, bytes);
     note_answer(fetch, lane);
     hl_lane_reach(lane, message.offset + 1);
 }

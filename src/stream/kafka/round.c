@@ -116,11 +116,10 @@ static void list_values(hl_round *round, hl_fetcher *fetcher)
         hl_claim *claim = &round->claims.items[i];
         claim->granted = HL_MIN(HL_MIN(claim->granted, hl_lane_count(lane)), most - round->values.count);
         hl_vec_reserve(&round->values, round->values.count + claim->granted);
-        for (size_t j = 0; j < claim->granted; j++) {
-            const hl_kafka_message *message = &lane->messages.items[lane->first + j];
-            round->values.items[round->values.count + j] = message->value;
-            have_margins &= message->has_margins;
-        }
+        hl_view *values = round->values.items + round->values.count;
+        for (size_t j = 0, count = claim->granted; j < count; j++)
+            values[j] = lane->messages.items[lane->first + j].value;
+        have_margins &= !claim->granted || !lane->library_messages;
         round->values.count += claim->granted;
         hl_lane_lend(lane);
     }

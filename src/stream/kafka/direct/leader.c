@@ -7,6 +7,7 @@
 #define SMALLEST_FETCH (4 * HL_KIB)
 #define LARGEST_FETCH (3 * HL_MIB) /* With less, a busy stream waits for round trips. */
 #define SMALLEST_READ (32 * HL_KIB)
+#define LARGEST_READ (128 * HL_KIB)
 #define MAX_BATCH_MEMORY (32 * HL_MIB)
 
 enum {
@@ -148,29 +149,43 @@ static bool read_up_to(hl_wire *wire, record_set *set, size_t end)
     return wire->status == HL_OK;
 }
 
-/* Each batch is checked while it is in the cache. The last may be cut off by the size limit, and is never copied. */
+static bool receive_batch(hl_wire *wire, record_set *set, size_t start, hl_batch_reader *batch)
+{
+    for (size_t size = 0; size < batch->bytes.size;) {
+        size = HL_MIN(size + LARGEST_READ, batch->bytes.size);
+        if (!read_up_to(wire, set, start + size))
+            return false;
+        hl_batch_reader_advance(batch, size);
+    }
+    return true;
+}
+
+/* The last batch may be cut off by the size limit, and is never copied. */
 static void read_batches(reply *self, hl_lane *lane, size_t total)
 {
     hl_wire *wire = &self->leader->wire;
     hl_lanes *lanes = self->terms->lanes;
     record_set set = {hl_realloc(NULL, total + HL_BATCH_MARGIN, 1), .total = total};
-    size_t borrowers_end = 0;
+    bool is_borrowed = false;
     for (size_t start = 0; !lane->is_over && read_up_to(wire, &set, start + HL_BATCH_PREFIX_BYTES);) {
-        hl_view batch = hl_view_at(set.data + start, hl_record_batch_size(set.data + start));
-        self->is_cut = self->used_bytes && lanes->held_bytes + (borrowers_end ? start : 0) >= self->memory_end;
-        if (self->is_cut || !read_up_to(wire, &set, start + batch.size))
+        hl_batch_reader batch = {hl_view_at(set.data + start, hl_record_batch_size(set.data + start)), lane,
+                                 MAX_BATCH_MEMORY};
+        self->is_cut = self->used_bytes && lanes->held_bytes + (is_borrowed ? start : 0) >= self->memory_end;
+        if (self->is_cut || start + batch.bytes.size > total)
+            break;
+        /* Growing batch by batch would copy the messages again and again. */
+        if (!start)
+            hl_lane_reserve(lane, total / lanes->message_bytes * 4 / 3);
+        if (!receive_batch(wire, &set, start, &batch))
             break;
         size_t before = lane->messages.count;
-        wire->status = hl_record_batch_read(batch, &self->terms->unpacker, MAX_BATCH_MEMORY, lanes, lane, wire->err);
-        size_t after = lane->messages.count;
-        if (after > before && !lane->messages.items[after - 1].owned)
-            borrowers_end = after;
-        self->messages += after - before;
-        self->used_bytes += batch.size;
-        start += batch.size;
+        wire->status = hl_batch_reader_finish(&batch, &self->terms->unpacker, lanes, &is_borrowed, wire->err);
+        self->messages += lane->messages.count - before;
+        self->used_bytes += batch.bytes.size;
+        start += batch.bytes.size;
     }
-    if (borrowers_end)
-        hl_lanes_give_memory(lanes, lane, &lane->messages.items[borrowers_end - 1], set.data, set.size);
+    if (is_borrowed)
+        hl_lanes_hold(lanes, lane, set.data, set.size, false);
     else
         free(set.data);
     hl_wire_read(wire, NULL, total - set.size);
