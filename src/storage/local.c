@@ -13,6 +13,7 @@
 #include "base/options.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "storage/aligned_file.h"
 #include "storage/local_lock.h"
 #include "storage/request_counts.h"
 
@@ -150,14 +151,14 @@ static void local_uncache(hl_storage *self, const char *path)
 
 typedef struct local_output {
     hl_output output;
-    int fd;
+    hl_aligned_file aligned;
     full_path path;
 } local_output;
 
 static hl_status write_output(hl_output *self, hl_view bytes, hl_error *err)
 {
     local_output *file = (local_output *)self;
-    if (!hl_fd_write(file->fd, bytes))
+    if (!hl_aligned_file_write(&file->aligned, bytes))
         return hl_fail_errno(err, "cannot write %s", file->path.text);
     self->size += bytes.size;
     return HL_OK;
@@ -166,22 +167,26 @@ static hl_status write_output(hl_output *self, hl_view bytes, hl_error *err)
 static hl_status finish_output(hl_output *self, hl_error *err)
 {
     local_output *file = (local_output *)self;
-    if (fdatasync(file->fd) != 0 || !sync_parent(file->path.text))
+    if (!hl_aligned_file_flush(&file->aligned))
+        return hl_fail_errno(err, "cannot write %s", file->path.text);
+    if (fdatasync(file->aligned.fd) != 0 || !sync_parent(file->path.text))
         return hl_fail_errno(err, "cannot sync %s", file->path.text);
     if (self->is_write_only)
-        posix_fadvise(file->fd, 0, 0, POSIX_FADV_DONTNEED);
+        posix_fadvise(file->aligned.fd, 0, 0, POSIX_FADV_DONTNEED);
     return HL_OK;
 }
 
-/* A failure shows in the sync. */
+/* A failure shows when it is finished. */
 static void hasten_output(hl_output *self)
 {
-    sync_file_range(((local_output *)self)->fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+    hl_aligned_file *file = &((local_output *)self)->aligned;
+    if (hl_aligned_file_flush(file))
+        sync_file_range(file->fd, 0, 0, SYNC_FILE_RANGE_WRITE);
 }
 
 static void close_output(hl_output *self)
 {
-    close(((local_output *)self)->fd);
+    hl_aligned_file_close(&((local_output *)self)->aligned);
     free(self);
 }
 
@@ -201,7 +206,7 @@ static hl_status local_begin(hl_storage *self, const char *path, hl_output **out
         return status;
     }
     local_output *file = hl_new(local_output);
-    *file = (local_output){{0, write_output, finish_output, close_output, hasten_output}, fd, full};
+    *file = (local_output){{0, write_output, finish_output, close_output, hasten_output}, {fd}, full};
     *out = &file->output;
     return HL_OK;
 }

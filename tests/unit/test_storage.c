@@ -197,7 +197,7 @@ static void a_large_file_reads_back_however_it_is_read(void **state)
     hl_uploads uploads = hl_uploads_begin(storage);
     assert_ok(storage->ops->begin(storage, "large", &output, &test_err));
     for (size_t size; output->size < content.size;) {
-        size = hl_random_below(&random, 3 * HL_MIB);
+        size = hl_random_below(&random, hl_random_below(&random, 8) ? 200 * HL_KIB : 3 * HL_MIB);
         size = HL_MIN(size, content.size - output->size);
         assert_ok(output->write(output, hl_view_at(content.data + output->size, size), &test_err));
     }
