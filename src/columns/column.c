@@ -175,6 +175,11 @@ void hl_column_append_range(hl_column *to, const hl_column *from, size_t start, 
     end_rows_like(to, from, NULL, start, count);
 }
 
+/* Rows mostly go to memory that is in no cache, and a store that waits for its line holds up all that follow. */
+enum {
+    WRITE_AHEAD = 512
+};
+
 /* Inlined with a constant `width`, so that each copy is one move. */
 static inline void gather_fixed(hl_column *to, const hl_column *from, const uint32_t *rows, size_t count, size_t width)
 {
@@ -187,29 +192,36 @@ static inline void gather_fixed(hl_column *to, const hl_column *from, const uint
 HL_HOT static void gather_bytes(hl_column *to, const hl_column *from, const uint32_t *rows, size_t count)
 {
     enum {
-        SHORT = 48
+        PIECE = 16,
+        SHORT = 3 * PIECE,
     };
     const hl_column source = *from; /* A copy, so that the stores below cannot be taken to change it. */
-    size_t total = 0;
-    for (size_t i = 0; i < count; i++)
-        total += hl_column_view(&source, rows[i]).size;
     size_t end = to->values.size;
-    HL_ASSERT(end + total <= INT32_MAX);
-    hl_buf_reserve(&to->values, total + SHORT);
-    char *out = to->values.data;
+    size_t mean_size = source.values.size / HL_MAX(source.length, 1);
+    char *out = hl_buf_reserve(&to->values, count * mean_size + SHORT) - end;
+    size_t capacity = to->values.capacity;
     char *offsets = hl_buf_extend(&to->offsets, count * sizeof(int32_t));
     for (size_t i = 0; i < count; i++) {
         size_t start = hl_column_offset(&source, rows[i]);
         size_t size = hl_column_offset(&source, rows[i] + 1) - start;
+        if (__builtin_expect(end + size + SHORT > capacity, 0)) {
+            to->values.size = end;
+            out = hl_buf_reserve(&to->values, size + SHORT) - end;
+            capacity = to->values.capacity;
+        }
+        hl_prefetch_past(out + end, WRITE_AHEAD);
         /* A copy of constant size is a few moves; what it writes too much, the next value overwrites. */
-        if (size <= SHORT && start + SHORT <= source.values.size)
-            memcpy(out + end, source.values.data + start, SHORT);
-        else
+        if (size > SHORT || start + SHORT > source.values.size)
             memcpy(out + end, source.values.data + start, size);
+        else if (mean_size < PIECE && size <= PIECE)
+            memcpy(out + end, source.values.data + start, PIECE);
+        else
+            memcpy(out + end, source.values.data + start, SHORT);
         end += size;
         int32_t offset = (int32_t)end;
         memcpy(offsets + i * sizeof offset, &offset, sizeof offset);
     }
+    HL_ASSERT(end <= INT32_MAX);
     to->values.size = end;
 }
 

@@ -72,12 +72,16 @@ hl_column hl_column_unflatten(hl_view bytes)
     return unflatten(&in);
 }
 
-void hl_column_reserve_like(hl_column *column, const hl_column *model)
+static void reserve_like(hl_buf *buf, const hl_buf *model, double times)
 {
-    if (model->offsets.size)
-        hl_buf_reserve(&column->offsets, model->offsets.size + model->offsets.size / 16);
-    if (model->values.size)
-        hl_buf_reserve(&column->values, model->values.size + model->values.size / 16);
+    if (model->size)
+        hl_buf_reserve(buf, (size_t)((double)model->size * times * 17 / 16));
+}
+
+void hl_column_reserve_like(hl_column *column, const hl_column *model, double times)
+{
+    reserve_like(&column->offsets, &model->offsets, times);
+    reserve_like(&column->values, &model->values, times);
     for (size_t i = 0; i < column->child_count; i++)
-        hl_column_reserve_like(&column->children[i], &model->children[i]);
+        hl_column_reserve_like(&column->children[i], &model->children[i], times);
 }

@@ -14,7 +14,7 @@ void hl_column_flatten(const hl_column *column, hl_buf *out);
 /* A read-only column over the result of hl_column_flatten, which must outlive it and be aligned as malloc aligns. */
 hl_column hl_column_unflatten(hl_view bytes);
 
-/* Makes room in `column` for about as much as `model` holds, so that filling it does not copy. */
-void hl_column_reserve_like(hl_column *column, const hl_column *model);
+/* Makes room in `column` for about `times` as much as `model` holds, so that filling it does not copy. */
+void hl_column_reserve_like(hl_column *column, const hl_column *model, double times);
 
 #endif

@@ -60,10 +60,24 @@ HL_MUST_USE hl_status hl_parquet_reader_next(hl_parquet_reader *reader, hl_batch
 /* Accepts NULL. */
 void hl_parquet_reader_free(hl_parquet_reader *reader);
 
+/* Files of one schema and codec pass on what they have learnt of their columns, and their working memory. Threads may
+ * share one. */
+typedef struct hl_parquet_series hl_parquet_series;
+
+hl_parquet_series *hl_parquet_series_new(void);
+
+/* Frees the working memory, a megabyte or two for each thread, where no file will follow soon. Accepts NULL. */
+void hl_parquet_series_rest(hl_parquet_series *series);
+
+/* Accepts NULL. */
+void hl_parquet_series_free(hl_parquet_series *series);
+
 typedef struct hl_parquet_settings {
-    const char *codec;      /* zstd, snappy, gzip, lz4 or none. */
-    size_t row_group_bytes; /* About the most that the writer holds in memory. */
-    hl_pool *pool;          /* May be NULL. Its idle threads help to encode; the file is the same. */
+    const char *codec;         /* zstd, snappy, gzip, lz4 or none. */
+    size_t row_group_bytes;    /* About the most that the writer holds in memory. */
+    hl_pool *pool;             /* May be NULL. Its idle threads help to encode; the file is the same. */
+    hl_parquet_series *series; /* May be NULL. */
+    size_t expected_rows;      /* 0 if unknown. */
 } hl_parquet_settings;
 
 typedef struct hl_parquet_writer hl_parquet_writer;
@@ -72,6 +86,10 @@ typedef struct hl_parquet_writer hl_parquet_writer;
 HL_MUST_USE hl_status hl_parquet_writer_open(hl_output *output, const hl_field *schema,
                                              const hl_parquet_settings *settings, hl_parquet_writer **out,
                                              hl_error *err);
+
+/* Before the first rows: this top-level string column holds `prefix` and each row's number in the file, from 0,
+ * whatever the batches have in its place. */
+void hl_parquet_writer_number_rows(hl_parquet_writer *writer, size_t column, const char *prefix);
 
 /* Borrows `rows`. A string column of length 1 stands for that value in every row, as three of Hudi's meta columns do.
  * A null in a required field, or a decimal past its precision, is HL_BAD_INPUT. Any failure is final. */

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/hot.h"
+
 #define SIGN_BIT (UINT64_C(1) << 63)
 
 typedef enum value_class {
@@ -61,15 +63,26 @@ bool hl_ordering_append(const hl_field *field, const hl_scalar *value, hl_buf *o
     return true;
 }
 
+HL_HOT static void encode_longs(const hl_column *longs, size_t count, hl_column *out)
+{
+    const hl_column source = *longs; /* A copy, so that the stores below cannot be taken to change it. */
+    char *values = hl_buf_extend(&out->values, count * sizeof(uint64_t));
+    char *offsets = hl_buf_extend(&out->offsets, count * sizeof(int32_t));
+    for (size_t row = 0; row < count; row++) {
+        uint64_t bits = __builtin_bswap64((uint64_t)hl_column_int64(&source, row) ^ SIGN_BIT);
+        memcpy(values + row * sizeof bits, &bits, sizeof bits);
+    }
+    for (size_t row = 0; row < count; row++)
+        memcpy(offsets + row * sizeof(int32_t), &(int32_t){(int32_t)((row + 1) * sizeof(uint64_t))}, sizeof(int32_t));
+    hl_column_end_rows(out, count);
+}
+
 void hl_ordering_encode(const hl_field_paths *fields, const hl_batch *rows, hl_column *out)
 {
     hl_column_truncate(out, 0);
     const hl_column *plain = hl_field_paths_plain_column(fields, rows);
     if (plain && class_of(plain->type) == INTEGER && hl_type_width(plain->type) == 8) {
-        for (size_t row = 0; row < rows->length; row++) {
-            hl_buf_append_be64(&out->values, (uint64_t)hl_column_int64(plain, row) ^ SIGN_BIT);
-            hl_column_end_bytes(out);
-        }
+        encode_longs(plain, rows->length, out);
         return;
     }
     for (size_t row = 0; row < rows->length; row++) {

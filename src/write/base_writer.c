@@ -31,10 +31,11 @@ hl_status hl_base_writer_open(const hl_file_context *context, hl_write_stat *sta
     char *path = hl_path_join(context->staging ? context->staging : stat->partition, stat->name);
     hl_status status = storage->ops->begin(storage, path, &writer->output, err);
     free(path);
+    hl_parquet_settings settings = context->parquet;
+    settings.expected_rows = row_limit;
     if (status == HL_OK)
         status = in_file(
-            writer, hl_parquet_writer_open(writer->output, &context->stored, &context->parquet, &writer->parquet, err),
-            err);
+            writer, hl_parquet_writer_open(writer->output, &context->stored, &settings, &writer->parquet, err), err);
     *out = status == HL_OK ? writer : NULL;
     if (status != HL_OK)
         hl_base_writer_free(writer);
@@ -101,6 +102,12 @@ void hl_base_writer_free(hl_base_writer *writer)
 
 hl_status hl_write_merged(const hl_file_context *context, hl_merge *merge, hl_write_stat *stat, hl_error *err)
 {
+    return hl_write_numbered(context, merge, NULL, stat, err);
+}
+
+hl_status hl_write_numbered(const hl_file_context *context, hl_merge *merge, const char *seqno_prefix,
+                            hl_write_stat *stat, hl_error *err)
+{
     hl_merge_counts counts = hl_merge_count_changes(merge);
     stat->inserts = counts.inserts;
     stat->updates = counts.updates;
@@ -109,6 +116,8 @@ hl_status hl_write_merged(const hl_file_context *context, hl_merge *merge, hl_wr
     hl_base_writer *writer = NULL;
     hl_batch rows = {0};
     hl_status status = hl_base_writer_open(context, stat, hl_merge_rows(merge), &writer, err);
+    if (status == HL_OK && seqno_prefix)
+        hl_parquet_writer_number_rows(writer->parquet, HL_META_COMMIT_SEQNO, seqno_prefix);
     while (status == HL_OK && (status = hl_merge_next(merge, &rows, err)) == HL_OK && rows.length)
         status = hl_base_writer_add(writer, &rows, err);
     /* The old file is about to be superseded, so a row that went missing here would be lost for good. */

@@ -133,6 +133,13 @@ static hl_status hand_to_sorter(hl_merge *merge, hl_sorter *sorter, hl_write_sta
     return hl_sorter_add_merged(sorter, merge, err);
 }
 
+/* That is much cheaper. All its rows must be new, and nothing on their way may need their numbers. */
+static bool can_number_in_file(const hl_writer *writer, const hl_file_group *group)
+{
+    return !hl_file_group_has_files(group) && writer->keying.key.fields.count &&
+           writer->config.merge.fill == HL_FILL_NOTHING;
+}
+
 /* With a sorter, the rows of a base file go there, and the caller writes the file. */
 static hl_status write_file(const commit *self, size_t number, hl_sorter *sorter, hl_error *err)
 {
@@ -141,8 +148,10 @@ static hl_status write_file(const commit *self, size_t number, hl_sorter *sorter
     hl_file_group *group = task->group;
     const hl_file_slice without_files = {.partition = group->slice.partition, .file_id = group->slice.file_id};
     hl_merge_request request = hl_file_context_request(&writer->files, task->is_log ? &without_files : &group->slice);
+    char *seqno_prefix = hl_format("%s_%zu_", self->instant.time.text, self->first_task + number);
+    bool is_numbered_in_file = !sorter && can_number_in_file(writer, group);
     request.incoming = hl_incoming_source_new(&group->pending, &writer->spill, &writer->keying, &self->instant.time,
-                                              self->first_task + number);
+                                              is_numbered_in_file ? NULL : seqno_prefix);
 
     hl_merge *merge = NULL;
     hl_status status = hl_merge_open(&request, &merge, err);
@@ -152,9 +161,11 @@ static hl_status write_file(const commit *self, size_t number, hl_sorter *sorter
     if (task->is_written && status == HL_OK)
         status = task->is_log ? write_log(self, task, merge, err)
                  : sorter     ? hand_to_sorter(merge, sorter, &task->stat, err)
-                              : hl_write_merged(&writer->files, merge, &task->stat, err);
+                              : hl_write_numbered(&writer->files, merge, is_numbered_in_file ? seqno_prefix : NULL,
+                                                  &task->stat, err);
     hl_merge_free(merge);
     request.incoming->destroy(request.incoming);
+    free(seqno_prefix);
     hl_pending_free(&group->pending);
     return status;
 }
@@ -252,6 +263,7 @@ static hl_status write_files(commit *self, hl_uploads *uploads, hl_error *err)
     if (status == HL_OK)
         status = hl_pool_run(writer->runtime->pool, self->tasks.count, run_task, self, err);
     writer->files.uploads = NULL;
+    hl_parquet_series_rest(writer->files.parquet.series);
     self->files_us = hl_monotonic_us() - start_us;
     return status;
 }

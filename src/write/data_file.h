@@ -64,4 +64,8 @@ void hl_base_writer_free(hl_base_writer *writer);
 HL_MUST_USE hl_status hl_write_merged(const hl_file_context *context, hl_merge *merge, hl_write_stat *stat,
                                       hl_error *err);
 
+/* The same, but with `seqno_prefix` the rows get sequence numbers here, in place of any that they have. */
+HL_MUST_USE hl_status hl_write_numbered(const hl_file_context *context, hl_merge *merge, const char *seqno_prefix,
+                                        hl_write_stat *stat, hl_error *err);
+
 #endif

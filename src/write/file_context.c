@@ -13,7 +13,8 @@ hl_status hl_file_context_init(hl_file_context *out, hl_table *table, const hl_t
         .timeline = hl_timeline_copy(timeline),
         .stored = hl_schema_with_meta(schema),
         .carried = hl_schema_make(),
-        .parquet = {settings->codec, hl_runtime_share(runtime, HL_SHARE_FILES) / workers, runtime->pool},
+        .parquet = {settings->codec, hl_runtime_share(runtime, HL_SHARE_FILES) / workers, runtime->pool,
+                    hl_parquet_series_new()},
         .settings = *settings,
         .merge_bytes = hl_runtime_share(runtime, HL_SHARE_MERGE) / workers,
     };
@@ -34,6 +35,8 @@ void hl_file_context_free(hl_file_context *context)
     hl_field_free(&context->carried);
     free(context->stored_json);
     context->stored_json = NULL;
+    hl_parquet_series_free(context->parquet.series);
+    context->parquet.series = NULL;
 }
 
 hl_merge_request hl_file_context_request(const hl_file_context *context, const hl_file_slice *slice)

@@ -1,5 +1,6 @@
 #include "write/incoming.h"
 
+#include "columns/counter.h"
 #include "columns/flat.h"
 #include "write/data_file.h"
 
@@ -9,6 +10,7 @@ typedef struct incoming {
     const hl_spill *spill;
     const hl_keying *keying;
     const hl_time *commit;
+    const char *seqno_prefix;
 
     size_t next_chunk;
     size_t next_row;
@@ -16,7 +18,7 @@ typedef struct incoming {
     hl_batch chunk;
     hl_buf scratch;
     hl_row_numbers kept;
-    hl_buf seqno; /* The next one to give: <commit>_<task>_<counter>. */
+    size_t numbered;
 } incoming;
 
 static hl_status load_next_chunk(incoming *self, hl_error *err)
@@ -47,47 +49,15 @@ static hl_status start(hl_record_source *source, const hl_field *wanted, const u
     return HL_OK;
 }
 
-/* Counting in the text itself is several times as fast as printing each number. */
-static void count_up(hl_buf *seqno)
-{
-    size_t at = seqno->size - 1;
-    for (; seqno->data[at] == '9'; at--)
-        seqno->data[at] = '0';
-    if (seqno->data[at] != '_') {
-        seqno->data[at]++;
-        return;
-    }
-    seqno->data[at + 1] = '1';
-    hl_buf_append_byte(seqno, '0');
-}
-
-/* Up to ten in a row differ only in their last digit, and are copied by moves of a constant size. */
 static hl_column make_seqnos(incoming *self, size_t count)
 {
-    enum {
-        LONGEST = 64
-    };
-    hl_column seqnos = hl_column_of(HL_TYPE_STRING);
-    hl_buf *next = &self->seqno;
-    hl_buf_reserve(&seqnos.values, count * (next->size + 4));
-    hl_buf_reserve(&seqnos.offsets, count * sizeof(int32_t));
-    while (seqnos.length < count) {
-        size_t size = next->size;
-        HL_ASSERT(size <= LONGEST);
-        hl_buf_reserve(next, LONGEST);
-        char first = next->data[size - 1];
-        size_t run = HL_MIN(count - seqnos.length, (size_t)('9' - first) + 1);
-        char *out = hl_buf_reserve(&seqnos.values, run * size + LONGEST);
-        for (size_t i = 0; i < run; i++, out += size) {
-            memcpy(out, next->data, LONGEST);
-            out[size - 1] = (char)(first + i);
-            seqnos.values.size += size;
-            hl_column_end_bytes(&seqnos);
-        }
-        next->data[size - 1] = (char)(first + run - 1);
-        count_up(next);
+    if (!self->seqno_prefix) {
+        hl_column null = hl_column_of(HL_TYPE_STRING);
+        hl_column_append_null(&null);
+        return null;
     }
-    return seqnos;
+    self->numbered += count;
+    return hl_counter_column(hl_view_of(self->seqno_prefix), self->numbered - count, count);
 }
 
 static hl_column take(const incoming *self, const hl_column *column)
@@ -141,21 +111,20 @@ static void destroy(hl_record_source *source)
     hl_column_free(&self->chunk);
     hl_buf_free(&self->scratch);
     hl_vec_free(&self->kept);
-    hl_buf_free(&self->seqno);
     free(self);
 }
 
 hl_record_source *hl_incoming_source_new(const hl_pending *pending, const hl_spill *spill, const hl_keying *keying,
-                                         const hl_time *commit, size_t task)
+                                         const hl_time *commit, const char *seqno_prefix)
 {
     incoming *self = hl_new(incoming);
-    *self = (incoming){.pending = pending, .spill = spill, .keying = keying, .commit = commit};
+    *self = (incoming){
+        .pending = pending, .spill = spill, .keying = keying, .commit = commit, .seqno_prefix = seqno_prefix};
     self->source = (hl_record_source){.count = pending->rows,
                                       .is_unkeyed = !keying->settings->merges_by_key,
                                       .start = start,
                                       .next = next,
                                       .keys = keys,
                                       .destroy = destroy};
-    hl_buf_printf(&self->seqno, "%s_%zu_0", commit->text, task);
     return &self->source;
 }

@@ -22,7 +22,7 @@ static hl_pending_chunk *chunk_with_room(hl_pending *pending, const hl_batch *ro
         return last;
     hl_batch batch = make_chunk(rows);
     if (is_in_memory)
-        hl_column_reserve_like(&batch, &last->batch);
+        hl_column_reserve_like(&batch, &last->batch, 1);
     hl_vec_push(&pending->chunks, (hl_pending_chunk){.batch = batch});
     return &pending->chunks.items[pending->chunks.count - 1];
 }
@@ -46,6 +46,15 @@ void hl_pending_add(hl_pending *pending, const hl_keying *keying, const hl_batch
     chunk->batch.length = chunk->rows;
     pending->rows += picked->count;
     pending->bytes += hl_column_bytes(&chunk->batch) - bytes_before;
+}
+
+void hl_pending_expect(hl_pending *pending, size_t bytes)
+{
+    hl_pending_chunk *first = pending->chunks.items;
+    double times = HL_MIN((double)HL_MIN(bytes, HL_BATCH_BYTES) / (double)pending->bytes,
+                          (double)HL_BATCH_ROWS / (double)pending->rows);
+    if (times > 1)
+        hl_column_reserve_like(&first->batch, &first->batch, times - 1);
 }
 
 hl_status hl_pending_spill(hl_pending *pending, hl_spill *spill, hl_error *err)

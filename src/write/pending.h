@@ -35,6 +35,9 @@ typedef struct hl_pending {
 void hl_pending_add(hl_pending *pending, const hl_keying *keying, const hl_batch *rows, const hl_row_keys *keys,
                     const hl_row_numbers *picked, hl_view kinds);
 
+/* After the first rows: makes room for about this much in all, as growing by small steps is dear. */
+void hl_pending_expect(hl_pending *pending, size_t bytes);
+
 /* Moves all that is in memory to the end of `spill`. */
 HL_MUST_USE hl_status hl_pending_spill(hl_pending *pending, hl_spill *spill, hl_error *err);
 

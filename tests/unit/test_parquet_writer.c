@@ -1,5 +1,7 @@
 /* Our code fills the pages and libparquet decodes them, so a round trip is a check against another implementation. */
 
+#include <stdio.h>
+
 #include "support/check.h"
 #include "support/json_rows.h"
 #include "support/parquet_files.h"
@@ -215,6 +217,129 @@ static void counters_and_ids_that_resemble_their_neighbours_come_back_small(void
     hl_field_free(&schema);
 }
 
+static void values_that_differ_only_in_size_or_at_their_end_get_their_own_entries(void **state)
+{
+    (void)state;
+    hl_field schema = schema_from_ddl("bytes binary");
+    hl_batch batch = hl_column_make(&schema);
+    for (; batch.length < 5000; batch.length++) {
+        char value[20] = {0};
+        size_t size = batch.length % sizeof value;
+        value[HL_MAX(size, 1) - 1] = (char)(batch.length / sizeof value % 17);
+        hl_column_append_view(batch.children, hl_view_at(value, size));
+    }
+    assert_true(assert_round_trip(&schema, &batch, 1, (hl_parquet_settings){"none", HL_MIB}) < 3 * 5000);
+    hl_field_free(&schema);
+}
+
+static hl_buf numbered_file(const hl_field *schema, const char *prefix, size_t rows, hl_parquet_settings settings)
+{
+    hl_buf bytes = {0};
+    hl_output *output = hl_output_to_buf(&bytes);
+    hl_parquet_writer *writer = NULL;
+    hl_batch batch = random_batch(schema, rows, UINT64_MAX, &(hl_random){rows});
+    assert_ok(hl_parquet_writer_open(output, schema, &settings, &writer, &test_err));
+    hl_parquet_writer_number_rows(writer, 1, prefix);
+    assert_ok(hl_parquet_writer_add(writer, &batch, &test_err));
+    assert_ok(hl_parquet_writer_finish(writer, NULL, &test_err));
+    hl_parquet_writer_free(writer);
+    hl_output_close(output);
+    hl_column_free(&batch);
+    return bytes;
+}
+
+static void assert_numbered(const hl_buf *bytes, const hl_field *schema, const char *prefix, size_t rows)
+{
+    hl_batch got;
+    assert_ok(parquet_read(hl_buf_view(bytes), schema, &got));
+    assert_int_equal(got.length, rows);
+    parquet_file file = parquet_open(bytes);
+    for (size_t group = 0, row = 0; group < hl_parquet_reader_groups(file.reader); group++) {
+        hl_view least = hl_column_view(&got.children[1], row);
+        hl_view greatest = least;
+        for (size_t end = row + hl_parquet_reader_group_rows(file.reader, group); row < end; row++) {
+            char wanted[64];
+            hl_view value = hl_column_view(&got.children[1], row);
+            assert_true(
+                hl_view_equal(value, hl_view_at(wanted, snprintf(wanted, sizeof wanted, "%s%zu", prefix, row))));
+            least = hl_view_compare(value, least) < 0 ? value : least;
+            greatest = hl_view_compare(value, greatest) > 0 ? value : greatest;
+        }
+        hl_buf min = {0};
+        hl_buf max = {0};
+        assert_true(hl_parquet_reader_text_bounds(file.reader, group, "number", &min, &max));
+        assert_true(hl_view_equal(hl_buf_view(&min), least) && hl_view_equal(hl_buf_view(&max), greatest));
+        hl_buf_free(&min);
+        hl_buf_free(&max);
+    }
+    parquet_close(&file);
+    hl_column_free(&got);
+}
+
+static void each_file_of_a_series_numbers_its_rows_after_its_own_prefix(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *prefix;
+        size_t rows;
+        size_t group_bytes;
+    } files[] = {{"20240301000000000_0_", 105000, HL_MIB * 64}, {"20250412111111111_7_", 30000, 70000},
+                 {"20250412111111111_12_", 4096, HL_MIB},       {"1_0_", 11000, HL_MIB},
+                 {"20250412111111111_3_", 1, HL_MIB},           {"20250412111111111_4_", 0, HL_MIB}};
+    static const char *const codecs[] = {"zstd", "snappy"};
+    hl_field schema = schema_from_ddl("noise long, number string");
+    for (size_t codec = 0; codec < HL_COUNT(codecs); codec++) {
+        hl_parquet_series *series = hl_parquet_series_new();
+        for (size_t i = codec; i < HL_COUNT(files); i++) {
+            hl_buf bytes = numbered_file(&schema, files[i].prefix, files[i].rows,
+                                         (hl_parquet_settings){codecs[codec], files[i].group_bytes, .series = series});
+            assert_numbered(&bytes, &schema, files[i].prefix, files[i].rows);
+            hl_buf_free(&bytes);
+        }
+        hl_parquet_series_free(series);
+    }
+    hl_field_free(&schema);
+}
+
+static void damage_to_the_numbers_is_found(void **state)
+{
+    (void)state;
+    hl_field schema = schema_from_ddl("noise long, number string");
+    hl_buf bytes = numbered_file(&schema, "20240301000000000_0_", 5000, ONE_ZSTD_GROUP);
+    char *first = memmem(bytes.data, bytes.size, "20240301000000000_0_", 20);
+    assert_non_null(first);
+    *first = '3';
+    hl_batch got;
+    assert_fails(parquet_read(hl_buf_view(&bytes), &schema, &got), HL_CORRUPT, "CRC");
+    hl_column_free(&got);
+    hl_buf_free(&bytes);
+    hl_field_free(&schema);
+}
+
+static size_t size_in_series(hl_parquet_series *series, bool is_noise)
+{
+    hl_random random = {6};
+    hl_field schema = schema_from_ddl("number long");
+    hl_batch batch = hl_column_make(&schema);
+    for (; batch.length < 1000; batch.length++)
+        hl_column_append_int64(batch.children, (int64_t)(is_noise ? hl_random_next(&random) : batch.length));
+    size_t size = assert_round_trip(&schema, &batch, 1, (hl_parquet_settings){"zstd", HL_MIB, .series = series});
+    hl_field_free(&schema);
+    return size;
+}
+
+static void a_series_notices_that_a_column_has_begun_to_compress(void **state)
+{
+    (void)state;
+    hl_parquet_series *series = hl_parquet_series_new();
+    assert_true(size_in_series(series, true) > 8000);
+    size_t stored_files = 0;
+    while (stored_files < 100 && size_in_series(series, false) > 4000)
+        stored_files++;
+    assert_uint_in_range(stored_files, 1, 32);
+    hl_parquet_series_free(series);
+}
+
 static void row_groups_end_at_the_memory_limit(void **state)
 {
     (void)state;
@@ -315,6 +440,10 @@ int main(void)
         cmocka_unit_test(keys_and_their_copies_are_compressed),
         cmocka_unit_test(a_column_that_stops_being_like_the_key_keeps_its_own_values),
         cmocka_unit_test(counters_and_ids_that_resemble_their_neighbours_come_back_small),
+        cmocka_unit_test(values_that_differ_only_in_size_or_at_their_end_get_their_own_entries),
+        cmocka_unit_test(each_file_of_a_series_numbers_its_rows_after_its_own_prefix),
+        cmocka_unit_test(damage_to_the_numbers_is_found),
+        cmocka_unit_test(a_series_notices_that_a_column_has_begun_to_compress),
         cmocka_unit_test(row_groups_end_at_the_memory_limit),
         cmocka_unit_test(a_file_without_rows_keeps_its_footer_and_nothing_of_arrow),
         cmocka_unit_test(values_that_the_schema_forbids_are_refused),

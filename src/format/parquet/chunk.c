@@ -1,22 +1,34 @@
 #include "format/parquet/chunk.h"
 
+#include <math.h>
+
 #include "columns/scalar.h"
 #include "columns/uniform.h"
 
 enum {
     PAGE_LEVELS = 32768,
     PAGE_BYTES = 96 * 1024,
-    /* Fewer repeats than this among the first values suggest more than 30,000 distinct ones. */
-    TRIAL_VALUES = 1024,
+    LONGEST_TRIAL = 1024,
+    SHORTEST_TRIAL = 64,
     TRIAL_REPEATS = 16,
     /* Enough for the levels of a page without nulls, whose values then need not be moved. */
     LEVELS_ROOM = 32,
 };
 
-hl_chunk hl_chunk_make(const hl_leaf *leaf, size_t dictionary_limit)
+/* Among n of d distinct values, about n * n / 2d are repeats. So too few of them suggest that d is more than half the
+ * rows, or than 30,000. Lists have more values than rows. */
+static size_t trial_values_for(const hl_leaf *leaf, size_t rows)
 {
-    return (hl_chunk){
-        .leaf = leaf, .dictionary_limit = dictionary_limit, .is_plain = leaf->field->type == HL_TYPE_BOOLEAN};
+    size_t values = rows && !leaf->max_repetition ? (size_t)sqrt((double)rows * TRIAL_REPEATS) : LONGEST_TRIAL;
+    return HL_MAX(HL_MIN(values, LONGEST_TRIAL), SHORTEST_TRIAL);
+}
+
+hl_chunk hl_chunk_make(const hl_leaf *leaf, size_t dictionary_limit, size_t expected_rows)
+{
+    return (hl_chunk){.leaf = leaf,
+                      .dictionary_limit = dictionary_limit,
+                      .trial_values = trial_values_for(leaf, expected_rows),
+                      .is_plain = leaf->field->type == HL_TYPE_BOOLEAN};
 }
 
 static hl_buf *open_plain(hl_chunk *chunk)
@@ -28,8 +40,7 @@ static hl_buf *open_plain(hl_chunk *chunk)
 
 static void give_up_dictionary(hl_chunk *chunk)
 {
-    hl_dictionary_decode(&chunk->dictionary, &chunk->indices, hl_type_is_bytes(chunk->leaf->field->type),
-                         open_plain(chunk));
+    hl_dictionary_decode(&chunk->dictionary, &chunk->indices, hl_plain_width(chunk->leaf->field), open_plain(chunk));
     hl_runs_clear(&chunk->indices);
     hl_vec_free(&chunk->indices.rest);
     if (!chunk->needs_dictionary)
@@ -41,14 +52,14 @@ static void add_values(hl_chunk *chunk, hl_values values)
 {
     while (values.count && !chunk->is_plain) {
         hl_values part = values;
-        bool is_on_trial = chunk->value_count < TRIAL_VALUES;
+        bool is_on_trial = chunk->value_count < chunk->trial_values;
         if (is_on_trial)
-            part.count = HL_MIN(part.count, TRIAL_VALUES - chunk->value_count);
+            part.count = HL_MIN(part.count, chunk->trial_values - chunk->value_count);
         size_t done = hl_dictionary_encode(&chunk->dictionary, &part, chunk->dictionary_limit, &chunk->indices);
         chunk->value_count += done;
         chunk->plain_size += hl_plain_size(&part);
         values = hl_values_from(values, done);
-        if (done < part.count || (is_on_trial && chunk->dictionary.entries.count > TRIAL_VALUES - TRIAL_REPEATS))
+        if (done < part.count || (is_on_trial && chunk->dictionary.count > chunk->trial_values - TRIAL_REPEATS))
             give_up_dictionary(chunk);
     }
     chunk->value_count += values.count;
@@ -157,6 +168,21 @@ hl_status hl_chunk_add(hl_chunk *chunk, const hl_batch *rows, size_t start, size
     return status == HL_OK ? add_rows(chunk, column, scratch, err) : status;
 }
 
+void hl_chunk_add_distinct(hl_chunk *chunk, const hl_column *strings)
+{
+    chunk->is_plain = true;
+    hl_runs_add_repeated(&chunk->levels.definitions, chunk->leaf->max_definition, strings->length);
+    add_values(chunk, (hl_values){strings->values.data, (const int32_t *)strings->offsets.data, 0, strings->length});
+}
+
+void hl_chunk_count_page(hl_chunk *chunk, size_t rows, hl_view min, hl_view max)
+{
+    chunk->is_plain = true;
+    chunk->level_count += rows;
+    chunk->value_count += rows;
+    hl_plain_range_cover(&chunk->range, min, max);
+}
+
 bool hl_chunk_page_is_full(const hl_chunk *chunk)
 {
     /* Indices count as their values, since they become those if the dictionary is given up. */
@@ -166,7 +192,7 @@ bool hl_chunk_page_is_full(const hl_chunk *chunk)
 
 static bool dictionary_saves_space(const hl_chunk *chunk)
 {
-    size_t index_bits = hl_runs_count(&chunk->indices) * hl_runs_bit_width((uint16_t)chunk->dictionary.entries.count);
+    size_t index_bits = hl_runs_count(&chunk->indices) * hl_runs_bit_width((uint16_t)chunk->dictionary.count);
     return chunk->dictionary.plain.size + index_bits / 8 < chunk->plain_size;
 }
 
@@ -196,7 +222,7 @@ hl_page hl_chunk_end_page(hl_chunk *chunk, hl_buf *scratch)
     hl_levels_encode(&chunk->levels, chunk->leaf, scratch);
     hl_page page = {.width = hl_plain_width(chunk->leaf->field)};
     if (!chunk->is_plain) {
-        uint16_t largest = (uint16_t)(chunk->dictionary.entries.count - 1);
+        uint16_t largest = (uint16_t)(chunk->dictionary.count - 1);
         hl_buf_append_byte(scratch, (int)hl_runs_bit_width(largest));
         hl_runs_encode(&chunk->indices, largest, scratch);
         chunk->needs_dictionary = true;

@@ -11,6 +11,7 @@
 typedef struct hl_chunk {
     const hl_leaf *leaf;
     size_t dictionary_limit; /* In bytes. */
+    size_t trial_values;     /* After so many, a dictionary that has hardly met a repeat is given up. */
     hl_dictionary dictionary;
     bool is_plain;         /* The dictionary was given up. */
     bool needs_dictionary; /* A page refers to it. */
@@ -31,12 +32,18 @@ typedef struct hl_chunk_scratch {
     hl_buf values;
 } hl_chunk_scratch;
 
-/* Borrows `leaf`. */
-hl_chunk hl_chunk_make(const hl_leaf *leaf, size_t dictionary_limit);
+/* Borrows `leaf`. `expected_rows` is 0 if unknown. */
+hl_chunk hl_chunk_make(const hl_leaf *leaf, size_t dictionary_limit, size_t expected_rows);
 
 /* Adds `count` rows from `start` to the open page. After a failure the chunk can only be freed. */
 HL_MUST_USE hl_status hl_chunk_add(hl_chunk *chunk, const hl_batch *rows, size_t start, size_t count,
                                    hl_chunk_scratch *scratch, hl_error *err);
+
+/* For a top-level string column that gets no other rows: these have no nulls, and no dictionary is tried. */
+void hl_chunk_add_distinct(hl_chunk *chunk, const hl_column *strings);
+
+/* For such a column: a page that was made elsewhere. */
+void hl_chunk_count_page(hl_chunk *chunk, size_t rows, hl_view min, hl_view max);
 
 static inline size_t hl_chunk_page_levels(const hl_chunk *chunk)
 {

@@ -7,18 +7,15 @@
 #include "format/parquet/plain.h"
 #include "format/parquet/runs.h"
 
-typedef struct hl_dictionary_entry {
-    hl_short_text text; /* The value, or the hash of one that is longer. */
-    uint32_t size;
-    uint32_t start; /* Of the value in `plain`. */
-} hl_dictionary_entry;
-
 /* A zeroed one is empty. */
 typedef struct hl_dictionary {
     hl_buf plain; /* The content of the dictionary page. */
-    HL_VEC(hl_dictionary_entry) entries;
+    size_t count;
+    /* Unless the values are numbers: each with its size, or the hash of a long one; and where it ends in `plain`. */
+    HL_VEC(hl_short_text) texts;
+    HL_VEC(uint32_t) ends;
     uint16_t *slots; /* An entry's index plus one. */
-    size_t slot_count;
+    unsigned slot_bits;
 } hl_dictionary;
 
 /* Appends the values' indices, and returns for how many: it stops at one that would take it past `byte_limit`, or
@@ -26,7 +23,7 @@ typedef struct hl_dictionary {
 size_t hl_dictionary_encode(hl_dictionary *dictionary, const hl_values *values, size_t byte_limit, hl_runs *indices);
 
 /* Appends the values in plain encoding. */
-void hl_dictionary_decode(const hl_dictionary *dictionary, const hl_runs *indices, bool has_lengths, hl_buf *out);
+void hl_dictionary_decode(const hl_dictionary *dictionary, const hl_runs *indices, size_t width, hl_buf *out);
 
 size_t hl_dictionary_memory(const hl_dictionary *dictionary);
 

@@ -37,7 +37,18 @@ class PagePacker
     ~PagePacker();
 
     /* The open page, which is not empty. */
-    PackedPage pack(hl_chunk *chunk, hl_zstd_habit *habit);
+    PackedPage pack(hl_chunk *chunk, hl_zstd_habit *of_values, hl_zstd_habit *of_indices);
+
+    bool is_zstd() const
+    {
+        return codec_type == parquet::Compression::ZSTD;
+    }
+
+    /* These two are for zstd alone. The first packs as hl_zstd_page_openly does. */
+    PackedPage pack_openly(hl_chunk *chunk);
+
+    /* Whether `packed` unpacks to the open page, which this ends. */
+    bool holds(const PackedPage &packed, hl_chunk *chunk);
 
   private:
     parquet::Compression::type codec_type;
@@ -47,6 +58,7 @@ class PagePacker
     hl_buf compressed{};
 
     void compress_by_arrow(hl_view page);
+    PackedPage take_compressed(const hl_chunk &chunk, const hl_page &page, size_t levels);
 };
 
 } // namespace hoodlet

@@ -38,7 +38,7 @@ HL_HOT void hl_plain_append(const hl_values *values, hl_buf *out)
     for (size_t i = 0; i < source.count; i++) {
         hl_view value = hl_values_at(&source, i);
         uint32_t length = (uint32_t)value.size;
-        __builtin_prefetch(value.data + HL_MIN(end - value.data, READ_AHEAD));
+        hl_prefetch_past(value.data, READ_AHEAD);
         memcpy(at, &length, sizeof length);
         at += sizeof length;
         /* A copy of constant size is a few moves; what it writes too much, the next value overwrites. */
@@ -183,4 +183,11 @@ void hl_plain_range_widen(hl_plain_range *range, const hl_field *field, hl_view 
         widen_int32_t(range, plain);
     else
         widen_int64_t(range, plain);
+}
+
+void hl_plain_range_cover(hl_plain_range *range, hl_view min, hl_view max)
+{
+    bool keeps_min = range->has_values && is_before(hl_buf_view(&range->min), min);
+    bool keeps_max = range->has_values && is_before(max, hl_buf_view(&range->max));
+    set_range(range, keeps_min ? hl_buf_view(&range->min) : min, keeps_max ? hl_buf_view(&range->max) : max);
 }

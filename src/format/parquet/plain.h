@@ -47,4 +47,7 @@ typedef struct hl_plain_range {
 
 void hl_plain_range_widen(hl_plain_range *range, const hl_field *field, hl_view plain);
 
+/* Of strings. */
+void hl_plain_range_cover(hl_plain_range *range, hl_view min, hl_view max);
+
 #endif

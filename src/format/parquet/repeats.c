@@ -27,6 +27,8 @@ static inline size_t shared_start(const char *before, const char *value, size_t 
         if (differing)
             return HL_MIN(same + (size_t)__builtin_ctz(differing), limit);
     }
+    while (same < limit && before[same] == value[same])
+        same++;
     return HL_MIN(same, limit);
 }
 

@@ -1,6 +1,6 @@
 /* libparquet frames the pages that chunk.c fills, and writes the footer. */
 
-#include <mutex>
+#include <utility>
 
 #include <arrow/memory_pool.h>
 #include <arrow/util/key_value_metadata.h>
@@ -9,7 +9,7 @@
 #include <parquet/file_writer.h>
 
 #include "format/parquet/bridge.hpp"
-#include "format/parquet/page_packer.hpp"
+#include "format/parquet/series.hpp"
 #include "format/parquet/statistics.hpp"
 #include "format/parquet/write_schema.hpp"
 
@@ -94,7 +94,7 @@ class Sink final : public arrow::io::OutputStream
 
 struct Column {
     hl_chunk chunk;
-    hl_zstd_habit habit;
+    hoodlet::ColumnHabits habits;
     std::vector<hoodlet::PackedPage> pages; /* Held until their row group ends. */
     size_t page_bytes;
 
@@ -102,7 +102,7 @@ struct Column {
     {
         if (!hl_chunk_page_levels(&chunk))
             return;
-        pages.push_back(packer.pack(&chunk, &habit));
+        pages.push_back(packer.pack(&chunk, &habits.of_values, &habits.of_indices));
         page_bytes += pages.back().size;
     }
 };
@@ -150,8 +150,9 @@ struct hl_parquet_writer {
     Compression::type codec_type = Compression::UNCOMPRESSED;
     arrow::util::CodecOptions codec_options;
     hl_pool *pool = nullptr;
-    std::mutex packers_lock;
-    std::vector<std::unique_ptr<PagePacker>> idle_packers;
+    size_t expected_rows = 0;
+    hl_parquet_series own_series;
+    hl_parquet_series *series = &own_series;
     parquet::SchemaDescriptor schema;
     std::unique_ptr<parquet::FileMetaDataBuilder> metadata;
     std::unique_ptr<parquet::FileMetaData> finished;
@@ -163,6 +164,10 @@ struct hl_parquet_writer {
     Column *key = nullptr;
     Column *twin = nullptr;
     bool has_rows = false;
+    Column *counter = nullptr; /* It numbers the rows, */
+    std::string counter_prefix;
+    size_t counted_rows = 0; /* and has pages for these. */
+    size_t file_rows = 0;
 
     hl_parquet_writer() = default;
     hl_parquet_writer(const hl_parquet_writer &) = delete;
@@ -179,7 +184,8 @@ struct hl_parquet_writer {
 
     hl_chunk make_chunk(const hl_leaf *leaf) const
     {
-        return hl_chunk_make(leaf, codec_type == Compression::LZ4_HADOOP ? hoodlet::lz4_block_bytes : dictionary_bytes);
+        return hl_chunk_make(leaf, codec_type == Compression::LZ4_HADOOP ? hoodlet::lz4_block_bytes : dictionary_bytes,
+                             expected_rows);
     }
 
     void open(const hl_field &fields)
@@ -195,19 +201,9 @@ struct hl_parquet_writer {
         if (codec_type == Compression::GZIP)
             codec_options.compression_level = gzip_level;
         hl_leaves_of(&fields, &leaves);
-        for (size_t i = 0; i < leaves.count; i++)
-            columns.push_back({make_chunk(&leaves.items[i]), {}, {}, 0});
+        for (const hoodlet::ColumnHabits &habits : series->recall_habits(leaves.count))
+            columns.push_back({make_chunk(&leaves.items[columns.size()]), habits, {}, 0});
         check(sink->Write(parquet::kParquetMagic, sizeof parquet::kParquetMagic));
-    }
-
-    std::unique_ptr<PagePacker> borrow_packer()
-    {
-        std::lock_guard guard(packers_lock);
-        if (idle_packers.empty())
-            return std::make_unique<PagePacker>(codec_type, codec_options);
-        std::unique_ptr<PagePacker> packer = std::move(idle_packers.back());
-        idle_packers.pop_back();
-        return packer;
     }
 
     /* Threads that have nothing else to do take some of the columns, which have `rows` to work on. */
@@ -215,10 +211,9 @@ struct hl_parquet_writer {
     {
         auto task = [&](size_t index, hl_error *failure) {
             return hoodlet::guard({}, HL_UNSUPPORTED, failure, [&] {
-                std::unique_ptr<PagePacker> packer = borrow_packer();
+                std::unique_ptr<PagePacker> packer = series->borrow_packer(codec_type, codec_options);
                 hl_status status = &columns[index] == twin ? HL_OK : work(columns[index], *packer, failure);
-                std::lock_guard guard(packers_lock);
-                idle_packers.push_back(std::move(packer));
+                series->return_packer(std::move(packer));
                 return status;
             });
         };
@@ -235,7 +230,10 @@ struct hl_parquet_writer {
 
     hl_status end_pages(hl_error *err)
     {
-        return for_each_column(group_rows, err, [](Column &column, PagePacker &packer, hl_error *) {
+        return for_each_column(group_rows, err, [&](Column &column, PagePacker &packer, hl_error *) {
+            if (&column == counter)
+                series->counter_pages.append(counter_prefix, std::exchange(counted_rows, file_rows), file_rows, packer,
+                                             &column.chunk, &column.pages);
             column.end_page(packer);
             return HL_OK;
         });
@@ -247,15 +245,15 @@ struct hl_parquet_writer {
         hl_chunk &chunk = column.chunk;
         hl_chunk_end(&chunk);
         /* Our zstd frames have a checksum that is cheaper than a page's CRC, but libparquet packs the dictionary. */
-        bool needs_crc = codec_type != Compression::ZSTD || chunk.needs_dictionary;
+        bool needs_crc = codec_type != Compression::ZSTD || chunk.needs_dictionary || &column == counter;
         auto pages = parquet::PageWriter::Open(sink, codec_type, chunk_metadata, -1, -1, arrow::system_memory_pool(),
                                                false, nullptr, nullptr, needs_crc, nullptr, nullptr, codec_options);
         int64_t size = 0;
         if (chunk.needs_dictionary) {
             const hl_buf &plain = chunk.dictionary.plain;
-            size += pages->WriteDictionaryPage({arrow::Buffer::Wrap(plain.data, plain.size),
-                                                static_cast<int32_t>(chunk.dictionary.entries.count),
-                                                Encoding::PLAIN_DICTIONARY});
+            size +=
+                pages->WriteDictionaryPage({arrow::Buffer::Wrap(plain.data, plain.size),
+                                            static_cast<int32_t>(chunk.dictionary.count), Encoding::PLAIN_DICTIONARY});
         }
         for (const hoodlet::PackedPage &page : column.pages)
             size += pages->WriteDataPage(
@@ -298,7 +296,7 @@ struct hl_parquet_writer {
     hl_status follow_twin(const hl_batch *rows, hl_error *err)
     {
         for (Column &column : columns) {
-            if (!has_rows && key && !twin && are_alike(*key, column, rows))
+            if (!has_rows && key && !twin && &column != counter && are_alike(*key, column, rows))
                 twin = &column;
             if (column.chunk.leaf->field->name == record_key_name && !key)
                 key = &column;
@@ -314,12 +312,15 @@ struct hl_parquet_writer {
     hl_status add(const hl_batch *rows, size_t start, size_t count, hl_error *err)
     {
         hl_status status = for_each_column(count, err, [&](Column &column, PagePacker &packer, hl_error *failure) {
+            if (&column == counter)
+                return HL_OK;
             hl_status added = hl_chunk_add(&column.chunk, rows, start, count, &packer.chunk_scratch, failure);
             if (added == HL_OK && hl_chunk_page_is_full(&column.chunk))
                 column.end_page(packer);
             return added;
         });
         group_rows += count;
+        file_rows += count;
         if (status != HL_OK || memory() < row_group_bytes)
             return status;
         /* With many columns, it is the open pages that take the room. */
@@ -335,6 +336,15 @@ struct hl_parquet_writer {
         finished = metadata->Finish(keys);
         parquet::WriteFileMetaData(*finished, sink.get());
         check(sink->Close());
+    }
+
+    void pass_habits_on()
+    {
+        std::vector<hoodlet::ColumnHabits> habits;
+        habits.reserve(columns.size());
+        for (const Column &column : columns)
+            habits.push_back(column.habits);
+        series->keep_habits(std::move(habits));
     }
 
     /* Columns may be left with different rows by a failure, so nothing more is written after one. */
@@ -360,10 +370,22 @@ hl_status hl_parquet_writer_open(hl_output *output, const hl_field *schema, cons
         writer->sink = std::make_shared<Sink>(output);
         writer->row_group_bytes = settings->row_group_bytes;
         writer->pool = settings->pool;
+        writer->expected_rows = settings->expected_rows;
+        if (settings->series)
+            writer->series = settings->series;
         writer->open(*schema);
         *out = writer.release();
         return HL_OK;
     });
+}
+
+void hl_parquet_writer_number_rows(hl_parquet_writer *writer, size_t column, const char *prefix)
+{
+    for (Column &candidate : writer->columns)
+        if (candidate.chunk.leaf->path.items[0] == column)
+            writer->counter = &candidate;
+    HL_ASSERT(!writer->has_rows && writer->counter && writer->counter->chunk.leaf->path.count == 1);
+    writer->counter_prefix = prefix;
 }
 
 hl_status hl_parquet_writer_add(hl_parquet_writer *writer, const hl_batch *rows, hl_error *err)
@@ -382,6 +404,7 @@ hl_status hl_parquet_writer_finish(hl_parquet_writer *writer, const hl_propertie
         hl_status status = writer->end_group(err);
         if (status == HL_OK)
             writer->write_footer(footer);
+        writer->pass_habits_on();
         return status;
     });
 }

@@ -2,7 +2,9 @@
 
 enum {
     SAMPLE_BYTES = 8 * 1024,
+    SMALLEST_SAMPLE = 4 * 1024,
     BYTES_BETWEEN_TRIALS = 2 * 1024 * 1024,
+    MOST_PAGES_BETWEEN_TRIALS = 32, /* Small files follow each other from one partition to the next. */
     /* A cheaper effort is taken if its result is at most this much larger. */
     TOLERANCE_PERCENT = 8,
     /* Or if it is larger by only this part of the page: a page that shrinks to next to nothing hardly counts. */
@@ -14,17 +16,19 @@ enum {
 };
 
 /* Returns the size of the frame, which lies past the end of `out`. */
-static size_t compress(hl_zstd *zstd, hl_zstd_effort effort, const hl_page *page, hl_buf *out)
+static size_t compress_as(hl_zstd *zstd, hl_zstd_effort effort, bool is_open, const hl_page *page, hl_buf *out)
 {
+    if (!zstd->context)
+        zstd->context = hl_must_have(ZSTD_createCCtx());
     ZSTD_CCtx *context = zstd->context;
     bool is_told = effort == HL_ZSTD_NEIGHBOURS;
     /* Compressing sequences leaves the context in mid-frame, where it would refuse parameters. */
     ZSTD_CCtx_reset(context, ZSTD_reset_session_only);
     ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, effort == HL_ZSTD_MATCH || is_told ? 1 : ZSTD_minCLevel());
     ZSTD_CCtx_setParameter(context, ZSTD_c_literalCompressionMode,
-                           effort == HL_ZSTD_STORE ? ZSTD_ps_disable : ZSTD_ps_enable);
+                           effort == HL_ZSTD_STORE || is_open ? ZSTD_ps_disable : ZSTD_ps_enable);
     ZSTD_CCtx_setParameter(context, ZSTD_c_minMatch, is_told ? HL_SHORTEST_REPEAT : SHORTEST_MATCH);
-    ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
+    ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, !is_open);
     hl_view bytes = page->bytes;
     size_t room = ZSTD_compressBound(bytes.size);
     char *frame = hl_buf_reserve(out, room);
@@ -35,6 +39,11 @@ static size_t compress(hl_zstd *zstd, hl_zstd_effort effort, const hl_page *page
                           : ZSTD_compress2(context, frame, room, bytes.data, bytes.size);
     HL_ASSERT(!ZSTD_isError(size)); /* With enough room, only memory can run out. */
     return size;
+}
+
+static size_t compress(hl_zstd *zstd, hl_zstd_effort effort, const hl_page *page, hl_buf *out)
+{
+    return compress_as(zstd, effort, false, page, out);
 }
 
 static hl_zstd_effort choose_effort(hl_zstd *zstd, const hl_page *sample, hl_buf *scratch)
@@ -51,17 +60,22 @@ static hl_zstd_effort choose_effort(hl_zstd *zstd, const hl_page *sample, hl_buf
 
 void hl_zstd_page(hl_zstd *zstd, hl_zstd_habit *habit, const hl_page *page, hl_buf *out)
 {
-    if (!zstd->context)
-        zstd->context = ZSTD_createCCtx();
-    HL_ASSERT(zstd->context);
-    if (!habit->bytes_until_trial && page->bytes.size >= 2 * SAMPLE_BYTES) {
+    bool is_judged = page->bytes.size >= SMALLEST_SAMPLE;
+    if (!habit->bytes_until_trial && is_judged) {
         /* From the end, because a page opens with its levels. */
-        hl_page sample = hl_page_tail(page, SAMPLE_BYTES);
+        hl_page sample = page->bytes.size < 2 * SAMPLE_BYTES ? *page : hl_page_tail(page, SAMPLE_BYTES);
         habit->effort = choose_effort(zstd, &sample, out);
         habit->bytes_until_trial = BYTES_BETWEEN_TRIALS;
     }
-    habit->bytes_until_trial -= HL_MIN(habit->bytes_until_trial, page->bytes.size);
+    size_t counted = HL_MAX(page->bytes.size, BYTES_BETWEEN_TRIALS / MOST_PAGES_BETWEEN_TRIALS);
+    habit->bytes_until_trial -= HL_MIN(habit->bytes_until_trial, counted);
     size_t size = compress(zstd, habit->effort, page, out);
+    out->size += size;
+}
+
+void hl_zstd_page_openly(hl_zstd *zstd, const hl_page *page, hl_buf *out)
+{
+    size_t size = compress_as(zstd, HL_ZSTD_NEIGHBOURS, true, page, out);
     out->size += size;
 }
 

@@ -18,7 +18,7 @@ typedef struct hl_zstd_habit {
     size_t bytes_until_trial;
 } hl_zstd_habit;
 
-/* Memory that all columns of a file share. A zeroed one is ready. */
+/* Memory that all columns share. A zeroed one is ready. */
 typedef struct hl_zstd {
     ZSTD_CCtx *context;
     hl_repeats repeats;
@@ -26,6 +26,9 @@ typedef struct hl_zstd {
 
 /* Appends one frame. */
 void hl_zstd_page(hl_zstd *zstd, hl_zstd_habit *habit, const hl_page *page, hl_buf *out);
+
+/* Appends a frame without a checksum, in which each byte that no neighbour supplies stands as it is. */
+void hl_zstd_page_openly(hl_zstd *zstd, const hl_page *page, hl_buf *out);
 
 void hl_zstd_free(hl_zstd *zstd);
 
