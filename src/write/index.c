@@ -156,11 +156,16 @@ static hl_status prepare_for_effects(hl_index *index, const hl_row_keys *keys, h
 /* On this thread, in whose cache the rows are: waking another would cost more than the copy. */
 static void deliver(hl_index *index, hl_file_group *group, const hl_batch *rows, const hl_row_keys *keys)
 {
-    if (group->pending.rows == 0)
+    bool is_first = group->pending.rows == 0;
+    if (is_first)
         hl_vec_push(&index->touched, group);
     index->pending_bytes -= group->pending.bytes;
     hl_pending_add(&group->pending, index->keying, rows, keys, &group->picked, hl_buf_view(&group->picked_kinds));
     index->pending_bytes += group->pending.bytes;
+    if (is_first && group->touched_stamp + 1 == index->stamp && !index->has_last_spilled)
+        hl_pending_expect(&group->pending, group->touched_bytes);
+    group->touched_stamp = index->stamp;
+    group->touched_bytes = group->pending.bytes;
     group->picked.count = 0;
     group->picked_kinds.size = 0;
 }
@@ -181,6 +186,7 @@ hl_status hl_index_route(hl_index *index, const hl_batch *rows, const hl_row_key
     if (!index->settings->buckets && index->settings->operation != HL_OP_DELETE &&
         index->settings->operation != HL_OP_DELETE_PARTITION)
         hl_sizing_sample(&index->sizing, index->keying, rows);
+    index->sizing.busy_partitions = HL_MAX(index->sizing.busy_partitions, keys->paths.count);
     index->receiving.count = 0;
     index->by_path.count = 0;
     while (index->by_path.count < keys->paths.count)
@@ -227,6 +233,8 @@ void hl_index_end_commit(hl_index *index)
     }
     hl_key_finder_end_commit(&index->finder);
     index->has_begun = false;
+    index->has_last_spilled = index->spill->size;
+    index->sizing.busy_partitions = index->partitions.count;
     index->touched.count = index->partitions.count = 0;
     index->new_partitions = index->pending_bytes = index->applied = index->stale = index->dropped_deletes = 0;
     if (++index->stamp % IDLE_COMMITS == 0 && is_mostly_unused(index))

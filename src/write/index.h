@@ -34,6 +34,7 @@ typedef struct hl_index {
     /* Unless `parts` is 0, this writer has only the buckets of one part (staged.h). */
     size_t part;
     size_t parts;
+    bool has_last_spilled; /* The commit before this one, which is thus no guide to how much to keep in memory. */
 
     /* The commit in progress. */
     uint32_t stamp;

@@ -28,6 +28,8 @@ typedef struct hl_file_group {
     bool has_unread_keys;            /* Left out of the directory until the record index leads to it. */
     int64_t busy_until_ms;           /* A change to it stopped a clustering, so the next ones leave it out. */
     struct hl_file_group *successor; /* Once it is clustered away: where the keys that name it now are. */
+    uint32_t touched_stamp;          /* Of the last commit that sent it rows, */
+    size_t touched_bytes;            /* and their size in memory. */
 
     /* The commit in progress. */
     hl_pending pending;

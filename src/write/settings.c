@@ -94,6 +94,7 @@ hl_status hl_write_settings_read(const hl_options *options, const hl_table_confi
         .remember_deletes_ms = hl_options_number(options, "remember-deletes"),
         .max_file_bytes = (uint64_t)hl_options_number(options, "max-file-size"),
         .small_file_bytes = small_file_bytes_of(options),
+        .shares_padding = !hl_options_get(options, "small-file-limit"),
         .clustered_below_bytes = hl_clustering_is_on(options) ? hl_clustering_sizes_of(options).small_bytes : 0,
         .max_new_partitions = (size_t)hl_options_number(options, "max-new-partitions"),
         .codec = hl_options_text(options, "compression"),

@@ -30,6 +30,7 @@ typedef struct hl_write_settings {
     int64_t remember_deletes_ms;
     uint64_t max_file_bytes;
     uint64_t small_file_bytes;
+    bool shares_padding;            /* That limit is the default one. */
     uint64_t clustered_below_bytes; /* 0 without clustering. */
     size_t max_new_partitions;
     const char *codec;

@@ -1,7 +1,12 @@
 #include "write/sizing.h"
 
+#include <math.h>
+
 #include "columns/flat.h"
 #include "format/parquet.h"
+
+/* Writing this much anew costs about as much as two more files in a commit. */
+#define BYTES_WORTH_TWO_FILES (256 * HL_KIB)
 
 enum {
     ROWS_FOR_A_FAIR_SAMPLE = 256, /* With fewer, the footer is most of the file. */
@@ -59,11 +64,24 @@ static uint64_t merged_size(const hl_file_group *group)
     return hl_file_slice_merged_size(&group->slice);
 }
 
-static hl_file_group *smallest_to_pad(const hl_write_settings *settings, const hl_partition *partition)
+/* Each commit writes a padded file anew, so the default limit is shared among its partitions. But each also pays for
+ * every file group that it updates, and the sum of the two costs is least at the geometric mean below. */
+static uint64_t padding_limit(const hl_sizing *sizing, const hl_partition *partition)
 {
-    uint64_t limit = settings->operation == HL_OP_BULK_INSERT
-                         ? 0
-                         : HL_MIN(settings->small_file_bytes, settings->max_file_bytes / 10 * 9);
+    const hl_write_settings *settings = sizing->settings;
+    uint64_t limit = HL_MIN(settings->small_file_bytes, settings->max_file_bytes / 10 * 9);
+    if (!settings->shares_padding)
+        return limit;
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < partition->groups.count; i++)
+        bytes += merged_size(partition->groups.items[i]);
+    uint64_t cheapest = (uint64_t)sqrt((double)HL_MAX(bytes, BYTES_WORTH_TWO_FILES) * BYTES_WORTH_TWO_FILES);
+    return HL_MIN(limit, HL_MAX(cheapest, settings->small_file_bytes / HL_MAX(sizing->busy_partitions, 1)));
+}
+
+static hl_file_group *smallest_to_pad(const hl_sizing *sizing, const hl_partition *partition)
+{
+    uint64_t limit = sizing->settings->operation == HL_OP_BULK_INSERT ? 0 : padding_limit(sizing, partition);
     hl_file_group *smallest = NULL;
     for (size_t i = 0; i < partition->groups.count; i++) {
         hl_file_group *group = partition->groups.items[i];
@@ -78,7 +96,7 @@ static hl_file_group *smallest_to_pad(const hl_write_settings *settings, const h
 
 void hl_sizing_choose_target(const hl_sizing *sizing, hl_layout *layout, hl_partition *partition)
 {
-    hl_file_group *group = smallest_to_pad(sizing->settings, partition);
+    hl_file_group *group = smallest_to_pad(sizing, partition);
     if (!group)
         group = hl_layout_add_group(layout, partition, -1);
     group->room = (size_t)((double)(sizing->settings->max_file_bytes - merged_size(group)) / sizing->bytes_per_row) + 1;

@@ -9,6 +9,7 @@ typedef struct hl_sizing {
     const hl_write_settings *settings;
     double bytes_per_row; /* In a base file. */
     bool is_measured;
+    size_t busy_partitions; /* About how many a commit names. */
 } hl_sizing;
 
 /* Until a file has been written, estimates a row's size from this batch. */

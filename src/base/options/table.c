@@ -71,7 +71,8 @@ const hl_option_spec hl_table_options[] = {
      .kind = HL_OPTION_BYTES,
      .min = 1024},
     {{"small-file-limit", "table", "SIZE", "4MiB", "hoodie.parquet.small.file.limit",
-      "Inserts go into files smaller than this before they start new ones; 1MiB if --trigger is under 1s"},
+      "Inserts go into files smaller than this before they start new ones; unless given, it is less with many "
+      "partitions or a short --trigger"},
      .kind = HL_OPTION_BYTES},
     {{"sort-by", "table", "A[,B]", NULL, "hoodie.bulkinsert.user.defined.partitioner.sort.columns",
       "Bulk inserts and clustering store rows in the order of these fields"}},
