@@ -1,10 +1,11 @@
 #include "read/settle.h"
 
+#include "base/hot.h"
 #include "base/large_table.h"
 #include "read/ordering.h"
 
 enum {
-    PREFETCH_DISTANCE = 8
+    PREFETCH_DISTANCE = 12
 };
 
 /* The change that is winning for one key. */
@@ -52,8 +53,11 @@ static bool is_in_pass(const settler *self, hl_key_hash hash)
 /* The key's leader, or the free place where it belongs. */
 static leader *find_leader(const settler *self, const hl_key_run *run, size_t index)
 {
-    if (index + PREFETCH_DISTANCE < run->count)
-        __builtin_prefetch(&self->leaders[home_of(self, run->hashes[index + PREFETCH_DISTANCE])]);
+    if (index + PREFETCH_DISTANCE < run->count) {
+        const leader *later = &self->leaders[home_of(self, run->hashes[index + PREFETCH_DISTANCE])];
+        __builtin_prefetch(later);
+        hl_prefetch_past(later, 2 * sizeof *later - 1);
+    }
     hl_key_hash hash = run->hashes[index];
     size_t at = home_of(self, hash);
     while (self->leaders[at].is_used && !hl_key_hash_equal(self->leaders[at].hash, hash))

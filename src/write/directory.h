@@ -4,6 +4,7 @@
 /* The key directory: an entry for each key's hash, in bounded memory. Recent entries are in a hash table; when that is
  * full they spill to a sorted run, and runs of like size merge. It is a cache, and can be rebuilt from the table. */
 
+#include "base/hot.h"
 #include "write/sorted_run.h"
 
 typedef struct hl_directory {
@@ -29,8 +30,10 @@ HL_MUST_USE hl_status hl_directory_peek(hl_directory *directory, hl_key_hash has
 /* Hides the wait for memory, if it is called a few keys ahead. */
 static inline void hl_directory_prefetch(const hl_directory *directory, hl_key_hash hash)
 {
-    __builtin_prefetch(
-        hl_key_entry_at(directory->slots, directory->stride, hl_hash_to_range(hash.high, directory->capacity)));
+    const hl_key_entry *home =
+        hl_key_entry_at(directory->slots, directory->stride, hl_hash_to_range(hash.high, directory->capacity));
+    __builtin_prefetch(home);
+    hl_prefetch_past(home, 2 * directory->stride - 1);
 }
 
 static inline hl_view hl_directory_ordering(const hl_directory *directory, const hl_key_entry *entry)

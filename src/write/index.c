@@ -4,7 +4,7 @@
 #include "write/placeholders.h"
 
 enum {
-    PREFETCH_DISTANCE = 8,
+    PREFETCH_DISTANCE = 12,
     IDLE_COMMITS = 100,
     KEYS_WORTH_FORGETTING = 1 << 20,
 };

@@ -144,9 +144,8 @@ static void apply_row(hl_index *index, hl_key_entry *entry, const hl_routed_row 
     index->applied++;
     group->new_keys += !is_live;
     row->partition->key_count += !is_live;
-    entry->state = HL_KEY_LIVE;
-    entry->group = group->number;
-    entry->stamp = index->stamp;
+    /* In one store: the processor cannot pass a narrow one on to a wider load. */
+    *entry = (hl_key_entry){entry->hash, group->number, HL_KEY_LIVE, entry->is_duplicated, index->stamp};
     hl_directory_set_ordering(&index->layout->directory, entry,
                               rule->orders_base ? row->ordering : hl_view_at(NULL, 0));
 }
