@@ -8,6 +8,7 @@
 
 enum {
     VECTOR = sizeof(__m256i),
+    USUAL_STRING = 2 * VECTOR,
     LANES = VECTOR / sizeof(uint64_t),
 };
 
@@ -59,11 +60,11 @@ typedef struct string_stops {
     __m256i escape;
 } string_stops;
 
-/* As hl_scan_string, copying as it goes. It may write a vector too much. With one bit flipped and taken as signed,
- * the quote, control characters and bytes outside ASCII are all below '!'. */
-WIDE const char *copy_string(const string_stops *stops, const char *start, char *out)
+/* Copies up to USUAL_STRING bytes, and returns the first that is not plain ASCII text, or else the next. With one bit
+ * flipped and taken as signed, the quote, control characters and bytes outside ASCII are all below '!'. */
+WIDE const char *copy_plain_start(const string_stops *stops, const char *start, char *out)
 {
-    for (size_t at = 0;; at += VECTOR) {
+    for (size_t at = 0; at < USUAL_STRING; at += VECTOR) {
         __m256i bytes = load(start + at);
         _mm256_storeu_si256((__m256i *)(void *)(out + at), bytes);
         uint32_t found =
@@ -71,32 +72,34 @@ WIDE const char *copy_string(const string_stops *stops, const char *start, char 
         if (found)
             return start + at + _tzcnt_u32(found);
     }
+    return start + USUAL_STRING;
 }
 
-WIDE size_t read_strings(lead_pattern lead, const char **places, size_t count, size_t bytes, hl_column *column)
+WIDE size_t read_strings(lead_pattern lead, const char **places, size_t count, hl_column *column)
 {
     const string_stops stops = {held(2), held('!'), held('\\')};
     size_t size = column->values.size;
-    HL_ASSERT(size + bytes <= INT32_MAX);
-    hl_buf_reserve(&column->values, bytes + VECTOR);
-    char *values = column->values.data;
+    char *values = hl_buf_reserve(&column->values, count * USUAL_STRING) - size;
     char *offsets = hl_buf_reserve(&column->offsets, count * sizeof(int32_t));
     size_t done = 0;
     for (; done < count && reach_value(&lead, places[done]); done++) {
         const char *start = places[done] + lead.text.size + 1;
         if (start[-1] != '"')
             break;
-        const char *end = copy_string(&stops, start, values + size);
+        const char *end = copy_plain_start(&stops, start, values + size);
         if (__builtin_expect(*end != '"', 0)) {
             end = hl_scan_string(end);
             if (!end)
                 break;
+            column->values.size = size;
+            values = hl_buf_reserve(&column->values, (size_t)(end - start) + count * USUAL_STRING) - size;
             memcpy(values + size, start, (size_t)(end - start));
         }
         places[done] = end + 1;
         size += (size_t)(end - start);
         memcpy(offsets + done * sizeof(int32_t), &(int32_t){(int32_t)size}, sizeof(int32_t));
     }
+    HL_ASSERT(size <= INT32_MAX);
     column->values.size = size;
     column->offsets.size += done * sizeof(int32_t);
     return done;
@@ -268,11 +271,11 @@ WIDE size_t read_numbers(lead_pattern lead, const char **places, size_t count, h
 }
 
 __attribute__((target("avx2,bmi,bmi2,fma"))) static size_t read_column(hl_view lead, const char **places, size_t count,
-                                                                       size_t bytes, hl_column *column)
+                                                                       hl_column *column)
 {
     switch (column->type) {
     case HL_TYPE_STRING:
-        return read_strings(pattern_of(lead), places, count, bytes, column);
+        return read_strings(pattern_of(lead), places, count, column);
     case HL_TYPE_DOUBLE:
         return read_numbers(pattern_of(lead), places, count, HL_TYPE_DOUBLE, &column->values);
     case HL_TYPE_LONG:
@@ -284,11 +287,11 @@ __attribute__((target("avx2,bmi,bmi2,fma"))) static size_t read_column(hl_view l
     }
 }
 
-size_t hl_json_read_column(hl_view lead, const char **places, size_t count, size_t bytes, hl_column *column)
+size_t hl_json_read_column(hl_view lead, const char **places, size_t count, hl_column *column)
 {
     bool is_able = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2") &&
                    __builtin_cpu_supports("fma");
-    size_t done = is_able ? read_column(lead, places, count, bytes, column) : 0;
+    size_t done = is_able ? read_column(lead, places, count, column) : 0;
     hl_column_end_rows(column, done);
     return done;
 }

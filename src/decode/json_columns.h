@@ -13,8 +13,7 @@ enum {
 
 /* Moves each of `places` past `lead`, the text that stands before a value, and past that value, which it appends. It
  * stops at one that lacks the lead, or whose value is not a plain string or number of the column's type, and returns
- * how many it has read; without AVX2, none. The messages hold at most `bytes` in all. The lead is part of such a
- * message. */
-size_t hl_json_read_column(hl_view lead, const char **places, size_t count, size_t bytes, hl_column *column);
+ * how many it has read; without AVX2, none. The lead is part of such a message. */
+size_t hl_json_read_column(hl_view lead, const char **places, size_t count, hl_column *column);
 
 #endif

@@ -112,6 +112,11 @@ static inline bool has_lead(const step *next, const char *at)
     return next->lead.size <= sizeof bytes || strncmp(at, next->lead.data, next->lead.size) == 0;
 }
 
+static inline bool is_null_next(const step *next, const char *at)
+{
+    return has_lead(next, at) && at[next->lead.size] == 'n';
+}
+
 static bool read_other_value(hl_json_shape *shape, const step *next, const char **place, hl_batch *rows)
 {
     hl_token token;
@@ -150,8 +155,9 @@ static size_t read_group(hl_json_shape *shape, const group *self, hl_batch *rows
     for (const step *next = shape->steps.items; count && next != last; next++) {
         prefetch_part(self, (size_t)(next - shape->steps.items), shape->steps.count - 1);
         for (size_t i = 0; i < count; i++) {
-            if (next->child >= 0)
-                i += hl_json_read_column(next->lead, places + i, count - i, self->bytes, &rows->children[next->child]);
+            /* Nulls come in runs, in a sparse field. */
+            if (next->child >= 0 && !is_null_next(next, places[i]))
+                i += hl_json_read_column(next->lead, places + i, count - i, &rows->children[next->child]);
             if (i < count && !read_other_value(shape, next, &places[i], rows))
                 count = i;
         }

@@ -72,6 +72,9 @@ static const char *const odd_values[] = {
     "",
     " 1",
     "1 ",
+    "\"a string of just sixty-four bytes, which is all that's copied at\"",
+    "\"a string of more than sixty-four bytes, whose end is found by another loop, \u00e9\"",
+    "\"a string of more than sixty-four bytes, whose end is found by another loop: 华东\"",
     "\"a string of more than forty-eight bytes, which is copied another way\"",
 };
 
