@@ -90,19 +90,12 @@ size_t hl_column_bytes(const hl_column *column)
     return bytes;
 }
 
-/* Records whether the row `length` has a value, and counts it. */
-static void end_row_as(hl_column *column, bool is_valid)
+/* Before the first null. */
+static void start_validity(hl_column *column)
 {
-    if (is_valid) {
-        hl_column_end_row(column);
-        return;
-    }
-    if (column->null_count++ == 0) {
-        size_t size = (column->length + 7) / 8;
-        column->validity.size = 0;
-        memset(hl_buf_extend(&column->validity, size), 0xff, size);
-    }
-    hl_bit_append(&column->validity, column->length++, false);
+    size_t size = (column->length + 7) / 8;
+    column->validity.size = 0;
+    memset(hl_buf_extend(&column->validity, size), 0xff, size);
 }
 
 void hl_column_append_null(hl_column *column)
@@ -117,7 +110,9 @@ void hl_column_append_null(hl_column *column)
     else
         for (size_t i = 0; i < column->child_count; i++)
             hl_column_append_null(&column->children[i]);
-    end_row_as(column, false);
+    if (column->null_count++ == 0)
+        start_validity(column);
+    hl_bit_append(&column->validity, column->length++, false);
 }
 
 void hl_column_append_nulls(hl_column *column, size_t count)
@@ -136,12 +131,28 @@ void hl_column_append_repeated(hl_column *column, hl_view value, size_t count)
 /* Ends `count` rows with the validity of `rows` in `from`, or, without `rows`, of those from `start` on. */
 static void end_rows_like(hl_column *to, const hl_column *from, const uint32_t *rows, size_t start, size_t count)
 {
-    if (!to->null_count && !from->null_count) {
-        to->length += count;
+    if (!from->null_count || !count) {
+        hl_column_end_rows(to, count);
         return;
     }
-    for (size_t i = 0; i < count; i++)
-        end_row_as(to, !hl_column_is_null(from, rows ? rows[i] : start + i));
+    if (!to->null_count)
+        start_validity(to);
+    size_t at = to->length;
+    hl_buf_extend(&to->validity, (at + count + 7) / 8 - to->validity.size);
+    uint8_t *out = (uint8_t *)to->validity.data;
+    const char *in = from->validity.data;
+    size_t nulls = 0;
+    unsigned bits = at % 8 ? out[at / 8] & ((1U << at % 8) - 1) : 0;
+    for (size_t i = 0; i < count; i++, at++) {
+        bool is_valid = hl_bit_get(in, rows ? rows[i] : start + i);
+        bits = (at % 8 ? bits : 0) | (unsigned)is_valid << at % 8;
+        out[at / 8] = (uint8_t)bits;
+        nulls += !is_valid;
+    }
+    to->length = at;
+    to->null_count += nulls;
+    if (!to->null_count)
+        to->validity.size = 0;
 }
 
 void hl_column_append_range(hl_column *to, const hl_column *from, size_t start, size_t count)
@@ -225,6 +236,30 @@ HL_HOT static void gather_bytes(hl_column *to, const hl_column *from, const uint
     to->values.size = end;
 }
 
+/* Lists are mostly short, so their elements are gathered all together. */
+static void gather_lists(hl_column *to, const hl_column *from, const uint32_t *rows, size_t count)
+{
+    enum {
+        USUAL = 8 /* So many are listed whatever the length, which then takes no branch. */
+    };
+    HL_VEC(uint32_t) elements = {0};
+    for (size_t i = 0; i < count; i++) {
+        size_t first = hl_column_offset(from, rows[i]);
+        size_t length = hl_column_offset(from, rows[i] + 1) - first;
+        hl_vec_reserve(&elements, elements.count + length + USUAL);
+        size_t done = 0;
+        do {
+            for (size_t j = 0; j < USUAL; j++)
+                elements.items[elements.count + done + j] = (uint32_t)(first + done + j);
+            done += USUAL;
+        } while (done < length);
+        elements.count += length;
+        hl_column_append_offset(to, to->children[0].length + elements.count);
+    }
+    hl_column_append_rows(&to->children[0], &from->children[0], elements.items, elements.count);
+    hl_vec_free(&elements);
+}
+
 void hl_column_append_rows(hl_column *to, const hl_column *from, const uint32_t *rows, size_t count)
 {
     size_t width = hl_type_width(from->type);
@@ -243,12 +278,7 @@ void hl_column_append_rows(hl_column *to, const hl_column *from, const uint32_t 
         for (size_t i = 0; i < from->child_count; i++)
             hl_column_append_rows(&to->children[i], &from->children[i], rows, count);
     } else {
-        for (size_t i = 0; i < count; i++) {
-            size_t first = hl_column_offset(from, rows[i]);
-            hl_column_append_range(&to->children[0], &from->children[0], first,
-                                   hl_column_offset(from, rows[i] + 1) - first);
-            hl_column_append_offset(to, to->children[0].length);
-        }
+        gather_lists(to, from, rows, count);
     }
     end_rows_like(to, from, rows, 0, count);
 }
