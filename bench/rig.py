@@ -1,8 +1,8 @@
 """What workloads share: the command line's choices, a scratch folder, and peers that start on first use."""
 
 import os
-import shutil
 import sys
+import tempfile
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
@@ -52,9 +52,21 @@ class Rig:
     def empty_folder(self, name: str) -> Path:
         folder = self.root / name
         if folder.exists():
-            shutil.rmtree(folder)
+            self.discard(folder)
         folder.mkdir(parents=True)
         return folder
+
+    @cached_property
+    def discarded(self) -> Path:
+        return Path(self.cleanup.enter_context(tempfile.TemporaryDirectory(prefix="discarded-", dir=self.root)))
+
+    def discard(self, folder: Path) -> None:
+        """Its files are only emptied for now: ext4 without a journal makes each new file step over all that were
+        deleted in the last seconds, and the next run would pay for that."""
+        for file in folder.rglob("*"):
+            if file.is_file() and not file.is_symlink() and file.stat().st_nlink == 1:
+                os.truncate(file, 0)
+        folder.rename(tempfile.mkdtemp(dir=self.discarded))
 
     @cached_property
     def kafka(self) -> Kafka:

@@ -53,7 +53,12 @@ def by_threads(rig: Rig, ingestion: Ingestion) -> list[str]:
 
 
 def threads(rig: Rig) -> str:
-    rows = [by_threads(rig, ingestion) for ingestion in (APPEND, SIMPLE_UPSERT)]
+    ingestions = [
+        replace(APPEND, title="Append"),
+        replace(APPEND, title="Append, five times as long", records=5 * APPEND.records),
+        replace(SIMPLE_UPSERT, title="Upserts, simple index"),
+    ]
+    rows = [by_threads(rig, ingestion) for ingestion in ingestions]
     header = ["", "One thread, s", "Two threads, s", "The broker's CPU, s", "With 100 messages a commit, s"]
     header += ["Gain, allowing for the broker", "The machine gives"]
     return f"### Two threads against one\n\n{markdown_table(header, rows)}"
@@ -67,9 +72,9 @@ def work_of(rig: Rig, topic: Topic) -> list[str]:
     return [f"{rows / topic.records:.2f}", f"{rows / files:,.0f}"]
 
 
-def tenfold_from(rig: Rig, rows: int, keys: int) -> list[list[str]]:
+def tenfold_from(rig: Rig, base: Ingestion, rows: int, keys: int) -> list[list[str]]:
     """The cases take turns, as they may differ less than a machine drifts."""
-    ingestion = replace(SIMPLE_UPSERT, per_commit=rows // 10)
+    ingestion = replace(base, per_commit=rows // 10)
     first = f"{rig.scaled(rows):,} rows, {rig.scaled(keys):,} keys, {rig.scaled(ingestion.per_commit):,} a commit"
     cases = {
         first: (rows, keys, PARTITIONS),
@@ -82,7 +87,7 @@ def tenfold_from(rig: Rig, rows: int, keys: int) -> list[list[str]]:
         for name, (count, ids, folders) in cases.items()
     }
     costs: dict[str, list[Cost]] = {name: [] for name in cases}
-    for _round in range(rig.runs):
+    for _round in range(rig.runs + 2):
         for name, topic in topics.items():
             costs[name].append(ingestion.run_hoodlet(rig, topic))
     for topic in topics.values():
@@ -103,10 +108,17 @@ def tenfold_from(rig: Rig, rows: int, keys: int) -> list[list[str]]:
 
 
 def tenfold(rig: Rig) -> str:
-    """From the size of the upsert workloads, and from a table whose files are all small."""
+    """From the size of the upsert workloads, with their compactions and by default; and from a tiny table."""
     assert SIMPLE_UPSERT.keys
     header = ["", "CPU a record, ns", "In the kernel", "Against the first", "Peak memory, MiB"]
     header += ["Rows written a record", "Rows a file"]
-    sizes = [(SIMPLE_UPSERT.records, SIMPLE_UPSERT.keys), (400_000, 40_000)]
-    tables = "\n\n".join(markdown_table(header, tenfold_from(rig, *size)) for size in sizes)
-    return f"### Ten times the size\n\n{SIMPLE_UPSERT.title}; {PARTITIONS} partitions at first.\n\n{tables}"
+    options = {key: value for key, value in SIMPLE_UPSERT.options.items() if not key.startswith("hoodie.compact.")}
+    by_default = replace(SIMPLE_UPSERT, options=options)
+    series = {
+        "Compacting every five commits": (SIMPLE_UPSERT, SIMPLE_UPSERT.records, SIMPLE_UPSERT.keys),
+        "Compacting by default, when logs have grown": (by_default, SIMPLE_UPSERT.records, SIMPLE_UPSERT.keys),
+        "A table of 2 MB, compacting every five commits": (SIMPLE_UPSERT, 400_000, 40_000),
+    }
+    tables = (f"{title}:\n\n{markdown_table(header, tenfold_from(rig, *each))}" for title, each in series.items())
+    summary = f"Merge-on-read upserts with the simple index; {PARTITIONS} partitions at first."
+    return "\n\n".join(["### Ten times the size", summary, *tables])
