@@ -51,7 +51,8 @@ static void append_random(const hl_field *field, uint64_t variety, hl_random *ra
             append_random(&field->children[i], variety, random, &column->children[i]);
         hl_column_end_row(column);
     } else if (hl_type_is_repeated(field->type)) {
-        for (uint64_t left = hl_random_below(random, 4); left > 0; left--)
+        uint64_t longest = hl_random_below(random, 16) ? 3 : 20; /* Short lists are copied another way. */
+        for (uint64_t left = hl_random_below(random, longest + 1); left > 0; left--)
             append_random(field->children, variety, random, column->children);
         hl_column_end_elements(column);
     } else {
