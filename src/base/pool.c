@@ -10,7 +10,7 @@
 /* Most runs are shorter. One that is not may be waiting for storage, and must not keep the other callers waiting. */
 #define SEAT_PERIOD_US 1000000
 
-/* Lives on the stack of hl_pool_run. Everything that changes is under the pool's lock. */
+/* Mostly on the stack of hl_pool_run. Everything that changes is under the pool's lock. */
 typedef struct job {
     hl_task task;
     hl_task follow; /* May be NULL, and then so is the next. */
@@ -211,30 +211,40 @@ hl_pool *hl_pool_new_part(hl_pool *whole, size_t threads)
     return part;
 }
 
-static hl_status run(hl_pool *pool, size_t most_helpers, job current)
+/* Leaves the lock held. */
+static void post(hl_pool *pool, size_t most_helpers, job *current)
 {
-    current.scope = hl_log_current_scope();
-    current.helpers_left = HL_MIN(pool->helpers, most_helpers);
-    current.owner = pool;
-    current.parent = job_at_hand && job_at_hand->owner == pool ? job_at_hand : NULL;
-    current.cancellation = pool->cancellation;
+    current->scope = hl_log_current_scope();
+    current->helpers_left = HL_MIN(pool->helpers, most_helpers);
+    current->owner = pool;
+    current->parent = job_at_hand && job_at_hand->owner == pool ? job_at_hand : NULL;
+    current->cancellation = pool->cancellation;
     pool = pool->whole;
     pthread_mutex_lock(&pool->lock);
-    current.older = pool->newest;
-    pool->newest = &current;
-    if (current.count > 1 && wants_helper(&current)) {
+    current->older = pool->newest;
+    pool->newest = current;
+    if (current->count > 1 && wants_helper(current)) {
         pthread_cond_broadcast(&pool->work_arrived);
-        if (current.comes_last && current.parent && !has_work(current.parent))
+        if (current->comes_last && current->parent && !has_work(current->parent))
             pthread_cond_broadcast(&pool->job_ended);
     }
+}
 
-    take_part(pool, &current);
-
-    job **link = &pool->newest;
-    while (*link != &current)
+/* Is called with the lock held, and gives it up. */
+static void finish(hl_pool *whole, job *current)
+{
+    take_part(whole, current);
+    job **link = &whole->newest;
+    while (*link != current)
         link = &(*link)->older;
-    *link = current.older;
-    pthread_mutex_unlock(&pool->lock);
+    *link = current->older;
+    pthread_mutex_unlock(&whole->lock);
+}
+
+static hl_status run(hl_pool *pool, size_t most_helpers, job current)
+{
+    post(pool, most_helpers, &current);
+    finish(pool->whole, &current);
     return current.status;
 }
 
@@ -278,6 +288,43 @@ hl_status hl_pool_run_pipelined(hl_pool *pool, size_t count, hl_pipelined_tasks 
             (job){tasks.task, tasks.follow, has_succeeded, context, tasks.chore, .count = count, .err = err});
     free(has_succeeded);
     return status;
+}
+
+struct hl_pastime {
+    job steps;
+    bool (*step)(void *context);
+    void *context;
+    hl_error ending;
+};
+
+static hl_status take_step(void *context, size_t index, hl_error *err)
+{
+    (void)index;
+    const hl_pastime *self = context;
+    return self->step(self->context) ? HL_OK : hl_fail(err, HL_CANCELLED, "there is nothing more to do");
+}
+
+hl_pastime *hl_pool_begin_pastime(hl_pool *pool, bool (*step)(void *context), void *context)
+{
+    hl_pastime *self = hl_new(hl_pastime);
+    self->steps =
+        (job){.task = take_step, .context = self, .count = SIZE_MAX, .comes_last = true, .err = &self->ending};
+    self->step = step;
+    self->context = context;
+    post(pool, 1, &self->steps);
+    pthread_mutex_unlock(&pool->whole->lock);
+    return self;
+}
+
+void hl_pastime_end(hl_pastime *pastime)
+{
+    if (!pastime)
+        return;
+    hl_pool *whole = pastime->steps.owner->whole;
+    pthread_mutex_lock(&whole->lock);
+    pastime->steps.count = 0;
+    finish(whole, &pastime->steps);
+    free(pastime);
 }
 
 void hl_pool_free(hl_pool *pool)

@@ -53,6 +53,15 @@ typedef struct hl_pipelined_tasks {
 HL_MUST_USE hl_status hl_pool_run_pipelined(hl_pool *pool, size_t count, hl_pipelined_tasks tasks, void *context,
                                             hl_error *err);
 
+typedef struct hl_pastime hl_pastime;
+
+/* Until the caller ends it, a thread that no run has work for takes one short `step` after another, for as long as that
+ * returns true. None may ever be taken. */
+hl_pastime *hl_pool_begin_pastime(hl_pool *pool, bool (*step)(void *context), void *context);
+
+/* Waits for the step in progress, and frees `pastime`. Accepts NULL. */
+void hl_pastime_end(hl_pastime *pastime);
+
 /* Accepts NULL. No run may be in progress. */
 void hl_pool_free(hl_pool *pool);
 

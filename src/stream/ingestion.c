@@ -39,6 +39,19 @@ static void save_outcomes(const hl_outcomes *outcomes, hl_properties *extra)
         set_count(extra, "hoodlet.values.nulled", outcomes->nulled);
 }
 
+static bool stock_up(void *context)
+{
+    const hl_ingestion *run = context;
+    return run->job.source->ops->stock_up(run->job.source, run->trigger.limit);
+}
+
+/* Other threads, and the broker, would idle while a commit's small files are synced. NULL without a backlog. */
+static hl_pastime *begin_stocking(hl_ingestion *run)
+{
+    bool has_backlog = run->job.source->ops->stock_up && !run->is_stopping && hl_ingestion_source(run).lag > 0;
+    return has_backlog ? hl_pool_begin_pastime(run->job.runtime.pool, stock_up, run) : NULL;
+}
+
 static hl_status seal(hl_ingestion *run, int64_t ended_us, hl_error *err)
 {
     hl_source *source = run->job.source;
@@ -51,7 +64,9 @@ static hl_status seal(hl_ingestion *run, int64_t ended_us, hl_error *err)
     hl_properties extra = {0};
     source->ops->save(source, &extra);
     save_outcomes(&run->job.pipeline.pending, &extra);
+    hl_pastime *stocking = begin_stocking(run);
     hl_status status = hl_pipeline_seal(&run->job.pipeline, &extra, err);
+    hl_pastime_end(stocking);
     hl_properties_free(&extra);
     sealed->busy_us = hl_monotonic_us() - sealed->start_us;
     return status;
@@ -63,7 +78,9 @@ static hl_status complete(hl_ingestion *run, hl_error *err)
     const hl_outcomes outcomes = run->job.pipeline.sealed;
     int64_t start_us = hl_monotonic_us();
     hl_commit_summary summary;
+    hl_pastime *stocking = begin_stocking(run);
     hl_status status = hl_pipeline_complete(&run->job.pipeline, &summary, err);
+    hl_pastime_end(stocking);
     if (status != HL_OK)
         return status;
 

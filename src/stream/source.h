@@ -60,6 +60,9 @@ typedef struct hl_source_ops {
     /* Takes in messages that have arrived, without waiting. Those that are lent stay so. Any thread, beside calls of
      * `origin` alone. May be NULL. */
     void (*read_ahead)(hl_source *self);
+    /* Takes in a little of a backlog, for a batch of at most `limit`, and returns whether more is wanted. It ends a
+     * loan. Any thread, while no other call is made. May be NULL. */
+    bool (*stock_up)(hl_source *self, size_t limit);
 } hl_source_ops;
 
 struct hl_source {

@@ -76,6 +76,7 @@ static void open_source(fixture *fx)
 static hl_status read_batch(fixture *fx, size_t count)
 {
     hl_source *source = fx->source;
+    const size_t limit = count;
     while (count) {
         hl_messages messages;
         hl_status status = source->ops->peek(source, count, 100, &messages, &test_err);
@@ -95,6 +96,8 @@ static hl_status read_batch(fixture *fx, size_t count)
     hl_properties extra = {0};
     source->ops->save(source, &extra);
     hl_properties_free(&extra);
+    for (int step = 0; step < 5 && source->ops->stock_up(source, limit);)
+        step++;
     source->ops->confirm(source);
     return HL_OK;
 }

@@ -186,6 +186,47 @@ static void the_caller_follows_each_task_in_order_up_to_a_failure(void **state)
     }
 }
 
+typedef struct stepper {
+    atomic_int steps;
+    atomic_bool is_in_step;
+    int wanted;
+} stepper;
+
+static bool take_slow_step(void *context)
+{
+    stepper *self = context;
+    self->is_in_step = true;
+    bool wants_more = ++self->steps != self->wanted;
+    usleep(2000);
+    self->is_in_step = false;
+    return wants_more;
+}
+
+static void a_pastime_stops_when_it_is_done_or_ended_and_needs_a_second_thread(void **state)
+{
+    (void)state;
+    for (int wanted = 0; wanted <= 3; wanted += 3) {
+        tally counts = {.pool = hl_pool_new(2)};
+        stepper self = {.wanted = wanted};
+        hl_pastime *pastime = hl_pool_begin_pastime(counts.pool, take_slow_step, &self);
+        while (self.steps < 3)
+            usleep(100);
+        assert_ok(hl_pool_run(counts.pool, TASKS, count_run, &counts, &test_err));
+        usleep(wanted ? 10000 : 0);
+        hl_pastime_end(pastime);
+        assert_false(self.is_in_step);
+        int steps = self.steps;
+        usleep(10000);
+        assert_int_equal(self.steps, wanted ? wanted : steps);
+        hl_pool_free(counts.pool);
+    }
+    hl_pool *alone = hl_pool_new(1);
+    stepper never = {0};
+    hl_pastime_end(hl_pool_begin_pastime(alone, take_slow_step, &never));
+    assert_int_equal(never.steps, 0);
+    hl_pool_free(alone);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -195,6 +236,7 @@ int main(void)
         cmocka_unit_test(a_spared_thread_takes_no_task),
         cmocka_unit_test(a_spared_thread_joins_a_run_once_none_is_spared),
         cmocka_unit_test(a_waiting_caller_helps_with_what_its_tasks_hand_out),
+        cmocka_unit_test(a_pastime_stops_when_it_is_done_or_ended_and_needs_a_second_thread),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -8,6 +8,7 @@
 #define EXCUSED_US (10 * 1000000)
 /* Of messages' memory. Long enough that changing turns costs nothing to speak of. */
 #define TURN_BYTES (32 * HL_MIB)
+#define STOCKING_WAIT_MS 1
 /* Keeps sums of claims far from overflow. */
 #define MAX_CLAIM ((size_t)1 << 40)
 
@@ -61,6 +62,15 @@ static bool has_enough(const hl_round *round, const hl_fetcher *fetcher, size_t 
            fetcher->lanes.held_bytes >= round->hold_bytes;
 }
 
+/* A batch's first round empties the inbox, where a quiet partition may have news. Its last need not. */
+static bool has_rest_of_batch(const hl_fetcher *fetcher, size_t at_hand, size_t limit)
+{
+    for (size_t i = 0; at_hand >= limit && i < fetcher->lanes.count; i++)
+        if (fetcher->lanes.items[i].partition->taken)
+            return true;
+    return false;
+}
+
 /* Receives until a round is at hand, the lanes are full or the inbox is empty. Returns how many are at hand. */
 static size_t gather(hl_round *round, hl_fetcher *fetcher, size_t limit, int timeout_ms)
 {
@@ -72,7 +82,7 @@ static size_t gather(hl_round *round, hl_fetcher *fetcher, size_t limit, int tim
         if (fetcher->lanes.held_bytes != held_bytes)
             continue;
         bool is_alone_and_ahead = fetcher->lanes.count == 1 && is_ahead(round, fetcher, 0);
-        if (is_alone_and_ahead || has_enough(round, fetcher, at_hand))
+        if (is_alone_and_ahead || has_enough(round, fetcher, at_hand) || has_rest_of_batch(fetcher, at_hand, limit))
             return at_hand;
         int wait_ms = at_hand ? 0 : timeout_ms;
         if (!hl_fetcher_receive(fetcher, wait_ms))
@@ -152,6 +162,18 @@ void hl_round_read_ahead(const hl_round *round, hl_fetcher *fetcher)
     size_t lent_bytes = round->values.count * fetcher->lanes.message_bytes;
     if (fetcher->direct && fetcher->lanes.held_bytes < HL_MIN(lent_bytes + round->target_bytes, round->hold_bytes))
         hl_fetcher_receive(fetcher, 0);
+}
+
+bool hl_round_stock_up(hl_round *round, hl_fetcher *fetcher, size_t limit)
+{
+    take_back(round, fetcher);
+    if (!fetcher->direct || hl_direct_fetch_failure(fetcher->direct) || !is_any_expected(fetcher) ||
+        fetcher->lanes.held_bytes >= round->hold_bytes / 4 * 3 || share_out(round, fetcher, limit, true) >= limit)
+        return false;
+    if (fetcher->lanes.count > 1)
+        take_turns(round, fetcher);
+    hl_fetcher_receive(fetcher, STOCKING_WAIT_MS);
+    return true;
 }
 
 const hl_kafka_message *hl_round_message(const hl_round *round, const hl_fetcher *fetcher, size_t index,

@@ -26,6 +26,9 @@ void hl_round_pick(hl_round *round, hl_fetcher *fetcher, size_t limit, int timeo
 /* While its messages are being decoded: receives a reply for the next round, if one is there and wanted. */
 void hl_round_read_ahead(const hl_round *round, hl_fetcher *fetcher);
 
+/* Between two batches: waits a moment for a reply that the next will need. False if none is wanted. */
+bool hl_round_stock_up(hl_round *round, hl_fetcher *fetcher, size_t limit);
+
 /* The message behind one of `values`. Any thread. */
 const hl_kafka_message *hl_round_message(const hl_round *round, const hl_fetcher *fetcher, size_t index,
                                          const hl_kafka_partition **partition);

@@ -174,6 +174,12 @@ static void kafka_read_ahead(hl_source *self)
     hl_round_read_ahead(&intake->round, &intake->fetcher);
 }
 
+static bool kafka_stock_up(hl_source *self, size_t limit)
+{
+    hl_intake *intake = &((kafka_source *)self)->intake;
+    return hl_round_stock_up(&intake->round, &intake->fetcher, limit);
+}
+
 static hl_origin kafka_origin(const hl_source *self, size_t index)
 {
     const kafka_source *source = (const kafka_source *)self;
@@ -358,8 +364,9 @@ static hl_mirror *open_mirror(const kafka_source *source, const char *table_loca
 hl_status hl_kafka_source_open(const hl_options *options, const hl_runtime *runtime, const char *table_location,
                                hl_source **out, hl_error *err)
 {
-    static const hl_source_ops ops = {kafka_start, kafka_peek,    kafka_origin,      kafka_consume, kafka_state,
-                                      kafka_save,  kafka_confirm, kafka_list_ranges, kafka_destroy, kafka_read_ahead};
+    static const hl_source_ops ops = {kafka_start,   kafka_peek,       kafka_origin,  kafka_consume,
+                                      kafka_state,   kafka_save,       kafka_confirm, kafka_list_ranges,
+                                      kafka_destroy, kafka_read_ahead, kafka_stock_up};
     kafka_source *source = hl_new(kafka_source);
     source->base = (hl_source){&ops, .is_kafka = true};
     source->options = options;
