@@ -4,8 +4,14 @@
 #include "format/hfile.h"
 #include "format/log_layout.h"
 
-/* It grows for a record that is larger. */
-#define WINDOW_BYTES HL_MIB
+/* A small window is decoded from the processor's cache; wide rows need a larger one to make a batch worth its upkeep.
+ */
+#define SMALLEST_WINDOW (256 * HL_KIB)
+#define LARGEST_WINDOW HL_MIB
+
+enum {
+    RECORDS_IN_WINDOW = 1024
+};
 
 struct hl_log_records {
     hl_input *file;
@@ -22,6 +28,13 @@ struct hl_log_records {
     HL_VEC(hl_view) views;
 };
 
+/* It grows for a record that is larger. */
+static uint64_t window_bytes(const hl_log_records *records)
+{
+    uint64_t mean_size = records->content->size / HL_MAX(records->total, 1);
+    return HL_MAX(HL_MIN(mean_size, LARGEST_WINDOW / RECORDS_IN_WINDOW) * RECORDS_IN_WINDOW, SMALLEST_WINDOW);
+}
+
 /* Moves on until the window has `size` bytes that are not consumed. */
 static hl_status fill(hl_log_records *records, uint64_t size, hl_error *err)
 {
@@ -35,7 +48,7 @@ static hl_status fill(hl_log_records *records, uint64_t size, hl_error *err)
         memmove(records->window.data, records->window.data + records->consumed, kept);
     records->window.size = kept;
     records->consumed = 0;
-    uint64_t wanted = HL_MIN(HL_MAX(size, WINDOW_BYTES) - kept, unread);
+    uint64_t wanted = HL_MIN(HL_MAX(size, window_bytes(records)) - kept, unread);
     uint64_t offset = records->unread_offset;
     records->unread_offset += wanted;
     return hl_input_append(records->content, offset, wanted, &records->window, err);
@@ -49,14 +62,17 @@ static hl_cursor unconsumed(const hl_log_records *records)
 
 static hl_status open_avro(hl_log_records *records, hl_error *err)
 {
+    /* Not through the window: many callers want only the count. */
     const size_t prefix_size = 2 * sizeof(uint32_t);
-    hl_status status = fill(records, prefix_size, err);
+    if (records->content->size < prefix_size)
+        return hl_fail(err, HL_CORRUPT, "its records run past its end");
+    hl_status status = hl_input_append(records->content, 0, prefix_size, &records->window, err);
     if (status != HL_OK)
         return status;
     hl_cursor in = unconsumed(records);
     uint32_t version = hl_cursor_be32(&in);
     records->total = records->remaining = hl_cursor_be32(&in);
-    records->consumed = prefix_size;
+    records->unread_offset = records->consumed = prefix_size;
     if (version < HL_CONTENT_KRYO_KEYS || version > HL_CONTENT_AVRO)
         return hl_fail(err, HL_UNSUPPORTED, "its content version, %" PRIu32 ", is unknown", version);
     if (records->total > (records->content->size - prefix_size) / sizeof(uint32_t))

@@ -66,7 +66,10 @@ void BytesReader::read(parquet::ByteArrayReader &reader, size_t rows, hl_column 
             size += values[i].len;
         if (out->values.size + size > INT32_MAX)
             throw parquet::ParquetException("column ", reader.descr()->name(), " has 2 GiB in ", rows, " rows");
-        hl_buf_reserve(&out->values, size);
+        /* The next page is likely to be like this one, unless a few rows are all that has been seen. */
+        bool foretells = !out->length && static_cast<size_t>(row_count) >= rows / 16;
+        hl_buf_reserve(&out->values,
+                       foretells ? std::max(size, std::min(size * rows / row_count, HL_BATCH_BYTES)) : size);
 
         if (!has_nulls) {
             append_values(values.data(), value_count, out);

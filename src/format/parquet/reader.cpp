@@ -21,8 +21,8 @@ using parquet::arrow::SchemaField;
 namespace
 {
 
-/* Shared among a file's columns. */
-constexpr size_t read_ahead_bytes = 8 * HL_MIB;
+/* Enough for a page's header. What is read past it is copied twice, and remote storage reads ahead by itself. */
+constexpr int64_t read_ahead_bytes = 16 * HL_KIB;
 
 /* A longer list takes long to look for, and is likely to be found. */
 constexpr size_t max_searched_values = 8;
@@ -90,8 +90,7 @@ struct hl_parquet_reader {
         parquet::ReaderProperties properties(pool);
         properties.set_page_checksum_verification(true);
         properties.enable_buffered_stream();
-        size_t share = read_ahead_bytes / std::max(metadata->num_columns(), 1);
-        properties.set_buffer_size(static_cast<int64_t>(std::clamp(share, 16 * HL_KIB, HL_MIB)));
+        properties.set_buffer_size(read_ahead_bytes);
 
         parquet::ArrowReaderProperties arrow_properties(/*use_threads=*/false);
         arrow_properties.set_pre_buffer(false);
