@@ -15,5 +15,5 @@ void *hl_alloc_large_table(size_t count, size_t size)
     size_t before = (HUGE_PAGE - (uintptr_t)table % HUGE_PAGE) % HUGE_PAGE;
     if (count * size >= 2 * HUGE_PAGE)
         madvise(table + before, (count * size - before) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
-    return memset(table, 0, count * size);
+    return table;
 }

@@ -126,10 +126,11 @@ static hl_status next_decoded(block_source *self, hl_batch *out, hl_error *err)
 {
     hl_record_run run;
     do {
-        hl_column_free(out);
         hl_status status = hl_log_records_next(self->records, &run, err);
         if (status == HL_OK && run.count)
-            status = in_block(self, decode_run(self, &run, out, err), err);
+            status = in_block(self, decode_run(self, &run, out, err), err); /* It reuses the memory of `out`. */
+        else
+            hl_column_free(out);
         if (status != HL_OK)
             return status;
     } while (run.count && out->length == 0);

@@ -1,5 +1,6 @@
 #include "read/key_reader.h"
 
+#include "base/hot.h"
 #include "read/ordering.h"
 #include "table/schema.h"
 
@@ -39,6 +40,13 @@ hl_status hl_key_reader_init(hl_key_reader *reader, const hl_table_config *confi
     return status;
 }
 
+HL_HOT static void hash_stored_keys(const hl_column *column, hl_key_hash *hashes)
+{
+    const hl_column keys = *column; /* A copy, so that the stores below cannot be taken to change it. */
+    for (size_t row = 0; row < keys.length; row++)
+        hashes[row] = hl_key_hash_of(hl_column_view(&keys, row));
+}
+
 static hl_status hash_keys(hl_key_reader *reader, hl_error *err)
 {
     const hl_batch *rows = &reader->rows;
@@ -46,8 +54,7 @@ static hl_status hash_keys(hl_key_reader *reader, hl_error *err)
     if (reader->spelling.fields.count == 0) {
         if (rows->children[0].null_count)
             return hl_fail(err, HL_CORRUPT, "a record has no %s", hl_meta_names[HL_META_RECORD_KEY]);
-        for (size_t row = 0; row < rows->length; row++)
-            reader->hashes.items[row] = hl_key_hash_of(hl_column_view(&rows->children[0], row));
+        hash_stored_keys(&rows->children[0], reader->hashes.items);
         return HL_OK;
     }
     for (size_t row = 0; row < rows->length; row++) {

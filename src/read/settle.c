@@ -1,25 +1,17 @@
 #include "read/settle.h"
 
 #include "base/hot.h"
-#include "base/large_table.h"
-#include "read/ordering.h"
+#include "read/leaders.h"
 
 enum {
-    PREFETCH_DISTANCE = 12
+    PREFETCH_DISTANCE = 16
 };
 
-/* The change that is winning for one key. */
-typedef struct leader {
-    hl_key_hash hash;
-    uint64_t ordering_head;
-    uint32_t ordering_tail; /* Where its size and bytes are in `tails`; 0 if there is none. */
-    uint32_t position;      /* Among the changes. */
-    uint8_t kind;           /* Of hl_record_kind. */
-    bool is_used;
-    bool voids_base;
-    bool met_base;
-    bool lost_to_base;
-} leader;
+/* A record of a key run that must be looked for among the leaders. */
+typedef struct seeker {
+    size_t index;
+    const hl_leader *likely;
+} seeker;
 
 typedef struct settler {
     const hl_merge_request *request;
@@ -30,113 +22,80 @@ typedef struct settler {
 
     size_t pass;
     size_t pass_count;
-    leader *leaders;
-    size_t capacity;
-    size_t used;
-    hl_buf tails;
+    hl_leaders leaders;
+    HL_VEC(seeker) seekers;
     hl_buf scratch;
 } settler;
 
-/* Each use takes other bits of the hash. The key directory takes the top of `high`: were this table in the same order,
- * filling one from the other would pile keys up. */
-static size_t home_of(const settler *self, hl_key_hash hash)
+/* Lists the records of this pass, first of all, so that their leaders can be called from memory well ahead. Given
+ * `marks`, those that surely have no leader are marked as kept instead. */
+HL_HOT static void list_seekers(settler *self, const hl_key_run *run, uint8_t *marks)
 {
-    return hl_hash_to_range(hash.low, self->capacity);
-}
-
-static bool is_in_pass(const settler *self, hl_key_hash hash)
-{
-    return hl_hash_to_range(hash.high << 32, self->pass_count) == self->pass &&
-           hl_key_lookup_wants(&self->sources->lookup, hash);
-}
-
-/* The key's leader, or the free place where it belongs. */
-static leader *find_leader(const settler *self, const hl_key_run *run, size_t index)
-{
-    if (index + PREFETCH_DISTANCE < run->count) {
-        const leader *later = &self->leaders[home_of(self, run->hashes[index + PREFETCH_DISTANCE])];
-        __builtin_prefetch(later);
-        hl_prefetch_past(later, 2 * sizeof *later - 1);
+    hl_vec_reserve(&self->seekers, run->count + PREFETCH_DISTANCE);
+    const settler copy = *self; /* So that the stores below cannot be taken to change it. */
+    const hl_key_lookup lookup = self->sources->lookup;
+    const hl_key_hash *hashes = run->hashes;
+    seeker *next = copy.seekers.items;
+    for (size_t i = 0, count = run->count; i < count; i++) {
+        hl_key_hash later = hashes[HL_MIN(i + PREFETCH_DISTANCE, count - 1)];
+        __builtin_prefetch(copy.leaders.tags + hl_leaders_home(&copy.leaders, later));
+        bool is_in_pass = hl_hash_to_range(hashes[i].high << 32, copy.pass_count) == copy.pass;
+        is_in_pass &= hl_key_lookup_wants(&lookup, hashes[i]);
+        bool is_sought = hl_leaders_may_hold(&copy.leaders, hashes[i], &next->likely) | !marks;
+        if (marks)
+            marks[i] |= is_in_pass & !is_sought ? HL_MARK_KEEP : 0;
+        next->index = i;
+        next += is_in_pass & is_sought;
     }
-    hl_key_hash hash = run->hashes[index];
-    size_t at = home_of(self, hash);
-    while (self->leaders[at].is_used && !hl_key_hash_equal(self->leaders[at].hash, hash))
-        at = at + 1 == self->capacity ? 0 : at + 1;
-    return &self->leaders[at];
+    self->seekers.count = (size_t)(next - copy.seekers.items);
+    for (size_t i = 0; i < PREFETCH_DISTANCE; i++)
+        next[i].likely = copy.leaders.items;
 }
 
-static hl_view tail_of(const settler *self, const leader *current)
+static size_t find_leader(const settler *self, const hl_key_run *run, const seeker *sought)
 {
-    uint32_t size = 0;
-    if (!current->ordering_tail)
-        return hl_view_at(NULL, 0);
-    memcpy(&size, self->tails.data + current->ordering_tail, sizeof size);
-    return hl_view_at(self->tails.data + current->ordering_tail + sizeof size, size);
+    const hl_leader *later = sought[PREFETCH_DISTANCE].likely;
+    __builtin_prefetch(later);
+    __builtin_prefetch(self->leaders.tags + (later - self->leaders.items));
+    return hl_leaders_find(&self->leaders, run->hashes[sought->index]);
 }
 
-static int compare_with_leader(const settler *self, hl_view ordering, const leader *current)
-{
-    uint64_t head = hl_ordering_head(ordering);
-    if (head != current->ordering_head)
-        return head < current->ordering_head ? -1 : 1;
-    return hl_view_compare(hl_ordering_tail(ordering), tail_of(self, current));
-}
-
-static void set_ordering(settler *self, leader *current, hl_view ordering)
-{
-    hl_view tail = hl_ordering_tail(ordering);
-    uint32_t size = (uint32_t)tail.size;
-    current->ordering_head = hl_ordering_head(ordering);
-    if (size == 0) {
-        current->ordering_tail = 0;
-        return;
-    }
-    if (size > tail_of(self, current).size) {
-        HL_ASSERT(self->tails.size < UINT32_MAX);
-        current->ordering_tail = (uint32_t)self->tails.size;
-        hl_buf_extend(&self->tails, sizeof size + size);
-    }
-    memcpy(self->tails.data + current->ordering_tail, &size, sizeof size);
-    memcpy(self->tails.data + current->ordering_tail + sizeof size, tail.data, size);
-}
-
-static bool change_wins(const settler *self, hl_record_kind kind, hl_view ordering, const leader *current)
+static bool change_wins(const settler *self, hl_record_kind kind, hl_view ordering, const hl_leader *current)
 {
     if (!self->rule->orders_logs || kind == HL_RECORD_REPLACEMENT || kind == HL_RECORD_FORCED_DELETE ||
         current->kind == HL_RECORD_FORCED_DELETE || current->kind == HL_RECORD_WEAK_DELETE)
         return true;
-    return compare_with_leader(self, ordering, current) >= 0;
+    return hl_leaders_compare(&self->leaders, ordering, current) >= 0;
 }
 
-static bool base_wins(const settler *self, hl_view ordering, const leader *current)
+static bool base_wins(const settler *self, hl_view ordering, const hl_leader *current)
 {
     if (!self->rule->orders_base || current->voids_base || current->kind == HL_RECORD_FORCED_DELETE ||
         current->kind == HL_RECORD_WEAK_DELETE)
         return false;
-    return compare_with_leader(self, ordering, current) > 0;
+    return hl_leaders_compare(&self->leaders, ordering, current) > 0;
 }
 
-static uint32_t chain_of(const settler *self, const leader *current)
+static uint32_t chain_of(const settler *self, const hl_leader *current)
 {
-    return (uint32_t)(self->pass * self->capacity + (size_t)(current - self->leaders) + 1);
+    return (uint32_t)(self->pass * self->leaders.capacity + (size_t)(current - self->leaders.items) + 1);
 }
 
-static void fold_changes(settler *self, const hl_key_run *run, size_t first)
+HL_HOT static void fold_changes(settler *self, const hl_key_run *run, size_t first)
 {
     hl_verdicts *verdicts = &self->result->changes;
-    for (size_t i = 0; i < run->count; i++) {
-        if (!is_in_pass(self, run->hashes[i]))
-            continue;
-        leader *current = find_leader(self, run, i);
+    list_seekers(self, run, NULL);
+    for (size_t turn = 0; turn < self->seekers.count; turn++) {
+        size_t i = self->seekers.items[turn].index;
+        size_t place = find_leader(self, run, &self->seekers.items[turn]);
+        hl_leader *current = &self->leaders.items[place];
         hl_record_kind kind = run->kinds[i];
         hl_view ordering = hl_column_view(run->ordering, i);
-        bool wins = !current->is_used || change_wins(self, kind, ordering, current);
-        bool follows_delete = current->is_used && hl_record_is_delete(current->kind);
-        if (!current->is_used) {
-            self->used++;
-            HL_ASSERT(self->used < self->capacity);
-            *current = (leader){.hash = run->hashes[i], .is_used = true};
-        }
+        bool is_first = !self->leaders.tags[place];
+        bool wins = is_first || change_wins(self, kind, ordering, current);
+        bool follows_delete = !is_first && hl_record_is_delete(current->kind);
+        if (is_first)
+            hl_leaders_add(&self->leaders, place, run->hashes[i]);
         if (verdicts->chains && !hl_record_is_delete(kind) && (wins || !follows_delete))
             verdicts->chains[first + i] = chain_of(self, current);
         if (!wins)
@@ -146,7 +105,7 @@ static void fold_changes(settler *self, const hl_key_run *run, size_t first)
         current->kind = kind;
         current->voids_base |= kind == HL_RECORD_REPLACEMENT;
         current->position = (uint32_t)(first + i);
-        set_ordering(self, current, ordering);
+        hl_leaders_set_ordering(&self->leaders, current, ordering);
     }
 }
 
@@ -158,31 +117,37 @@ static hl_status visit(const settler *self, hl_key_outcome outcome, hl_error *er
     return visitor ? visitor->visit(visitor->context, &outcome, err) : HL_OK;
 }
 
-static hl_status visit_leader(settler *self, const leader *current, hl_error *err)
+static hl_status visit_leader(settler *self, const hl_leader *current, hl_error *err)
 {
     if (!self->request->visitor)
         return HL_OK;
     self->scratch.size = 0;
     if (current->kind != HL_RECORD_FORCED_DELETE && current->kind != HL_RECORD_WEAK_DELETE) {
         hl_buf_append_be64(&self->scratch, current->ordering_head);
-        hl_buf_append_view(&self->scratch, tail_of(self, current));
+        hl_buf_append_view(&self->scratch, hl_leaders_tail(&self->leaders, current));
     }
     return visit(self, (hl_key_outcome){current->hash, current->kind, hl_buf_view(&self->scratch), current->met_base},
                  err);
 }
 
-static hl_status meet_base_row(settler *self, const hl_key_run *run, size_t index, size_t row, hl_error *err)
+/* Plain inserts can put a key in a file twice. Java applies a log record to the first and keeps the rest, so we do too;
+ * a writer's row replaces all that it outranks. */
+static bool is_spared_twin(const settler *self, hl_view ordering, const hl_leader *current)
+{
+    bool is_incoming = self->sources->incoming && current->position >= self->first_counted;
+    return current->met_base && (!is_incoming || current->lost_to_base || base_wins(self, ordering, current));
+}
+
+static hl_status meet_base_row(settler *self, const hl_key_run *run, const seeker *sought, size_t first, hl_error *err)
 {
     hl_verdicts *verdicts = &self->result->base;
-    leader *current = find_leader(self, run, index);
-    hl_view ordering = hl_column_view(run->ordering, index);
-    /* Plain inserts can put a key in a file twice. Java applies a log record to the first and keeps the rest, so we do
-     * too; a writer's row replaces all that it outranks. */
-    bool is_incoming = self->sources->incoming && current->position >= self->first_counted;
-    if (!current->is_used ||
-        (current->met_base && (!is_incoming || current->lost_to_base || base_wins(self, ordering, current)))) {
+    size_t row = first + sought->index;
+    size_t place = find_leader(self, run, sought);
+    hl_leader *current = &self->leaders.items[place];
+    hl_view ordering = hl_column_view(run->ordering, sought->index);
+    if (!self->leaders.tags[place] || is_spared_twin(self, ordering, current)) {
         verdicts->marks[row] = HL_MARK_KEEP;
-        return visit(self, (hl_key_outcome){run->hashes[index], HL_RECORD_ROW, ordering, true}, err);
+        return visit(self, (hl_key_outcome){run->hashes[sought->index], HL_RECORD_ROW, ordering, true}, err);
     }
     if (current->met_base)
         return HL_OK;
@@ -202,17 +167,25 @@ static hl_status meet_base_row(settler *self, const hl_key_run *run, size_t inde
     return visit_leader(self, current, err);
 }
 
+HL_HOT static hl_status meet_base(settler *self, const hl_key_run *run, size_t first, hl_error *err)
+{
+    hl_status status = HL_OK;
+    list_seekers(self, run, self->request->visitor ? NULL : self->result->base.marks + first);
+    for (size_t turn = 0; status == HL_OK && turn < self->seekers.count; turn++)
+        status = meet_base_row(self, run, &self->seekers.items[turn], first, err);
+    return status;
+}
+
 static hl_status fold_source(settler *self, hl_record_source *source, size_t position, hl_error *err)
 {
     hl_key_run run = {0};
     size_t first = 0;
     do {
         hl_status status = hl_key_reader_next(&self->sources->keys, source, first, &run, err);
-        if (status == HL_OK && source != self->sources->base)
+        if (status == HL_OK && source == self->sources->base)
+            status = meet_base(self, &run, first, err);
+        else if (status == HL_OK)
             fold_changes(self, &run, position + first);
-        for (size_t i = 0; status == HL_OK && source == self->sources->base && i < run.count; i++)
-            if (is_in_pass(self, run.hashes[i]))
-                status = meet_base_row(self, &run, i, first + i, err);
         if (status != HL_OK)
             return status;
         first += run.count;
@@ -223,7 +196,7 @@ static hl_status fold_source(settler *self, hl_record_source *source, size_t pos
     return HL_OK;
 }
 
-static void crown(settler *self, const leader *current)
+static void crown(settler *self, const hl_leader *current)
 {
     hl_settlement *result = self->result;
     bool is_counted = current->position >= self->first_counted && !current->lost_to_base;
@@ -240,12 +213,24 @@ static void crown(settler *self, const leader *current)
     result->counts.inserts += is_counted && !current->met_base;
 }
 
+static hl_status crown_group(settler *self, size_t group, hl_error *err)
+{
+    hl_status status = HL_OK;
+    for (uint16_t used = ~hl_leaders_tagged(&self->leaders, group, 0); status == HL_OK && used; used &= used - 1) {
+        const hl_leader *current = &self->leaders.items[group + (size_t)__builtin_ctz(used)];
+        crown(self, current);
+        if (!current->met_base)
+            status = visit_leader(self, current, err);
+    }
+    return status;
+}
+
 static void drop_chains_of_deleted_keys(settler *self)
 {
     uint32_t *chains = self->result->changes.chains;
-    size_t first = chain_of(self, self->leaders);
+    size_t first = chain_of(self, self->leaders.items);
     for (size_t i = 0; chains && i < self->sources->change_count; i++)
-        if (chains[i] >= first && hl_record_is_delete(self->leaders[chains[i] - first].kind))
+        if (chains[i] >= first && hl_record_is_delete(self->leaders.items[chains[i] - first].kind))
             chains[i] = 0;
 }
 
@@ -253,10 +238,7 @@ static hl_status run_pass(settler *self, hl_error *err)
 {
     hl_slice_sources *sources = self->sources;
     if (self->pass)
-        memset(self->leaders, 0, self->capacity * sizeof(leader));
-    self->used = 0;
-    self->tails.size = 0;
-    hl_buf_append_byte(&self->tails, 0); /* So that no tail lies at 0. */
+        hl_leaders_clear(&self->leaders);
 
     hl_status status = HL_OK;
     size_t position = 0;
@@ -266,13 +248,8 @@ static hl_status run_pass(settler *self, hl_error *err)
     if (status == HL_OK && self->result->base.marks)
         status = fold_source(self, sources->base, 0, err);
 
-    for (size_t i = 0; status == HL_OK && i < self->capacity; i++) {
-        const leader *current = &self->leaders[i];
-        if (current->is_used)
-            crown(self, current);
-        if (current->is_used && !current->met_base)
-            status = visit_leader(self, current, err);
-    }
+    for (size_t group = 0; status == HL_OK && group < self->leaders.capacity; group += HL_LEADER_GROUP)
+        status = crown_group(self, group, err);
     drop_chains_of_deleted_keys(self);
     return status;
 }
@@ -291,10 +268,9 @@ static void plan_passes(settler *self, size_t keyed_count)
     const hl_field_paths *ordering = &self->sources->keys.ordering_fields;
     bool has_tails =
         ordering->count > 1 || (ordering->count && hl_type_width(ordering->items[0].field->type) % 16 == 0);
-    size_t bytes_per_key = sizeof(leader) * 3 / 2 + (has_tails ? 32 : 0);
+    size_t bytes_per_key = hl_leaders_bytes_per_key(has_tails);
     self->pass_count = keyed_count * bytes_per_key / HL_MAX(self->request->memory_bytes, 64 * HL_KIB) + 1;
-    self->capacity = keyed_count / self->pass_count * 3 / 2 + 64;
-    self->leaders = hl_alloc_large_table(self->capacity, sizeof(leader));
+    self->leaders = hl_leaders_make(keyed_count / self->pass_count);
 }
 
 static size_t count_kept(const uint8_t *marks, size_t count)
@@ -321,7 +297,7 @@ hl_status hl_settle(const hl_merge_request *request, hl_slice_sources *sources, 
         plan_passes(&self, sources->lookup.count ? sources->lookup.count : keyed_count);
         out->base.marks = base_count ? hl_alloc(base_count, 1) : NULL;
         if (must_combine(&self)) {
-            out->chain_count = self.pass_count * self.capacity + 1;
+            out->chain_count = self.pass_count * self.leaders.capacity + 1;
             out->base.chains = hl_alloc(base_count, sizeof(uint32_t));
             out->changes.chains = hl_alloc(sources->change_count, sizeof(uint32_t));
         }
@@ -330,8 +306,8 @@ hl_status hl_settle(const hl_merge_request *request, hl_slice_sources *sources, 
     }
     out->rows += count_kept(out->changes.marks, sources->change_count);
     out->rows += out->base.marks ? count_kept(out->base.marks, base_count) : base_count;
-    free(self.leaders);
-    hl_buf_free(&self.tails);
+    hl_leaders_free(&self.leaders);
+    hl_vec_free(&self.seekers);
     hl_buf_free(&self.scratch);
     return status;
 }

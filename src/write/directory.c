@@ -32,7 +32,7 @@ static hl_key_entry *probe(const hl_directory *directory, hl_key_hash hash)
 static void rebuild(hl_directory *directory, size_t capacity, size_t stride)
 {
     hl_directory old = *directory;
-    directory->slots = hl_alloc_large_table(capacity, stride);
+    directory->slots = memset(hl_alloc_large_table(capacity, stride), 0, capacity * stride);
     directory->capacity = capacity;
     directory->stride = stride;
     for (size_t i = 0; old.used && i < old.capacity; i++)
