@@ -89,7 +89,8 @@ static hl_status refill(remote_input *self, stretch *missed, uint64_t offset, si
 {
     fetch plan = {self};
     if (missed == &self->rest) {
-        size_t grown = offset == window_end(missed) ? 4 * missed->window_limit : 0;
+        bool reads_on = offset >= window_end(missed) && offset - window_end(missed) <= CHEAP_BYTES;
+        size_t grown = reads_on ? 4 * missed->window_limit : 0;
         missed->window_limit = HL_MIN(HL_MAX(HL_MAX(grown, size), CHEAP_BYTES), self->remote->read_ahead_bytes);
     }
     plan_window(missed, missed->window_limit >= missed->range.size ? missed->range.offset : offset, &plan);

@@ -14,7 +14,7 @@ static bool may_hold(const hl_leaders *leaders, hl_key_hash hash)
 {
     const hl_leader *likely;
     bool answer = hl_leaders_may_hold(leaders, hash, &likely);
-    assert_in_range(likely - leaders->items, 0, leaders->capacity - 1);
+    assert_uint_in_range(likely - leaders->items, 0, leaders->capacity - 1);
     return answer;
 }
 
@@ -59,7 +59,7 @@ static hl_key_hash alike_in_the_low_half(size_t serial)
 static void most_absent_keys_are_turned_away_and_no_present_one(void **state)
 {
     (void)state;
-    assert_in_range(check_keys(20000, scattered), 0, 20000 / 5);
+    assert_uint_in_range(check_keys(20000, scattered), 0, 20000 / 5);
     assert_int_equal(check_keys(1, scattered), 0);
 }
 
