@@ -4,8 +4,7 @@
 #include "format/hfile.h"
 #include "format/log_layout.h"
 
-/* A small window is decoded from the processor's cache; wide rows need a larger one to make a batch worth its upkeep.
- */
+/* A small window stays in the processor's cache; wide rows need a larger one to make a batch worth its upkeep. */
 #define SMALLEST_WINDOW (256 * HL_KIB)
 #define LARGEST_WINDOW HL_MIB
 
@@ -62,7 +61,7 @@ static hl_cursor unconsumed(const hl_log_records *records)
 
 static hl_status open_avro(hl_log_records *records, hl_error *err)
 {
-    /* Not through the window: many callers want only the count. */
+    /* Only the prefix is read, as many callers want no more than the count. */
     const size_t prefix_size = 2 * sizeof(uint32_t);
     if (records->content->size < prefix_size)
         return hl_fail(err, HL_CORRUPT, "its records run past its end");
